@@ -1,0 +1,1 @@
+"""Corpora: reading files, tag schemes, K-shot sampling and the embedded sample."""

@@ -1,0 +1,29 @@
+"""A small corpus that ships with the package.
+
+It is model-written and model-labelled. It shows that things work and is no evidence of accuracy.
+"""
+
+from pathlib import Path
+
+from datasets import Dataset
+
+from ..errors import check_choice
+from .corpus import load_corpus
+
+DESCRIPTION = "demo-trainer embedded corpus (model-written, model-labelled)"
+
+EXAMPLE_TEXTS = (
+    "Jobs was born in America.",
+    "Last spring, Siemens opened a laboratory near Lisbon.",
+    "The Royal Society heard a lecture by Michael Faraday.",
+)
+
+
+def embedded_path(split: str) -> Path:
+    check_choice("split", split, ("train", "validation", "test"))
+    return Path(__file__).parent / "samples" / f"{split}.conll"
+
+
+def load_embedded(split: str) -> Dataset:
+    """The `train`, `validation` or `test` sentences, with the types LOC, ORG and PER."""
+    return load_corpus(embedded_path(split))

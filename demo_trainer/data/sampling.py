@@ -1,0 +1,69 @@
+"""Drawing a support set, and a fixed sample of a test set."""
+
+import logging
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from datasets import Dataset
+
+from ..errors import DataError, DemoTrainerError
+from .corpus import load_corpus
+from .sentences import Sentence, read_sentences
+
+logger = logging.getLogger(__name__)
+
+
+def sample_k_shot(dataset: Any, k: int, seed: int = 42) -> Dataset:
+    """Draw sentences until every type has `k` mentions.
+
+    This is the greedy sampler of Zhang et al. 2022. It visits the rarest type first, and counts
+    every mention of a drawn sentence, so frequent types can end with more than `k`. The rows
+    come in the paper's order, which the seed fixes.
+
+    Example:
+        >>> from demo_trainer.data.embedded import load_embedded
+        >>> len(sample_k_shot(load_embedded("train"), k=1, seed=42)) <= 3
+        True
+    """
+    if not isinstance(dataset, Dataset):
+        dataset = load_corpus(dataset)
+    return dataset.select(k_shot_indices(read_sentences(dataset), k, seed))
+
+
+def k_shot_indices(sentences: Sequence[Sentence], k: int, seed: int) -> list[int]:
+    if k < 1:
+        raise DemoTrainerError(f"k is {k}. Ask for at least 1 mention per type.")
+    # A sentence is listed once per mention, which weights the draw as the paper does.
+    candidates: dict[str, list[int]] = defaultdict(list)
+    for index, sentence in enumerate(sentences):
+        for span in sentence.spans:
+            candidates[span.type].append(index)
+    if not candidates:
+        raise DataError("The dataset has no entity to sample: every tag is O. Check the tag column.")
+    rng = random.Random(seed)
+    chosen: set[int] = set()
+    counts: Counter[str] = Counter()
+    for type_, indices in sorted(candidates.items(), key=lambda item: len(item[1])):
+        if len(indices) < k:
+            logger.warning(
+                "%s has only %d mentions, fewer than k=%d. Taking them all.", type_, len(indices), k
+            )
+        while counts[type_] < min(k, len(indices)):
+            index = rng.choice(indices)
+            if index not in chosen:
+                chosen.add(index)
+                counts.update(span.type for span in sentences[index].spans)
+    # The paper's support sets are in the order of this set, which is the same in every CPython process.
+    # Ties between equally frequent mentions follow it, so any other order gives other demonstrations.
+    return list(chosen)
+
+
+def fixed_sample(dataset: Dataset, size: int | None) -> Dataset:
+    """At most `size` rows, in file order. The choice is random, and the same in every run."""
+    if size is None or size >= len(dataset):
+        return dataset
+    if size < 1:
+        raise DemoTrainerError(f"The sample size is {size}. Ask for at least 1 sentence.")
+    return dataset.select(sorted(random.Random(0).sample(range(len(dataset)), size)))

@@ -1,0 +1,107 @@
+"""Tag schemes. Every scheme is read into spans, and spans are written as BIO or IO."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+OUTSIDE = "O"
+TAG_SCHEMES = ("bio", "io")
+UNTYPED = "ENTITY"
+
+_PREFIXED = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE | re.DOTALL)
+_OPENS = frozenset("BSU")
+_CLOSES = frozenset("ELSU")
+
+
+class Span(NamedTuple):
+    """The words `start` to `end` (exclusive) of a sentence, and their type."""
+
+    start: int
+    end: int
+    type: str
+
+
+def is_outside(tag: str) -> bool:
+    return tag in ("O", "o")
+
+
+def looks_like_tag(text: str) -> bool:
+    """Whether `text` is `O` or has a scheme prefix."""
+    return is_outside(text) or _PREFIXED.fullmatch(text) is not None
+
+
+class TagReader:
+    """Reads BIO, IOB1, IO, IOE, BIOES, BILOU, BMES and tags without a prefix.
+
+    It needs all the tags in use, because one tag alone is ambiguous: `E-MAIL` ends a `MAIL` span
+    in BIOES, and is the type `E-MAIL` beside bare tags such as `PHONE`.
+
+    Example:
+        >>> TagReader(["O", "B-PER", "L-PER"]).spans(["B-PER", "L-PER", "O"])
+        [Span(start=0, end=2, type='PER')]
+    """
+
+    def __init__(self, inventory: Iterable[str]) -> None:
+        tags = {tag for tag in inventory if not is_outside(tag)}
+        matches = {tag: match for tag in tags if (match := _PREFIXED.fullmatch(tag))}
+        self._parts = {tag: ("I", tag) for tag in tags}
+        if "B" in tags and tags <= set("BIESLUM"):
+            self._parts = {tag: (tag, UNTYPED) for tag in tags}
+        elif len(matches) == len(tags) or any(match[1] in "BI" for match in matches.values()):
+            self._parts.update({tag: (match[1].upper(), match[2]) for tag, match in matches.items()})
+
+    @property
+    def types(self) -> list[str]:
+        return sorted({type_ for _, type_ in self._parts.values()})
+
+    @property
+    def scheme(self) -> str:
+        """`bio` if the tags can separate two touching spans of one type, else `io`."""
+        return "io" if all(prefix == "I" for prefix, _ in self._parts.values()) else "bio"
+
+    def parts(self, tag: str) -> tuple[str, str]:
+        """The prefix and the type of a tag other than `O`."""
+        return self._parts[tag]
+
+    def spans(self, tags: Iterable[str]) -> list[Span]:
+        """A tag that continues nothing starts a span, as in conlleval and the stock pipeline."""
+        spans: list[Span] = []
+        open_type = None
+        for index, tag in enumerate(tags):
+            if is_outside(tag):
+                open_type = None
+                continue
+            prefix, type_ = self._parts[tag]
+            if type_ == open_type and prefix not in _OPENS:
+                spans[-1] = Span(spans[-1].start, index + 1, type_)
+            else:
+                spans.append(Span(index, index + 1, type_))
+            open_type = None if prefix in _CLOSES else type_
+        return spans
+
+
+def spans_to_tags(spans: Iterable[Span], length: int, scheme: str = "bio") -> list[str]:
+    """One tag per word. IO cannot mark where two neighbouring spans of one type meet."""
+    tags = [OUTSIDE] * length
+    for start, end, type_ in spans:
+        tags[start:end] = [f"I-{type_}"] * (end - start)
+        if scheme == "bio":
+            tags[start] = f"B-{type_}"
+    return tags
+
+
+def merge_neighbours(spans: Sequence[Span]) -> list[Span]:
+    """The spans that are left after tagging with IO."""
+    merged: list[Span] = []
+    for span in spans:
+        if merged and merged[-1].end == span.start and merged[-1].type == span.type:
+            merged[-1] = merged[-1]._replace(end=span.end)
+        else:
+            merged.append(span)
+    return merged
+
+
+def scheme_labels(types: Iterable[str], scheme: str = "bio") -> list[str]:
+    """`O`, then the tags of each type in sorted order."""
+    prefixes = "BI" if scheme == "bio" else "I"
+    return [OUTSIDE, *(f"{prefix}-{type_}" for type_ in sorted(set(types)) for prefix in prefixes)]

@@ -1,0 +1,154 @@
+"""Turning stored rows, whatever their column names and tag scheme, into checked sentences."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from datasets import ClassLabel, Dataset
+
+from ..errors import DataError
+from .files import Row
+from .schemes import OUTSIDE, Span, TagReader
+
+TOKEN_COLUMNS = ("tokens", "words")
+TAG_COLUMNS = ("ner_tags", "tags", "labels", "ner", "chunk_tags")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Words and the spans over them."""
+
+    words: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+
+    def mention(self, span: Span) -> str:
+        return " ".join(self.words[span.start : span.end])
+
+
+def span_types(sentences: Iterable[Sentence]) -> list[str]:
+    """The types that have a mention, sorted."""
+    return sorted({span.type for sentence in sentences for span in sentence.spans})
+
+
+def find_column(columns: Iterable[str], usual: Sequence[str]) -> str | None:
+    by_name = {str(column).lower(): column for column in columns}
+    return next((by_name[name] for name in usual if name in by_name), None)
+
+
+def class_names(dataset: Any, tags_column: str | None = None) -> list[str] | None:
+    """The names of the tag column's `ClassLabel`, if it has one."""
+    features = getattr(dataset, "features", None) or {}
+    feature = features.get(tags_column or find_column(features, TAG_COLUMNS))
+    inner = getattr(feature, "feature", None)
+    return list(inner.names) if isinstance(inner, ClassLabel) else None
+
+
+def memory_rows(dataset: Any) -> list[Row]:
+    """Rows of a `Dataset`, a dict of columns or a list of dicts."""
+    if isinstance(dataset, Dataset):
+        dataset = dataset.with_format(None).to_list()
+    elif isinstance(dataset, Mapping):
+        if any(isinstance(column, Dataset) for column in dataset.values()):
+            raise DataError(
+                f"This dataset has the splits {list(dataset)}. Pass one, such as dataset['train']."
+            )
+        if len({len(column) for column in dataset.values()}) > 1:
+            raise DataError("The columns have different numbers of rows. Give each one entry per sentence.")
+        dataset = [dict(zip(dataset, values, strict=True)) for values in zip(*dataset.values(), strict=True)]
+    elif isinstance(dataset, str) or not isinstance(dataset, Iterable):
+        raise DataError(f"Expected a dataset, got {dataset!r}. Read files with load_corpus(path).")
+    return [Row(f"row {index}", fields) for index, fields in enumerate(dataset)]
+
+
+def read_sentences(dataset: Any, label_names: Sequence[str] | None = None) -> list[Sentence]:
+    """The sentences of an in-memory dataset."""
+    if isinstance(dataset, list) and all(isinstance(row, Sentence) for row in dataset):
+        return dataset
+    return parse_rows(memory_rows(dataset), label_names=class_names(dataset) or label_names)
+
+
+def parse_rows(
+    rows: Sequence[Row],
+    tokens_column: str | None = None,
+    tags_column: str | None = None,
+    label_names: Sequence[str] | None = None,
+) -> list[Sentence]:
+    """Check every row and read its tags into spans."""
+    checked = []
+    for row in rows:
+        words = row_words(row, tokens_column)
+        tags = _list_field(row, tags_column, TAG_COLUMNS, "tags_column")
+        if len(words) != len(tags):
+            raise DataError(
+                f"{row.place}: {len(words)} tokens but {len(tags)} tags. Give exactly one tag per token."
+            )
+        checked.append((words, tags))
+    if label_names is None and {tag for _, tags in checked for tag in tags if isinstance(tag, str)} > {"0"}:
+        checked = _zero_as_outside(checked)
+    names: dict[Any, str] = {}
+    for row, (_, tags) in zip(rows, checked, strict=True):
+        for tag in tags:
+            if type(tag) not in (str, int) or tag not in names:
+                name = _tag_name(tag, label_names, row.place)
+                names[tag] = name
+    reader = TagReader(names.values())
+    return [Sentence(words, tuple(reader.spans(names[tag] for tag in tags))) for words, tags in checked]
+
+
+def row_words(row: Row, tokens_column: str | None = None) -> tuple[str, ...]:
+    words = _list_field(row, tokens_column, TOKEN_COLUMNS, "tokens_column")
+    for word in words:
+        if not isinstance(word, str):
+            raise DataError(f"{row.place}: the token {word!r} is not a string. Write every token as text.")
+        if not word.isascii() and any("\ud800" <= char <= "\udfff" for char in word):
+            raise DataError(
+                f"{row.place}: the token {word!r} holds half a surrogate pair. Repair or remove it."
+            )
+    return tuple(words)
+
+
+def _zero_as_outside(checked: list[tuple[Any, list[Any]]]) -> list[tuple[Any, list[Any]]]:
+    """Beside named tags, the digit 0 is a common misspelling of the letter O."""
+    if any(isinstance(tag, str) and tag.isdigit() and tag != "0" for _, tags in checked for tag in tags):
+        return checked
+    return [(words, [OUTSIDE if tag == "0" else tag for tag in tags]) for words, tags in checked]
+
+
+def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: str) -> list[Any]:
+    if not isinstance(row.fields, Mapping):
+        raise DataError(f"{row.place}: expected an object with 'tokens' and 'ner_tags', one per sentence.")
+    if column is None:
+        column = usual[0] if usual[0] in row.fields else find_column(row.fields, usual)
+    if column not in row.fields:
+        raise DataError(
+            f"{row.place}: no column {column or usual[0]!r} among {list(row.fields)}. "
+            f"Name the right one with load_corpus(..., {argument}=...)."
+        )
+    value = row.fields[column]
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if not isinstance(value, list | tuple):
+        raise DataError(
+            f"{row.place}: {column!r} is {value!r:.60}. It must be a list with one entry per word."
+        )
+    return list(value)
+
+
+def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:
+    if isinstance(tag, str) and tag.strip() and not tag.isdecimal():
+        return tag.strip()
+    is_id = (isinstance(tag, Integral) and not isinstance(tag, bool)) or (
+        isinstance(tag, str) and tag.isdecimal()
+    )
+    if not is_id:
+        raise DataError(f"{place}: {tag!r:.60} is not a tag. Use 'O' for a word outside every entity.")
+    if label_names is None:
+        raise DataError(
+            f"{place}: the tags are integers without names. Give the names in id order, "
+            "as in load_corpus(..., label_names=['O', 'B-PER', 'I-PER'])."
+        )
+    if not 0 <= int(tag) < len(label_names):
+        raise DataError(
+            f"{place}: tag {tag} is outside the {len(label_names)} label names. List all of them."
+        )
+    return label_names[int(tag)]

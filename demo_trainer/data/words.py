@@ -1,0 +1,71 @@
+"""Splitting raw text into words, the way a training corpus was split.
+
+The rules are regular expressions for the `tokenizers` library, so that a saved tokenizer can apply
+the very same split without this package.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tokenizers import Regex, pre_tokenizers
+
+from .sentences import Sentence
+
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Sen Rep Gov Gen Col Lt Sgt Capt Rev Inc Corp Co Ltd Bros Ave "
+    "Jan Feb Aug Sept Oct Nov Dec Sra vs"
+)
+# What stands before a full stop that belongs to its word: an initial, `a.m`, or a listed abbreviation.
+KEEPS_STOP = "|".join([r"\b\p{Lu}", r"\.\p{L}", *(rf"\b{word}" for word in _ABBREVIATIONS.split())])
+
+# Scripts that are written without spaces, and emoji, are split into single characters.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\x{30FC}"
+_SINGLE = rf"[{_UNSPACED}]\p{{M}}*"
+_EMOJI = r"\p{So}(?:[\p{M}\p{Sk}]|\x{200D}\p{So})*"
+_LETTER = rf"[\p{{L}}\p{{N}}_&&[^{_UNSPACED}]]"
+_RUN = rf"{_LETTER}(?:{_LETTER}|\p{{M}}|\p{{Cf}}+(?={_LETTER}))*+"
+_CLITIC = rf"['’][sS](?!{_LETTER})"
+_JOINER = rf"(?!{_CLITIC})[-‐‑./&@'’+=*]|(?<=\d)[,:](?=\d)|://"
+_WORD = rf"[#@+]?{_RUN}(?:(?:{_JOINER}){_RUN})*+(?:(?<={KEEPS_STOP})\.(?!\.)|\++|#)?"
+_MARKS = r"\.{2,}|-{2,}|``|''|[^\s\p{Cf}\p{Cc}]\p{M}*"
+
+WORD_PATTERNS = {
+    "punctuation": rf"{_SINGLE}|{_CLITIC}|{_WORD}|{_EMOJI}|{_MARKS}",
+    "whitespace": rf"{_SINGLE}|[^\s{_UNSPACED}]+",
+    "character": r"[^\s\p{Cf}\p{Cc}]\p{M}*",
+}
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ATTACHED = re.compile(r".*\w\w[,;!?]|.*[a-z]{4}\.")
+
+
+def repair_surrogates(text: str) -> str:
+    """Replace halves of surrogate pairs, which tokenizers refuse, without moving any offset."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+@lru_cache(maxsize=8)
+def word_splitter(pattern: str) -> pre_tokenizers.Split:
+    return pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)
+
+
+def split_words(text: str, pattern: str) -> list[tuple[int, int]]:
+    """The start and end of each word of `text`.
+
+    Example:
+        >>> text = "O'Neill's firm left the U.S., paying $3.5 million."
+        >>> [text[a:b] for a, b in split_words(text, WORD_PATTERNS["punctuation"])]
+        ["O'Neill", "'s", 'firm', 'left', 'the', 'U.S.', ',', 'paying', '$', '3.5', 'million', '.']
+    """
+    return [offsets for _, offsets in word_splitter(pattern).pre_tokenize_str(repair_surrogates(text))]
+
+
+def infer_word_splitting(sentences: Sequence[Sentence]) -> str:
+    """Name the rule that the sentences were most likely split by."""
+    words = [word for sentence in sentences for word in sentence.words]
+    if words and all(len(word) <= 1 for word in words):
+        return "character"
+    attached = sum(_ATTACHED.fullmatch(word) is not None for word in words)
+    alone = sum(word in (".", ",", ";", "!", "?") for word in words)
+    return "whitespace" if attached > max(alone, 1) else "punctuation"
