@@ -1,0 +1,1 @@
+"""Choosing examples, rendering them, and freezing the result."""

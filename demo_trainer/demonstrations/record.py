@@ -1,0 +1,121 @@
+"""The versioned JSON file that holds a frozen demonstration. docs/checkpoints.md describes it."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from transformers.utils import cached_file
+
+from ..data.schemes import TAG_SCHEMES
+from ..data.words import word_splitter
+from ..errors import CheckpointError
+from .modes import MODES
+from .tokenization import FILE_NAME
+
+FORMAT_VERSION = 1
+PLACEMENTS = ("after", "before")
+ATTENTIONS = ("full", "shared")
+
+
+def _count(value: Any) -> bool:
+    return type(value) is int and value >= 0
+
+
+def _text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+def _list_of(check: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(map(check, value))
+
+
+def _one_demonstration(value: Any) -> bool:
+    return len(value) == 1 and _text(value[0]["text"]) and _list_of(_count)(value[0]["input_ids"])
+
+
+def _word_splitting(value: Any) -> bool:
+    return _text(value["name"]) and word_splitter(value["pattern"]) is not None
+
+
+_FIELDS: dict[str, Callable[[Any], bool]] = {
+    "demonstrations": _one_demonstration,
+    "mode": MODES.__contains__,
+    "seed": lambda value: type(value) is int,
+    "template": _text,
+    "length_ratio": lambda value: type(value) in (int, float),
+    "placement": PLACEMENTS.__contains__,
+    "attention": ATTENTIONS.__contains__,
+    "position_offset": _count,
+    "tag_scheme": TAG_SCHEMES.__contains__,
+    "labels": _list_of(_text),
+    "word_splitting": _word_splitting,
+    "max_length": _count,
+    "window_overlap": _count,
+    "start_token_id": _count,
+    "separator_token_id": _count,
+    "vocabulary_sha256": _text,
+}
+
+
+def write_record(fields: dict[str, Any], directory: str | os.PathLike[str]) -> Path:
+    """Write the file in one step, so that a killed process cannot leave half of it."""
+    path = Path(directory) / FILE_NAME
+    path.parent.mkdir(parents=True, exist_ok=True)
+    record = {"format_version": FORMAT_VERSION, "task": "tagging", **fields}
+    lines = [f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in record.items()]
+    partial = path.with_suffix(".partial")
+    partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    partial.replace(path)
+    return path
+
+
+def find_file(source: str | os.PathLike[str], name: str, **hub_kwargs: Any) -> Path | None:
+    """A file of a folder or Hub repository; None if the model exists and lacks it."""
+    options = {key: value for key, value in hub_kwargs.items() if value is not None}
+    if Path(source).is_dir():
+        path = Path(source, options.get("subfolder", ""), name)
+        return path if path.is_file() else None
+    try:
+        found = cached_file(os.fspath(source), name, _raise_exceptions_for_missing_entries=False, **options)
+    except (OSError, ValueError) as error:
+        if options.get("local_files_only") and name != "config.json":
+            # Offline, a file that the repository lacks looks like a repository that is not cached.
+            find_file(source, "config.json", **hub_kwargs)
+            return None
+        raise CheckpointError(
+            f"{source} is not a folder and could not be loaded from the Hub. "
+            f"Check the path or id, the revision and the token. {error}"
+        ) from error
+    return Path(found) if found else None
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """The checked fields of a demonstration file."""
+    try:
+        record = json.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, f"it is not valid JSON ({error})") from error
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if type(version) is not int or version < 1:
+        raise damaged(path, "it has no valid format_version")
+    if version > FORMAT_VERSION:
+        raise CheckpointError(
+            f"{path} is too new: it has format version {version}, and this demo-trainer reads up to "
+            f"{FORMAT_VERSION}. Upgrade demo-trainer to load this newer format."
+        )
+    if record.get("task") != "tagging":
+        raise CheckpointError(f"{path} is for the task {record.get('task')!r}. Load a tagging model instead.")
+    for name, check in _FIELDS.items():
+        try:
+            valid = check(record[name])
+        except Exception:  # tokenizers reports a bad pattern as a bare Exception.
+            valid = False
+        if not valid:
+            raise damaged(path, f"its field {name!r} is absent or invalid")
+    return {name: record[name] for name in _FIELDS}
+
+
+def damaged(path: Path, reason: str) -> CheckpointError:
+    return CheckpointError(f"{path} is damaged: {reason}. Download or copy the checkpoint again.")

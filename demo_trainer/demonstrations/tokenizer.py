@@ -1,0 +1,65 @@
+"""The tokenizer that carries a demonstration into every checkpoint."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+from ..errors import CheckpointError, DemoTrainerError
+from .demonstration import Demonstration
+from .record import find_file
+from .tokenization import FILE_NAME, MARKER, has_marker, tokenizer_arguments
+
+
+class DemoTokenizer(PreTrainedTokenizerFast):
+    """Adds a demonstration to every text, and saves `demonstration.json` beside its own files.
+
+    It is saved as the generic tokenizer class, so stock transformers loads it and adds the
+    demonstration as well.
+    """
+
+    demonstration: Demonstration
+
+    @classmethod
+    def wrap(cls, tokenizer: Any, demonstration: Demonstration) -> "DemoTokenizer":
+        """A copy of `tokenizer` with this demonstration, in place of any that it had."""
+        if isinstance(tokenizer, cls) and getattr(tokenizer, "demonstration", None) == demonstration:
+            return tokenizer
+        demonstration.check_tokenizer(tokenizer)
+        arguments = tokenizer_arguments(
+            tokenizer, demonstration.word_pattern, demonstration.prefix_ids, demonstration.suffix_ids
+        )
+        wrapped = cls(**arguments, model_max_length=demonstration.max_length, **{MARKER: FILE_NAME})
+        wrapped.demonstration = demonstration
+        return wrapped
+
+    def save_pretrained(
+        self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any
+    ) -> tuple[str, ...]:
+        if kwargs.get("push_to_hub"):
+            raise DemoTrainerError("Save first, then call tokenizer.push_to_hub() or Tagger.push_to_hub().")
+        record = self.demonstration.save_pretrained(save_directory)
+        files = super().save_pretrained(save_directory, *args, **kwargs)
+        config_path = Path(files[0])
+        config = json.loads(config_path.read_text(encoding="utf-8"))
+        config["tokenizer_class"] = "PreTrainedTokenizerFast"
+        config_path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        return (*files, str(record))
+
+
+def load_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
+    """A checkpoint's tokenizer: a `DemoTokenizer` if it has a demonstration, else the stock one."""
+    options = {key: value for key, value in hub_kwargs.items() if value is not None}
+    has_record = find_file(name_or_path, FILE_NAME, **options) is not None
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name_or_path, **options)
+    except (OSError, ValueError) as error:
+        raise CheckpointError(
+            f"No tokenizer could be loaded from {name_or_path}. Give the folder or Hub id of a model "
+            f"that was saved with its tokenizer. {error}"
+        ) from error
+    if not has_record and not has_marker(tokenizer):
+        return tokenizer
+    return DemoTokenizer.wrap(tokenizer, Demonstration.from_pretrained(name_or_path, **options))
