@@ -1,0 +1,138 @@
+"""Checkpoint folders: which files make a model, whether they are whole, and replacing them safely."""
+
+import json
+import logging
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+
+from ..demonstrations.tokenization import FILE_NAME
+from ..errors import CheckpointError
+from .run_record import RUN_FILE
+
+logger = logging.getLogger(__name__)
+
+WEIGHT_FILES = ("model.safetensors", "model-?????-of-?????.safetensors", "adapter_model.safetensors")
+CONFIG_FILES = ("config.json", "adapter_config.json")
+ONNX_FILES = ("onnx/model.onnx", "onnx/model_int8.onnx")
+# The only files that are ever published, apart from the card and the state for resuming.
+MODEL_FILES = (
+    *WEIGHT_FILES,
+    *CONFIG_FILES,
+    *ONNX_FILES,
+    "model.safetensors.index.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    FILE_NAME,
+    RUN_FILE,
+)
+STATE_FILE = "trainer_state.json"
+RESUME_FILES = (STATE_FILE, "optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth")
+
+_CHECKPOINT = re.compile(r"checkpoint-(\d+)")
+_STAGING = ".saving"
+
+
+def matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch(name, pattern) for pattern in patterns)
+
+
+def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    return sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
+
+
+def holds_model(folder: Path) -> bool:
+    return bool(files_in(folder, (*WEIGHT_FILES, "pytorch_model*.bin")))
+
+
+def checkpoints_in(folder: Path) -> list[Path]:
+    """The `checkpoint-N` folders, oldest first."""
+    found = [
+        path for path in folder.glob("checkpoint-*") if _CHECKPOINT.fullmatch(path.name) and path.is_dir()
+    ]
+    return sorted(found, key=lambda path: int(path.name.rpartition("-")[2]))
+
+
+def why_not_resumable(checkpoint: Path) -> str | None:
+    """What keeps training from going on exactly from this folder, or None."""
+    try:
+        # The Trainer writes this file last, and only then deletes older checkpoints.
+        json.loads((checkpoint / STATE_FILE).read_text(encoding="utf-8"))
+        processes = json.loads((checkpoint / RUN_FILE).read_text(encoding="utf-8"))["processes"]
+    except (OSError, ValueError, KeyError):
+        return f"{STATE_FILE} or {RUN_FILE} is missing or cut short"
+    if not (files_in(checkpoint, WEIGHT_FILES) and files_in(checkpoint, CONFIG_FILES)):
+        return "its weights are missing"
+    random_states = (
+        [f"rng_state_{rank}.pth" for rank in range(processes)] if processes > 1 else ["rng_state.pth"]
+    )
+    for name in ("optimizer.pt", "scheduler.pt", *random_states):
+        if not zipfile.is_zipfile(checkpoint / name):  # A zip file's index comes last.
+            return f"{name} is missing or cut short"
+    return None
+
+
+def last_whole_checkpoint(folder: Path) -> Path | None:
+    for checkpoint in reversed(checkpoints_in(folder)):
+        reason = why_not_resumable(checkpoint)
+        if reason is None:
+            return checkpoint
+        logger.warning("Skipping %s: %s.", checkpoint, reason)
+    return None
+
+
+def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> Path | None:
+    """The checkpoint that `resume_from_checkpoint` means. `auto` starts afresh if there is none."""
+    word = str(request).lower()
+    if word in ("none", "false"):
+        return None
+    folder = output_dir if word in ("true", "last", "auto") else Path(str(request))
+    if _CHECKPOINT.fullmatch(folder.name) or (folder != output_dir and not checkpoints_in(folder)):
+        if reason := why_not_resumable(folder):
+            raise CheckpointError(
+                f"Cannot resume from {folder}: {reason}. Pass resume_from_checkpoint=True to find the last "
+                "whole checkpoint, or pass this folder as the model to start a new run from its weights."
+            )
+        return folder
+    checkpoint = last_whole_checkpoint(folder)
+    if checkpoint is None and word != "auto":
+        raise CheckpointError(
+            f"{folder} holds no whole checkpoint to resume from. Start the run without resuming."
+        )
+    return checkpoint
+
+
+def refuse_to_overwrite(folder: Path, what: str) -> CheckpointError:
+    return CheckpointError(
+        f"{folder} already holds {what}. Choose another output_dir, continue that run with "
+        "resume_from_checkpoint, or replace it with overwrite_output_dir."
+    )
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Give a scratch folder, and move its files into `folder` once all are written.
+
+    The config leaves first and arrives last, so a killed process never leaves a mix of two models
+    that would load. Model files that the new model lacks, such as an export of the old one, are removed.
+    """
+    staging = folder / _STAGING
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+        written = sorted(staging.iterdir(), key=lambda path: path.name in CONFIG_FILES)
+        for path in files_in(folder, CONFIG_FILES):
+            path.unlink()
+        for path in files_in(folder, MODEL_FILES):
+            if not (staging / path.relative_to(folder)).exists():
+                logger.warning("Removing %s, which belongs to the model that is being replaced.", path)
+                path.unlink()
+        for path in written:
+            path.replace(folder / path.name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)

@@ -1,0 +1,107 @@
+"""Settings that every trainer of this package has: run length, checkpoint selection and overwriting."""
+
+import copy
+import math
+import os
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import torch
+from transformers import IntervalStrategy, TrainingArguments
+from transformers.trainer_utils import SaveStrategy
+
+from ..errors import DemoTrainerError, check_choice
+
+_LEAST_STEPS = 60
+_LEAST_EPOCHS = 3
+
+
+def option(default: Any, help: str) -> Any:
+    return field(default=default, metadata={"help": help})
+
+
+@dataclass
+class RunConfig(TrainingArguments):
+    """The base of this package's `TrainingArguments`."""
+
+    num_train_epochs: float = option(
+        -1.0,
+        f"Passes over the data. By default enough for {_LEAST_STEPS} steps, and at least {_LEAST_EPOCHS}.",
+    )
+    restore_callback_states_from_checkpoint: bool = option(True, "Resume early stopping where it was.")
+    metric_for_best_model: str | None = option(None, "The validation score that picks the best checkpoint.")
+    checkpoint_selection: str | None = option(
+        None, "Keep the `last` weights, or those that score best on the `validation` set."
+    )
+    eval_every_epochs: int | None = option(None, "With a validation set, score it every so many epochs.")
+    early_stopping_patience: int | None = option(
+        None, "With checkpoint_selection=validation, stop after so many evaluations without a gain."
+    )
+    overwrite_output_dir: bool = option(
+        False, "Replace a model or checkpoints that output_dir holds already."
+    )
+
+    @property
+    def selects_by_validation(self) -> bool:
+        return self.checkpoint_selection == "validation" or self.load_best_model_at_end
+
+    def __post_init__(self) -> None:
+        if self.checkpoint_selection is not None:
+            check_choice("checkpoint_selection", self.checkpoint_selection, ("last", "validation"))
+        if self.checkpoint_selection == "last" and self.load_best_model_at_end:
+            raise DemoTrainerError(
+                "checkpoint_selection='last' contradicts load_best_model_at_end. Drop one."
+            )
+        if self.checkpoint_selection == "validation" and not self.load_best_model_at_end:
+            self._keep_best_checkpoint()
+        if not torch.accelerator.is_available():
+            self.dataloader_pin_memory = False
+            # Otherwise each of several CPU processes would train alone, and all would write one folder.
+            self.use_cpu: bool = self.use_cpu or int(os.environ.get("WORLD_SIZE", "1")) > 1
+        if self.ddp_find_unused_parameters is None:  # type: ignore[has-type]
+            self.ddp_find_unused_parameters = False
+        super().__post_init__()
+
+    def _keep_best_checkpoint(self) -> None:
+        self.load_best_model_at_end = True
+        if self.eval_strategy == "no":
+            self.eval_strategy: Any = "steps" if self.eval_steps else "epoch"
+        if self.save_strategy != "best":
+            self.save_strategy: Any = self.eval_strategy
+            self.save_steps: float = self.eval_steps or self.logging_steps
+        if self.save_total_limit is None:
+            self.save_total_limit: int | None = 2  # The best one, and the last to resume from.
+
+    def for_rows(self, rows: int, has_validation: bool) -> Self:
+        """These settings, with all that depends on the number of training rows filled in."""
+        batches = math.ceil(rows / (self.train_batch_size * self.world_size))
+        steps_per_epoch = max(1, math.ceil(batches / self.gradient_accumulation_steps))
+        changes: dict[str, Any] = {}
+        if self.num_train_epochs < 0:
+            changes["num_train_epochs"] = max(_LEAST_EPOCHS, math.ceil(_LEAST_STEPS / steps_per_epoch))
+        if self.eval_every_epochs and has_validation:
+            steps = self.eval_every_epochs * steps_per_epoch
+            changes.update(eval_strategy=IntervalStrategy.STEPS, eval_steps=steps)
+            if self.load_best_model_at_end and self.save_strategy != "best":
+                changes.update(save_strategy=SaveStrategy.STEPS, save_steps=steps)
+        return self.changed(**changes)
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with other values, so that the caller's object can serve another run."""
+        if not changes:
+            return self
+        duplicate = copy.copy(self)
+        vars(duplicate).update(changes)
+        return duplicate
+
+    @classmethod
+    def from_arguments(cls, args: TrainingArguments | None) -> Self:
+        """Take plain `TrainingArguments` too, with the default for each setting that they lack."""
+        if args is None or isinstance(args, cls):
+            return args or cls()
+        own = {
+            name: spec.default for name, spec in cls.__dataclass_fields__.items() if not hasattr(args, name)
+        }
+        converted = cls.__new__(cls)
+        vars(converted).update({**own, **vars(args)})
+        return converted

@@ -1,0 +1,1 @@
+"""Sequence labelling with a demonstration: training, scoring and prediction."""

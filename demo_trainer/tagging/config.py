@@ -1,0 +1,92 @@
+"""The settings of `DemoTrainer`."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..data.schemes import TAG_SCHEMES
+from ..data.words import WORD_PATTERNS
+from ..demonstrations.modes import resolve_mode
+from ..demonstrations.record import ATTENTIONS, PLACEMENTS
+from ..demonstrations.selection import SELECTIONS
+from ..demonstrations.templates import resolve_template
+from ..errors import DemoTrainerError, check_choice
+from ..hub.config import RunConfig, option
+
+
+@dataclass
+class DemoConfig(RunConfig):
+    """`TrainingArguments` with a demonstration's settings, and defaults for a few dozen sentences.
+
+    Example:
+        >>> DemoConfig(output_dir="out", demo_mode="SR").demo_mode
+        'random_support'
+    """
+
+    learning_rate: float = option(1e-4, "The peak learning rate.")
+    warmup_steps: float = option(0.1, "Warm-up steps, or below 1 their share of all steps.")
+    per_device_train_batch_size: int = option(8, "Sentences per device and step.")
+    per_device_eval_batch_size: int = option(32, "Sentences per device in evaluation.")
+    logging_steps: float = option(10, "Log the loss every so many steps.")
+
+    demo_mode: str = option(
+        "standard",
+        "none, standard, wrong_labels, no_labels, random_vocab or random_support (NO, ST, SW, SN, TR, SR).",
+    )
+    demo_template: str = option(
+        "context", "context, no_context, lexical, or a string with {context}, {entity}, {type}, {lexical}."
+    )
+    demo_selection: str = option(
+        "frequent", "Each type's example: its most `frequent` mention, or a `random` one."
+    )
+    demo_examples: dict | str | None = field(
+        default=None, metadata={"help": 'Your own choice of mentions, as JSON: {"PER": "Ada Lovelace"}.'}
+    )
+    demo_length_ratio: float = option(1.0, "The relative length of a random demonstration.")
+    demo_seed: int = option(42, "The seed for random selection and the random modes.")
+    demo_attention: str = option(
+        "full", "full: everything attends to everything. shared: the demonstration is computed once."
+    )
+    demo_placement: str | None = option(None, "after or before the input; by default before only if shared.")
+    tag_scheme: str = option(
+        "auto", "io or bio. auto takes bio if two spans of one type touch in the support set, else io."
+    )
+    word_splitting: str = option(
+        "auto", "How raw text is split: punctuation, whitespace or character. auto follows the support set."
+    )
+    max_length: int | None = option(None, "The most tokens of input and demonstration; by default up to 512.")
+    label_all_tokens: bool = option(
+        True, "Train on the later tokens of a word too. The stock pipeline reads some of them."
+    )
+    score_against_io: bool = option(
+        False,
+        "Score with touching spans of one type merged, as the paper does, and on the original spans too.",
+    )
+
+    def __post_init__(self) -> None:
+        self.demo_mode = resolve_mode(self.demo_mode)
+        self.tag_scheme = str(self.tag_scheme).lower()
+        resolve_template(self.demo_template)
+        check_choice("demo_selection", self.demo_selection, SELECTIONS)
+        check_choice("demo_attention", self.demo_attention, ATTENTIONS)
+        check_choice("tag_scheme", self.tag_scheme, ("auto", *TAG_SCHEMES))
+        check_choice("word_splitting", self.word_splitting, ("auto", *WORD_PATTERNS))
+        if self.demo_placement is not None:
+            check_choice("demo_placement", self.demo_placement, PLACEMENTS)
+        if self.demo_placement == "after" and self.demo_attention == "shared":
+            raise DemoTrainerError("demo_placement='after' needs demo_attention='full'. Change one of them.")
+        if isinstance(self.demo_examples, str):
+            self.demo_examples = _parse_examples(self.demo_examples)
+        if self.metric_for_best_model is None and self.selects_by_validation:
+            self.metric_for_best_model = "f1"
+        super().__post_init__()
+
+
+def _parse_examples(text: str) -> dict[str, Any]:
+    try:
+        examples = json.loads(text)
+    except ValueError:
+        examples = None
+    if not isinstance(examples, dict):
+        raise DemoTrainerError(f'demo_examples is {text!r}. Write JSON such as {{"PER": "Ada Lovelace"}}.')
+    return examples

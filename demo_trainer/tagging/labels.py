@@ -1,0 +1,51 @@
+"""Between spans and a model's label ids."""
+
+from collections.abc import Iterable, Sequence
+
+from ..data.schemes import Span, TagReader, is_outside
+from ..data.sentences import Sentence
+from ..errors import DataError
+
+
+def are_placeholders(labels: Sequence[str]) -> bool:
+    """Whether these are the names that transformers gives to a head nobody named."""
+    return all(label == f"LABEL_{index}" for index, label in enumerate(labels))
+
+
+def config_labels(config: object) -> list[str]:
+    id2label = getattr(config, "id2label", None) or {}
+    return [id2label[index] for index in sorted(id2label)]
+
+
+class LabelSet:
+    """A model's labels, in any tag scheme and order."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = list(names)
+        self._reader = TagReader(names)
+        self.types = self._reader.types
+        self.scheme = self._reader.scheme
+        self._outside = next((index for index, name in enumerate(names) if is_outside(name)), None)
+        self._ids = {self._reader.parts(name): i for i, name in enumerate(names) if not is_outside(name)}
+
+    def covers(self, types: Iterable[str]) -> bool:
+        return self._outside is not None and set(types) <= set(self.types)
+
+    def encode(self, sentence: Sentence, inner: bool = False) -> list[int]:
+        """One id per word; with `inner`, the id for its later tokens. Unknown types are outside."""
+        if self._outside is None:
+            raise DataError(f"The labels {self.names} have no 'O' for words outside entities. Add it.")
+        ids = [self._outside] * len(sentence.words)
+        for start, end, type_ in sentence.spans:
+            if type_ not in self.types:
+                continue
+            for index in range(start, end):
+                first, last = index == start and not inner, index == end - 1 and not inner
+                wanted = "SU" * (first and last) + "B" * first + "EL" * (last and not first) + "IMBSUEL"
+                ids[index] = next(
+                    self._ids[prefix, type_] for prefix in wanted if (prefix, type_) in self._ids
+                )
+        return ids
+
+    def decode(self, ids: Iterable[int]) -> list[Span]:
+        return self._reader.spans(self.names[index] for index in ids)

@@ -1,0 +1,97 @@
+"""Batches for `DemoTrainer`: tokenized once, and the same global batches on any number of processes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import Dataset, Sampler
+
+from ..data.sentences import Sentence
+from .encoding import IGNORE, Encoder, Piece
+from .labels import LabelSet
+
+_FILLER = -1
+
+
+class Rows(Dataset[dict[str, list[int]]]):
+    """The windows of some sentences, as features for the collator."""
+
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        encoder: Encoder,
+        labels: LabelSet,
+        label_all_tokens: bool = False,
+    ) -> None:
+        self.sentences = sentences
+        self._demonstration = encoder.demonstration
+        self.pieces: list[Piece] = []
+        for sentence, tokenized in zip(
+            sentences, encoder.tokenize([one.words for one in sentences]), strict=True
+        ):
+            inner = labels.encode(sentence, inner=True) if label_all_tokens else None
+            self.pieces += encoder.pieces(tokenized, labels.encode(sentence), inner)
+        self._order: Sequence[int] = range(len(self.pieces))
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    def __getitem__(self, index: int) -> dict[str, list[int]]:
+        ids, labels = Piece([], []) if index == _FILLER else self.pieces[self._order[index]]
+        return {
+            "input_ids": [self._demonstration.start_token_id, *ids, self._demonstration.separator_token_id],
+            "labels": [IGNORE, *labels, IGNORE],
+        }
+
+
+class ScoredRows(Rows):
+    """Rows for evaluation, longest first so that batches hold little padding."""
+
+    def __init__(
+        self, sentences: Sequence[Sentence], encoder: Encoder, labels: LabelSet, has_gold: bool
+    ) -> None:
+        super().__init__(sentences, encoder, labels)
+        self.has_gold = has_gold
+        self._order = sorted(self._order, key=lambda index: -len(self.pieces[index].ids))
+
+    def by_sentence(self, values: np.ndarray | list[np.ndarray]) -> np.ndarray:
+        """Turn one row per window, in loader order, into one row per sentence and one column per word."""
+        rows = [row for batch in values for row in batch] if isinstance(values, list) else values
+        counts = [sum(label != IGNORE for label in piece.labels) for piece in self.pieces]
+        words = np.concatenate([rows[at][:n] for at, n in zip(np.argsort(self._order), counts, strict=True)])
+        lengths = np.array([len(sentence.words) for sentence in self.sentences])
+        result = np.full((len(lengths), lengths.max(), *words.shape[1:]), IGNORE, dtype=words.dtype)
+        result[np.arange(lengths.max()) < lengths[:, None]] = words
+        return result
+
+
+def gather_words(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Keep only the labelled positions of each row, moved to its front."""
+    ignored = labels == IGNORE
+    order = ignored.byte().argsort(dim=1, stable=True)[:, : max(1, int((~ignored).sum(dim=1).max()))]
+    return logits.take_along_dim(order[..., None], dim=1), labels.take_along_dim(order, dim=1)
+
+
+class EpochSampler(Sampler[int]):
+    """An order that depends only on the seed and the epoch, filled up to a multiple of `multiple`.
+
+    Accelerate would fill the last global batch by repeating rows, which then count twice in the
+    loss. The filler here has no labels.
+    """
+
+    def __init__(self, size: int, multiple: int, seed: int | None, epoch: Callable[[], int]) -> None:
+        self._size = size
+        self._fillers = -size % multiple
+        self._seed = seed
+        self._epoch = epoch
+
+    def __len__(self) -> int:
+        return self._size + self._fillers
+
+    def __iter__(self) -> Iterator[int]:
+        order: Any = range(self._size)
+        if self._seed is not None:
+            generator = torch.Generator().manual_seed(self._seed + self._epoch())
+            order = torch.randperm(self._size, generator=generator).tolist()
+        return iter([*order, *[_FILLER] * self._fillers])

@@ -1,0 +1,160 @@
+"""Deciding, before training, which tokenizer, labels and demonstration a run has."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..data.schemes import merge_neighbours, scheme_labels
+from ..data.sentences import Sentence, span_types
+from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.modes import RANDOM_MODES
+from ..demonstrations.record import find_file
+from ..demonstrations.templates import resolve_template
+from ..demonstrations.tokenization import FILE_NAME, has_marker
+from ..demonstrations.tokenizer import load_tokenizer
+from ..errors import DataError, DemoTrainerError
+from ..hub.run_record import RunRecord
+from .config import DemoConfig
+from .labels import LabelSet, are_placeholders, config_labels
+from .models import default_max_length, length_limit, position_offset
+from .shared_attention import supports_sharing
+
+logger = logging.getLogger(__name__)
+
+
+def find_tokenizer(
+    model: Any, tokenizer: Any, hub_kwargs: dict[str, Any]
+) -> tuple[Any, Demonstration | None]:
+    """The run's tokenizer, and the demonstration that the model was trained with, if any."""
+    source = model.config.name_or_path
+    if tokenizer is None or isinstance(tokenizer, str | Path):
+        if not (tokenizer or source):
+            raise DemoTrainerError(
+                "The model was not loaded by name, so pass its tokenizer as processing_class."
+            )
+        tokenizer = load_tokenizer(tokenizer or source, **hub_kwargs)
+    if inherited := getattr(tokenizer, "demonstration", None):
+        return tokenizer, inherited
+    if has_marker(tokenizer):  # One of our checkpoints, loaded with AutoTokenizer.
+        return tokenizer, Demonstration.from_pretrained(tokenizer.name_or_path, **hub_kwargs)
+    if source and Path(source).is_dir() and find_file(source, FILE_NAME, **hub_kwargs):
+        return tokenizer, Demonstration.from_pretrained(source, **hub_kwargs)
+    return tokenizer, None
+
+
+def keep_demonstration(
+    inherited: Demonstration, model: Any, support: Sequence[Sentence], args: DemoConfig
+) -> Demonstration:
+    """Go on training with a checkpoint's own demonstration and labels."""
+    labels = config_labels(model.config)
+    labels = list(inherited.labels) if are_placeholders(labels) else labels
+    if unknown := sorted(set(span_types(support)) - set(LabelSet(labels).types)):
+        raise DataError(
+            f"The data has the types {unknown}, which the checkpoint's labels and demonstration lack. Start from "
+            "the base model, or pass a new demonstration=Demonstration.from_dataset(support, tokenizer)."
+        )
+    asked = {
+        "demo_mode": args.demo_mode != inherited.mode,
+        "demo_template": resolve_template(args.demo_template) != inherited.template,
+        "demo_attention": args.demo_attention != inherited.attention,
+        "tag_scheme": args.tag_scheme != inherited.tag_scheme,
+        "max_length": args.max_length != inherited.max_length,
+        **dict.fromkeys(("demo_selection", "demo_examples", "demo_seed", "demo_length_ratio"), True),
+    }
+    defaults = DemoConfig.__dataclass_fields__
+    if ignored := [
+        name for name, differs in asked.items() if differs and getattr(args, name) != defaults[name].default
+    ]:
+        logger.warning(
+            "The checkpoint keeps its own demonstration; %s will not change it.", ", ".join(ignored)
+        )
+    return replace(inherited, labels=tuple(labels))
+
+
+def choose_demonstration(
+    given: Demonstration | None,
+    model: Any,
+    tokenizer: Any,
+    support: list[Sentence],
+    dataset_labels: Sequence[str] | None,
+    args: DemoConfig,
+) -> Demonstration:
+    """Build the demonstration, or take the one given, and fit it to the model and the data."""
+    attention = (
+        "full" if given and given.placement == "after" and given.attention == "full" else args.demo_attention
+    )
+    if given and given.attention == "shared":
+        attention = "shared"
+    if attention == "shared" and not supports_sharing(model.config):
+        logger.warning(
+            "Shared attention is not available for %s models: using full attention.", model.config.model_type
+        )
+        attention = "full"
+    demonstration = given or Demonstration.from_dataset(
+        support,
+        tokenizer,
+        args.demo_mode,
+        template=args.demo_template,
+        selection=args.demo_selection,
+        examples=args.demo_examples,
+        length_ratio=args.demo_length_ratio,
+        seed=args.demo_seed,
+        placement=args.demo_placement or ("before" if attention == "shared" else "after"),
+        word_splitting=args.word_splitting,
+        max_length=args.max_length or default_max_length(model, tokenizer),
+    )
+    max_length = demonstration.max_length
+    if max_length > length_limit(model):
+        if given is None or len(given.input_ids) + 2 * given.window_overlap > length_limit(model):
+            raise DemoTrainerError(
+                f"max_length is {max_length}, but the model has only {length_limit(model)} positions. Lower it."
+            )
+        max_length = length_limit(model)
+    labels, scheme = _choose_labels(model, support, dataset_labels, args.tag_scheme)
+    return replace(
+        demonstration,
+        attention=attention if demonstration.input_ids else "full",
+        position_offset=position_offset(model),
+        labels=tuple(labels),
+        tag_scheme=scheme,
+        max_length=max_length,
+    )
+
+
+def _choose_labels(
+    model: Any, support: Sequence[Sentence], dataset_labels: Sequence[str] | None, wanted: str
+) -> tuple[Sequence[str], str]:
+    """The labels that the model was built for, if they suit the data; else those of the wanted scheme."""
+    types, present = span_types(support), config_labels(model.config)
+    candidates = [present]
+    if are_placeholders(present):
+        sized_for = [dataset_labels or [], scheme_labels(types, "bio")]
+        candidates = [list(labels) for labels in sized_for if len(labels) == len(present)]
+    for labels in candidates:
+        label_set = LabelSet(labels)
+        if label_set.covers(types) and wanted in ("auto", label_set.scheme):
+            return labels, label_set.scheme
+    if wanted == "auto":
+        wanted = "bio" if any(len(merge_neighbours(one.spans)) < len(one.spans) for one in support) else "io"
+    return scheme_labels(types, wanted), wanted
+
+
+def describe_run(support: Sequence[Sentence], model: Any) -> RunRecord:
+    source = model.config.name_or_path
+    mentions = Counter(span.type for sentence in support for span in sentence.spans)
+    return RunRecord(
+        data_sha256=hashlib.sha256(
+            json.dumps([(one.words, one.spans) for one in support]).encode()
+        ).hexdigest(),
+        sentences=len(support),
+        mentions=dict(sorted(mentions.items())),
+        # A local path means nothing to a card's readers, and the Hub rejects it.
+        base_model=source
+        if source and not Path(source).exists() and not Path(source).is_absolute()
+        else None,
+    )

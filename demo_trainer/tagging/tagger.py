@@ -1,0 +1,256 @@
+"""`Tagger`: text in, entities out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self, TypedDict, overload
+
+import numpy as np
+import torch
+from huggingface_hub import CommitInfo
+from transformers import AutoConfig
+
+from ..data.schemes import spans_to_tags
+from ..data.words import split_words
+from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.record import find_file
+from ..demonstrations.tokenization import has_marker
+from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
+from ..errors import CheckpointError, DataError, DemoTrainerError, check_choice
+from ..hub.card_files import CARD_FILE, was_edited, write_card
+from ..hub.cards import tagger_card
+from ..hub.checkpoints import staged
+from ..hub.push import Destination
+from ..hub.run_record import RUN_FILE, RunRecord
+from .backends import Backend, TorchBackend
+from .batching import chunks, length_batches
+from .encoding import IGNORE, Encoder
+from .labels import LabelSet, are_placeholders, config_labels
+from .models import default_max_length, length_limit, load_model
+
+
+class Entity(TypedDict):
+    entity_group: str
+    score: float
+    word: str
+    start: int
+    end: int
+
+
+class Tagger:
+    """Finds entities with a trained model and its demonstration, in texts of any length.
+
+    Args:
+        model: A token-classification model.
+        tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
+        demonstration: By default the one that `tokenizer` carries, or none.
+        batch_size: The most inputs per call of the model. By default their tokens decide.
+
+    Example:
+        >>> tagger = Tagger.from_pretrained(checkpoint)
+        >>> tagger(["", " "])
+        [[], []]
+        >>> len(tagger.predict_tags([["Ada", "Lovelace", "wrote", "."]])[0])
+        4
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        demonstration: Demonstration | None = None,
+        *,
+        batch_size: int | None = None,
+        backend: Backend | None = None,
+    ) -> None:
+        demonstration = demonstration or getattr(tokenizer, "demonstration", None)
+        if demonstration is None and has_marker(tokenizer):
+            demonstration = Demonstration.from_pretrained(tokenizer.name_or_path)
+        labels = config_labels(model.config if backend is None else model)
+        if demonstration is None:
+            limit = default_max_length(model, tokenizer)
+            demonstration = Demonstration.empty(tokenizer, labels, limit)
+        elif backend is None and demonstration.max_length > length_limit(model):
+            # A collator sees only the tokenizer, which may not know how many positions the model has.
+            room = length_limit(model) - 2 - len(demonstration.input_ids)
+            overlap = max(0, min(demonstration.window_overlap, room // 2))
+            demonstration = replace(demonstration, max_length=length_limit(model), window_overlap=overlap)
+        if are_placeholders(labels) and len(labels) == len(demonstration.labels):
+            labels = list(demonstration.labels)
+        self.model = model if backend is None else None
+        self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
+        self.demonstration = demonstration
+        self.labels = LabelSet(labels)
+        self.batch_size = batch_size
+        self._backend = backend or TorchBackend(model, demonstration)
+        self._encoder = Encoder(tokenizer, demonstration)
+        self._run: RunRecord | None = None
+        self._edited_card: bytes | None = None
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        name_or_path: str | os.PathLike[str],
+        *,
+        device: str | int | torch.device | None = None,
+        dtype: str | torch.dtype = "float32",
+        batch_size: int | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        subfolder: str | None = None,
+        cache_dir: str | os.PathLike[str] | None = None,
+        local_files_only: bool = False,
+    ) -> Self:
+        """Load a checkpoint, or any token-classification model, from a folder or the Hub.
+
+        It runs on `device`; by default on a GPU if there is one.
+        """
+        hub_kwargs: dict[str, Any] = {
+            "revision": revision,
+            "token": token,
+            "subfolder": subfolder,
+            "cache_dir": cache_dir,
+            "local_files_only": local_files_only,
+        }
+        tokenizer = load_tokenizer(name_or_path, **hub_kwargs)
+        model = load_model(name_or_path, needs_head=True, dtype=dtype, **hub_kwargs)
+        if device is None:
+            device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
+        tagger = cls(model.to(device), tokenizer, batch_size=batch_size)
+        if isinstance(tokenizer, DemoTokenizer):
+            run, card = (find_file(name_or_path, name, **hub_kwargs) for name in (RUN_FILE, CARD_FILE))
+            tagger._run = RunRecord.load(run) if run else None
+            tagger._edited_card = card.read_bytes() if card and was_edited(card) else None
+        return tagger
+
+    @overload
+    def __call__(self, texts: str, batch_size: int | None = None) -> list[Entity]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, texts: Iterable[str], batch_size: int | None = None) -> list[list[Entity]]: ...
+    def __call__(self, texts: str | Iterable[str], batch_size: int | None = None) -> Any:
+        """The entities of a text, or a list of them for each of several texts."""
+        if isinstance(texts, str):
+            return next(self.stream([texts], batch_size))
+        return list(self.stream(texts, batch_size))
+
+    def stream(self, texts: Iterable[str], batch_size: int | None = None) -> Iterator[list[Entity]]:
+        """Yield each text's entities in order, reading a few thousand texts ahead and no more."""
+        for chunk in chunks(_checked_texts(texts)):
+            offsets = [split_words(text, self.demonstration.word_pattern) for text in chunk]
+            words = [
+                [text[start:end] for start, end in spans] for text, spans in zip(chunk, offsets, strict=True)
+            ]
+            for text, spans, scores in zip(
+                chunk, offsets, self._probabilities(words, batch_size), strict=True
+            ):
+                yield self._entities(text, spans, scores)
+
+    def predict_tags(
+        self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
+    ) -> list[list[str]]:
+        """One BIO tag per word, for sentences that are split into words already."""
+        return [
+            spans_to_tags(self.labels.decode(scores.argmax(-1)), len(scores))
+            for scores in self.predict_probabilities(sentences, batch_size)
+        ]
+
+    def predict_probabilities(
+        self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
+    ) -> list[np.ndarray]:
+        """For each sentence, an array with a row per word and a column per label of `labels.names`."""
+        return [
+            scores
+            for chunk in chunks(_checked_words(sentences))
+            for scores in self._probabilities(chunk, batch_size)
+        ]
+
+    def _probabilities(self, sentences: Sequence[Sequence[str]], batch_size: int | None) -> list[np.ndarray]:
+        # Each word is "labelled" with its row of the result, so windows and batches can come in any order.
+        ends = np.cumsum([len(words) for words in sentences])
+        pieces = [
+            piece
+            for tokenized, end in zip(self._encoder.tokenize(sentences), ends, strict=True)
+            if tokenized.ids
+            for piece in self._encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
+        ]
+        demonstration = self.demonstration
+        cached = len(demonstration.prefix_ids) if demonstration.attention == "shared" else 0
+        frame = len(demonstration.input_ids) + 2 - cached
+        lengths = [len(piece.ids) + frame for piece in pieces]
+        logits = np.empty((ends[-1], len(self.labels.names)), dtype=np.float32)
+        for indices in length_batches(lengths, self._backend.tokens_per_batch, batch_size or self.batch_size):
+            batch = self._encoder.frame([pieces[index] for index in indices])
+            input_ids, mask, rows = (
+                np.ascontiguousarray(batch[key][:, cached:])
+                for key in ("input_ids", "attention_mask", "labels")
+            )
+            logits[rows[rows != IGNORE]] = self._backend(input_ids, mask)[rows != IGNORE]
+        scores = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        return np.split(scores / scores.sum(axis=-1, keepdims=True), ends[:-1])
+
+    def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> list[Entity]:
+        entities = []
+        for first, last, type_ in self.labels.decode(scores.argmax(-1)):
+            start, end = offsets[first][0], offsets[last - 1][1]
+            score = float(scores[first:last].max(axis=-1).mean())
+            entities.append(
+                Entity(entity_group=type_, score=score, word=text[start:end], start=start, end=end)
+            )
+        return entities
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
+        """Write weights, tokenizer, demonstration and card into a folder, in place of any model there."""
+        self._save(Path(save_directory), model_id=None)
+
+    def _save(self, folder: Path, model_id: str | None) -> None:
+        if self.model is None:
+            raise DemoTrainerError("An ONNX tagger has no weights to save. Load it with backend='torch'.")
+        self.model.config.id2label = dict(enumerate(self.labels.names))
+        self.model.config.label2id = {name: index for index, name in enumerate(self.labels.names)}
+        with staged(folder) as staging:
+            self.model.save_pretrained(staging)
+            self.tokenizer.save_pretrained(staging)
+            if self._run:
+                self._run.save(staging)
+        if self._edited_card and not was_edited(folder / CARD_FILE):
+            (folder / CARD_FILE).write_bytes(self._edited_card)
+        write_card(folder, str(tagger_card(self.demonstration, self.labels.names, self._run, model_id)))
+
+    def push_to_hub(
+        self,
+        repo_id: str,
+        *,
+        commit_message: str = "Upload tagger",
+        private: bool | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+    ) -> CommitInfo:
+        """Publish the model in one commit. Its demonstration holds training sentences."""
+        advice = "No local file has changed. To retry, call push_to_hub again."
+        destination = Destination(repo_id, token, private, revision)
+        destination.create(advice)
+        with TemporaryDirectory() as folder:
+            self._save(Path(folder), destination.repo_id)
+            return destination.upload(Path(folder), commit_message, advice)
+
+
+def _checked_texts(texts: Iterable[Any]) -> Iterator[str]:
+    for index, text in enumerate([texts] if isinstance(texts, str) else texts):
+        if not isinstance(text, str):
+            raise DataError(f"Text {index} is {text!r:.60}, not a string. For split words, use predict_tags.")
+        yield text
+
+
+def _checked_words(sentences: Iterable[Any]) -> Iterator[list[str]]:
+    for index, words in enumerate(sentences):
+        if (
+            isinstance(words, str)
+            or not isinstance(words, Iterable)
+            or not all(isinstance(w, str) for w in words)
+        ):
+            raise DataError(
+                f"Sentence {index} is {words!r:.60}. Give lists of words, such as [['Ada', 'wrote']]."
+            )
+        yield list(words)

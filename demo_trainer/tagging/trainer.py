@@ -1,0 +1,311 @@
+"""`DemoTrainer`: the Trainer for few-shot tagging with a demonstration."""
+
+import inspect
+import logging
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+from huggingface_hub import ModelCard
+from torch.nn import functional
+from torch.utils.data import DataLoader
+from transformers import EvalPrediction, TrainingArguments, set_seed
+from transformers.modeling_outputs import TokenClassifierOutput
+from transformers.trainer_utils import EvalLoopOutput, denumpify_detensorize
+
+from ..data.sentences import (
+    TAG_COLUMNS,
+    Sentence,
+    class_names,
+    find_column,
+    memory_rows,
+    parse_rows,
+    read_sentences,
+    row_words,
+    span_types,
+)
+from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.tokenizer import DemoTokenizer
+from ..errors import DataError, DemoTrainerError
+from ..hub.cards import tagger_card
+from ..hub.run_record import RunRecord
+from ..hub.trainer import PublishingTrainer
+from .collator import DemoDataCollator
+from .config import DemoConfig
+from .encoding import IGNORE
+from .labels import LabelSet
+from .loaders import EpochSampler, Rows, ScoredRows, gather_words
+from .metrics import score_spans
+from .models import fit_head, load_model
+from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
+from .shared_attention import enable_sharing, packed_logits
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_MODEL = "FacebookAI/roberta-base"
+
+
+class DemoTrainer(PublishingTrainer):
+    """Trains a tagger on a support set, with a demonstration from it joined to every input.
+
+    Args:
+        model: A Hub id, a folder or a token-classification model. One of this package's
+            checkpoints keeps its demonstration.
+        args: A `DemoConfig`.
+        train_dataset: The support set, with `tokens` and `ner_tags`.
+        eval_dataset: A validation set, or a dict of them.
+        processing_class: The tokenizer; by default the model's own.
+        demonstration: A demonstration to use instead of building one from `args`.
+        model_init_kwargs: For loading `model` by name: `revision`, `subfolder`, `cache_dir` and so on.
+        **kwargs: Passed to `Trainer`. `compute_metrics` gets one row per sentence and one column per
+            word, and its results are added to the entity scores.
+
+    Example:
+        >>> trainer = DemoTrainer(model, DemoConfig(output_dir="out", max_steps=2), train_dataset=support)
+        >>> trainer.demonstration.labels
+        ('O', 'I-LOC', 'I-ORG', 'I-PER')
+    """
+
+    loss_is_scaled_for_ga = True
+
+    def __init__(
+        self,
+        model: Any = None,
+        args: TrainingArguments | None = None,
+        data_collator: Callable[..., Any] | None = None,
+        train_dataset: Any = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        model_init: Callable[..., Any] | None = None,
+        *,
+        demonstration: Demonstration | None = None,
+        model_init_kwargs: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        config = DemoConfig.from_arguments(args)
+        support = [] if train_dataset is None else read_sentences(train_dataset)
+        if train_dataset is not None and not span_types(support):
+            raise DataError(
+                "The support set has no entity: every tag is O. Label at least one mention per type."
+            )
+        if config.load_best_model_at_end and eval_dataset is None:
+            raise DemoTrainerError(
+                "Choosing the checkpoint by validation needs a validation set. Give one, or keep the last checkpoint."
+            )
+        options = {"token": config.hub_token, **(model_init_kwargs or {})}
+        hub_kwargs = {
+            key: options.get(key)
+            for key in ("revision", "token", "subfolder", "cache_dir", "local_files_only")
+        }
+
+        set_seed(config.seed)  # The new head must not depend on what ran before.
+        if model_init is not None and model is None:
+            first = model_init(*[None] * len(inspect.signature(model_init).parameters))
+        elif model is None or isinstance(model, str | os.PathLike):
+            first = model = load_model(model or DEFAULT_MODEL, **options)
+        else:
+            first = model
+        tokenizer, inherited = find_tokenizer(first, processing_class, hub_kwargs)
+        demonstration = demonstration or getattr(data_collator, "demonstration", None)
+        if inherited and demonstration in (None, inherited):
+            demonstration = keep_demonstration(inherited, first, support, config)
+        elif train_dataset is None:
+            raise DemoTrainerError(
+                "The model has no demonstration yet. Pass the support set as train_dataset."
+            )
+        else:
+            demonstration = choose_demonstration(
+                demonstration, first, tokenizer, support, class_names(train_dataset), config
+            )
+        self.demonstration = demonstration
+        self._fit_model(first)
+
+        tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
+        collator = DemoDataCollator(tokenizer, demonstration)
+        self.labels = LabelSet(demonstration.labels)
+        self._encoder = collator.encoder
+        self._tag_names = class_names(train_dataset)
+        self._warned_types: set[str] = set()
+        self._encoded: dict[int, tuple[Any, ScoredRows]] = {}
+        self._support = train_dataset, support
+        run = describe_run(support, first)
+        if eval_dataset is not None:
+            named = isinstance(eval_dataset, Mapping) and find_column(eval_dataset, TAG_COLUMNS) is None
+            for dataset in eval_dataset.values() if named else [eval_dataset]:
+                rows = self._scored_rows(dataset)  # Bad validation data fails now, not after the first epoch.
+                self._encoded[id(dataset)] = dataset, rows
+                run.validation_sentences += len(rows.sentences)
+        self._train_rows = Rows(support, self._encoder, self.labels, config.label_all_tokens)
+        super().__init__(
+            model=model,
+            model_init=model_init,
+            args=config.for_rows(len(self._train_rows), has_validation=eval_dataset is not None),
+            run=run,
+            demonstration=demonstration,
+            data_collator=data_collator or collator,
+            train_dataset=train_dataset,
+            eval_dataset=eval_dataset,
+            processing_class=tokenizer,
+            **kwargs,
+        )
+        self.model_accepts_loss_kwargs = True  # Makes the Trainer count the global batch's labelled tokens.
+
+    def _fit_model(self, model: Any) -> Any:
+        fit_head(model, self.demonstration.labels)
+        if self.demonstration.attention == "shared":
+            enable_sharing(model)
+        return model
+
+    def call_model_init(self, trial: Any = None) -> Any:
+        return self._fit_model(super().call_model_init(trial))
+
+    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
+        return tagger_card(self.demonstration, self.labels.names, run, model_id)
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        """The mean over the labelled tokens of all processes and accumulation steps."""
+        logits = self._logits(model, inputs)
+        labels, outputs = inputs["labels"], TokenClassifierOutput(logits=logits)
+        if num_items_in_batch is None:
+            count, processes = (labels != IGNORE).sum(), 1
+        else:
+            count = torch.as_tensor(num_items_in_batch).flatten()[0]
+            processes = self.args.world_size if self.args.average_tokens_across_devices else 1
+        if self.compute_loss_func is not None:
+            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=count)
+        else:
+            smoothing = self.args.label_smoothing_factor
+            loss = functional.cross_entropy(
+                logits.flatten(0, 1).float(), labels.flatten(), reduction="sum", label_smoothing=smoothing
+            ) / count.clamp(min=1)
+        loss = loss * processes  # DDP averages the gradients, and these shares must add up.
+        return (loss, outputs) if return_outputs else loss
+
+    def _logits(self, model: Any, inputs: dict[str, Any]) -> torch.Tensor:
+        input_ids, attention_mask = inputs["input_ids"], inputs["attention_mask"]
+        demonstration = self.demonstration
+        if demonstration.attention == "full":
+            return model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
+        if isinstance(model, torch.nn.DataParallel):  # It cannot divide a packed sequence.
+            model = model.module
+        return packed_logits(
+            model, input_ids, attention_mask, len(demonstration.prefix_ids), demonstration.position_offset
+        )
+
+    def get_train_dataloader(self) -> DataLoader[Any]:
+        if self.train_dataset is None:
+            raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
+        if self.train_dataset is not self._support[0]:
+            raise DemoTrainerError(
+                "The demonstration is frozen from the first train_dataset. Make a new trainer."
+            )
+        args, size = self.args, self._train_batch_size
+        if args.train_sampling_strategy not in ("random", "sequential"):
+            raise DemoTrainerError("Set train_sampling_strategy to 'random' or 'sequential'.")
+        seed = args.seed if args.data_seed is None else args.data_seed
+        rows = len(self._train_rows)
+        drop_last = args.dataloader_drop_last and rows >= size * args.world_size
+        sampler = EpochSampler(
+            rows,
+            multiple=size * args.world_size if args.world_size > 1 and not drop_last else 1,
+            seed=seed if args.train_sampling_strategy == "random" else None,
+            epoch=lambda: int(self.state.epoch or 0),
+        )
+        return self._loader(self._train_rows, size, sampler=sampler, drop_last=drop_last)
+
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader[Any]:
+        if isinstance(eval_dataset, str):
+            eval_dataset = self.eval_dataset[eval_dataset]
+        dataset = self.eval_dataset if eval_dataset is None else eval_dataset
+        if dataset is None:
+            raise DemoTrainerError("There is nothing to evaluate on. Pass an eval_dataset.")
+        return self.get_test_dataloader(dataset)
+
+    def get_test_dataloader(self, test_dataset: Any) -> DataLoader[Any]:
+        known = self._encoded.get(id(test_dataset))
+        return self._loader(known[1] if known else self._scored_rows(test_dataset), self.args.eval_batch_size)
+
+    def _loader(self, rows: Rows, batch_size: int, **kwargs: Any) -> DataLoader[Any]:
+        loader = DataLoader(
+            rows,
+            batch_size=batch_size,
+            collate_fn=self.data_collator,
+            num_workers=self.args.dataloader_num_workers,
+            pin_memory=self.args.dataloader_pin_memory,
+            generator=torch.Generator(),  # Else each pass draws from the generator that dropout uses.
+            **kwargs,
+        )
+        return self.accelerator.prepare(loader)
+
+    def _scored_rows(self, dataset: Any) -> ScoredRows:
+        rows = memory_rows(dataset)
+        if not rows:
+            raise DataError("The dataset to evaluate has no sentences. Add at least one.")
+        has_gold = (
+            not isinstance(rows[0].fields, Mapping) or find_column(rows[0].fields, TAG_COLUMNS) is not None
+        )
+        if has_gold:
+            sentences = parse_rows(rows, label_names=class_names(dataset) or self._tag_names)
+        else:
+            sentences = [Sentence(row_words(row)) for row in rows]
+        if unseen := sorted(set(span_types(sentences)) - set(self.labels.types) - self._warned_types):
+            self._warned_types.update(unseen)
+            logger.warning("Training never saw the types %s. Their entities count as missed.", unseen)
+        return ScoredRows(sentences, self._encoder, self.labels, has_gold)
+
+    def prediction_step(
+        self,
+        model: Any,
+        inputs: dict[str, Any],
+        prediction_loss_only: bool,
+        ignore_keys: list[str] | None = None,
+    ) -> tuple[Any, Any, Any]:
+        loss, logits, labels = super().prediction_step(model, inputs, prediction_loss_only, ignore_keys)
+        return (loss, None, None) if logits is None else (loss, *gather_words(logits, labels))
+
+    def evaluation_loop(
+        self,
+        dataloader: DataLoader[Any],
+        description: str,
+        prediction_loss_only: bool | None = None,
+        ignore_keys: list[str] | None = None,
+        metric_key_prefix: str = "eval",
+    ) -> EvalLoopOutput:
+        """Score whole sentences: predictions have one row per sentence and one column per word."""
+        rows, args = dataloader.dataset, self.args
+        if not isinstance(rows, ScoredRows) or args.prediction_loss_only or args.batch_eval_metrics:
+            return super().evaluation_loop(
+                dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix
+            )
+        compute_metrics, self.compute_metrics = self.compute_metrics, None  # type: ignore[has-type]
+        try:
+            output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+        finally:
+            self.compute_metrics = compute_metrics
+        predictions, label_ids = rows.by_sentence(output.predictions), rows.by_sentence(output.label_ids)
+        if not rows.has_gold:
+            return EvalLoopOutput(predictions, None, {}, len(rows.sentences))
+        best = predictions.argmax(-1) if predictions.ndim == 3 else predictions
+        spans = [
+            self.labels.decode(ids[: len(one.words)]) for ids, one in zip(best, rows.sentences, strict=True)
+        ]
+        scores = {**score_spans(rows.sentences, spans, args.score_against_io), "samples": len(rows.sentences)}
+        self.run.scores["validation" if metric_key_prefix == "eval" else metric_key_prefix] = dict(scores)
+        if predictions.ndim == 3 and self.compute_loss_func is None:
+            # The Trainer's figure is a mean of batch means, which depends on the batching.
+            logits, labels = (
+                torch.from_numpy(predictions).flatten(0, 1),
+                torch.from_numpy(label_ids).flatten(),
+            )
+            scores["loss"] = functional.cross_entropy(logits.float(), labels).nan_to_num().item()
+        if compute_metrics is not None:
+            scores.update(denumpify_detensorize(compute_metrics(EvalPrediction(predictions, label_ids))))
+        prefix = f"{metric_key_prefix}_"
+        metrics = {
+            **output.metrics,
+            **{prefix + key.removeprefix(prefix): value for key, value in scores.items()},
+        }
+        return EvalLoopOutput(predictions, label_ids, metrics, len(rows.sentences))
