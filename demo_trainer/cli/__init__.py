@@ -1,0 +1,1 @@
+"""Argument parsing for the command and the recipes."""

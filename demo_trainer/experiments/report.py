@@ -1,0 +1,67 @@
+"""What a finished run prints."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from ..data.embedded import EXAMPLE_TEXTS
+from ..tagging.tagger import Entity, Tagger
+from ..tagging.trainer import DemoTrainer
+from .tagging_run import TaggingJob
+
+
+def printable(text: str) -> str:
+    """Show control characters instead of letting a terminal obey them."""
+    return "".join(ascii(char)[1:-1] if unicodedata.category(char) == "Cc" else char for char in text)
+
+
+def marked_up(text: str, entities: Sequence[Entity]) -> str:
+    """`[Ada Lovelace](PER) wrote.`"""
+    parts, position = [], 0
+    for entity in entities:
+        parts += [text[position : entity["start"]], f"[{entity['word']}]({entity['entity_group']})"]
+        position = entity["end"]
+    return "".join([*parts, text[position:]])
+
+
+def score_lines(results: dict[str, Any]) -> list[str]:
+    types = [key[len("test_") : -len("_support")] for key in results if key.endswith("_support")]
+    rows = {**{type_: f"test_{type_}_" for type_ in types}, "all": "test_"}
+    if "test_original_spans_f1" in results:
+        rows["all, original spans"] = "test_original_spans_"
+    width = max(map(len, rows))
+    lines = [f"{'':{width}}      F1  precision  recall"]
+    for title, key in rows.items():
+        f1, precision, recall = (100 * results[key + name] for name in ("f1", "precision", "recall"))
+        lines.append(f"{title:{width}}  {f1:6.1f}  {precision:9.1f}  {recall:6.1f}")
+    return lines
+
+
+def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -> str:
+    """The demonstration, the scores and a few tagged sentences."""
+    sections = {"Demonstration": [trainer.demonstration.text or "(none)"]}
+    if "test_f1" in results:
+        kept = (
+            "best checkpoint on validation"
+            if results["checkpoint_selection"] == "validation"
+            else "last checkpoint"
+        )
+        sections[f"Scores on {results['test_samples']} test sentences ({kept})"] = score_lines(results)
+    if job.is_embedded:
+        title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
+    else:
+        joiner = "" if trainer.demonstration.word_splitting == "character" else " "
+        title, texts = (
+            "Tagged training sentences",
+            [joiner.join(words) for words in trainer.train_dataset[:3]["tokens"]],
+        )
+    tagger = Tagger(trainer.model, trainer.processing_class)
+    sections[title] = [marked_up(*pair) for pair in zip(texts, tagger(texts), strict=True)]
+    blocks = [
+        "\n".join([title, *(f"  {printable(line)}" for line in lines)]) for title, lines in sections.items()
+    ]
+    if job.is_embedded:
+        blocks.append(
+            "The embedded corpus is model-written and model-labelled: its scores are no evidence of accuracy."
+        )
+    return "\n" + "\n\n".join([*blocks, f"The model is in {trainer.args.output_dir}"])

@@ -1,0 +1,145 @@
+"""One tagging run: read the data, sample, train, score and save."""
+
+import json
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset
+
+from ..data import embedded
+from ..data.corpus import load_corpus, to_dataset
+from ..data.sampling import fixed_sample, sample_k_shot
+from ..data.sentences import read_sentences
+from ..errors import DataError, DemoTrainerError
+from ..hub.config import option
+from ..tagging.config import DemoConfig
+from ..tagging.trainer import DEFAULT_MODEL, DemoTrainer
+from .process import describe_hardware
+
+logger = logging.getLogger(__name__)
+
+RESULTS_FILE = "test_results.json"
+
+
+@dataclass
+class TaggingJob:
+    """The model and the data of a run. Without a file or dataset, it uses the embedded corpus."""
+
+    model_name_or_path: str = option(DEFAULT_MODEL, "A Hub id or folder.")
+    model_revision: str | None = option(None, "The branch, tag or commit of that model.")
+    train_file: str | None = option(
+        None, "Labelled sentences: CoNLL columns or JSON Lines, plain or gzipped."
+    )
+    validation_file: str | None = option(None, "If given, it chooses the checkpoint, unless told otherwise.")
+    test_file: str | None = option(None, "Sentences to score the final model on.")
+    dataset_name: str | None = option(None, "A Hub dataset, or the name of a folder under data_dir/tagging.")
+    dataset_config_name: str | None = option(None, "The configuration of that Hub dataset.")
+    data_dir: str | None = option(None, "A folder of corpora; by default $DEMO_TRAINER_DATA.")
+    tokens_column: str | None = option(None, "The column of words, if it has an unusual name.")
+    tags_column: str | None = option(None, "The column of tags, if it has an unusual name.")
+    tag_names: list[str] | None = option(None, "The names of integer tags, in id order.")
+    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8 or UTF-16.")
+    types: list[str] | None = option(None, "The types to keep; others become O.")
+    k_shot: int | None = option(
+        None, "Sample this many mentions per type; by default all sentences are used."
+    )
+    split_seed: int = option(42, "The seed of that sample.")
+    max_test_samples: int | None = option(None, "Score a fixed random sample of the test set.")
+    max_validation_samples: int | None = option(None, "Use a fixed random sample of the validation set.")
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.train_file is None and self.dataset_name is None
+
+    @property
+    def data_name(self) -> str | None:
+        """A name for the card, which must not show local paths."""
+        if self.train_file or self.test_file:
+            return None
+        return embedded.DESCRIPTION if self.is_embedded else self.dataset_name
+
+    def load(self, split: str) -> Dataset | None:
+        """A split from its file, else from the named dataset or the embedded corpus."""
+        options: dict[str, Any] = {
+            "tokens_column": self.tokens_column,
+            "tags_column": self.tags_column,
+            "label_names": self.tag_names,
+            "encoding": self.encoding,
+        }
+        source = getattr(self, f"{split}_file")
+        if source is not None:
+            source = Path(source)
+        elif self.is_embedded:
+            source = embedded.embedded_path(split)
+        elif self.dataset_name is None:
+            return None
+        elif folder := corpus_folder(self.dataset_name, self.data_dir):
+            source = next(iter(sorted(folder.glob(f"{split}.*"))), None)
+        else:
+            source = self.dataset_name
+            options.update(split=split, name=self.dataset_config_name)
+        if source is None:
+            return None
+        if split == "train" or not self.types:
+            return load_corpus(source, types=self.types, **options)
+        # A small test set may lack a type that training has.
+        return to_dataset(read_sentences(load_corpus(source, **options)), self.types)
+
+
+def corpus_folder(name: str, data_dir: str | None) -> Path | None:
+    root = data_dir or os.environ.get("DEMO_TRAINER_DATA")
+    folder = Path(root or "", "tagging", name.rpartition("/")[2])
+    if data_dir and not folder.is_dir():
+        raise DataError(f"{folder} does not exist. Check data_dir and dataset_name.")
+    return folder if root and folder.is_dir() else None
+
+
+def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[str, Any]]:
+    """Train and save a tagger; return the trainer and what was written to `test_results.json`."""
+    if job.is_embedded and (job.test_file or job.validation_file):
+        raise DemoTrainerError(
+            "A test or validation file needs training data. Add --train_file or --dataset_name."
+        )
+    support = job.load("train")
+    if support is None:
+        raise DataError(f"{job.dataset_name} has no train file. Add one, or pass --train_file.")
+    if job.k_shot is not None:
+        support = sample_k_shot(support, job.k_shot, job.split_seed)
+    uses_validation = job.validation_file or args.load_best_model_at_end or args.do_eval
+    validation, test = job.load("validation") if uses_validation else None, job.load("test")
+
+    trainer = DemoTrainer(
+        model=job.model_name_or_path,
+        args=args,
+        train_dataset=support,
+        eval_dataset=validation and fixed_sample(validation, job.max_validation_samples),
+        model_init_kwargs={"revision": job.model_revision},
+    )
+    test = test and fixed_sample(test, job.max_test_samples)
+    trainer.run.dataset = job.data_name
+    trainer.run.split_seed = None if job.k_shot is None else job.split_seed
+    logger.info("Training on %d sentences (%s).", len(support), describe_hardware(args.device))
+    training = trainer.train().metrics
+    # Score in fp32, as Tagger and the stock pipeline will run the saved model.
+    trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    if validation is not None and not trainer.run.scores:
+        trainer.evaluate()
+    trainer.save_local()  # A failure or interruption while scoring must not cost the model.
+
+    results: dict[str, Any] = {} if test is None else dict(trainer.predict(test).metrics)
+    results.update(
+        checkpoint_selection=trainer.current_run().checkpoint_selection,
+        train_samples=len(support),
+        train_runtime=training["train_runtime"],
+        hardware=describe_hardware(args.device),
+    )
+    if args.should_save:
+        path = Path(args.output_dir, RESULTS_FILE)
+        path.unlink(missing_ok=True)
+        if test is not None:
+            path.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    trainer.save_model()
+    return trainer, results
