@@ -106,8 +106,9 @@ def _demonstration_section(demonstration: Demonstration) -> list[str]:
     if not demonstration.input_ids:
         return ["This model has no demonstration."]
     return [
-        f"These {len(demonstration.input_ids)} tokens stand {demonstration.placement} every input, and the model "
-        "is wrong without them. Publishing the model publishes them, with any training sentences they hold.",
+        f"These {len(demonstration.input_ids)} tokens stand {demonstration.placement} every input, and the "
+        "model is wrong without them. Publishing the model publishes them, "
+        "with any training sentences they hold.",
         fenced(demonstration.text),
         f"Mode: `{demonstration.mode}`. Attention: `{demonstration.attention}`. "
         f"Demonstration seed: {demonstration.seed}.",
@@ -162,8 +163,8 @@ def _limits(demonstration: Demonstration, run: RunRecord | None) -> list[str]:
     limits = ["It finds flat spans of the types above, and no others."]
     if run:
         limits.append(
-            f"It learned from {run.sentences} sentences. Few-shot scores vary widely with the choice of sentences "
-            "and the seed, so measure it on your own text before relying on it."
+            f"It learned from {run.sentences} sentences. Few-shot scores vary widely with the choice of "
+            "sentences and the seed, so measure it on your own text before relying on it."
         )
     if demonstration.tag_scheme == "io":
         limits.append(

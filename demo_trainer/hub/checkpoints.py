@@ -18,12 +18,12 @@ logger = logging.getLogger(__name__)
 
 WEIGHT_FILES = ("model.safetensors", "model-?????-of-?????.safetensors", "adapter_model.safetensors")
 CONFIG_FILES = ("config.json", "adapter_config.json")
-ONNX_FILES = ("onnx/model.onnx", "onnx/model_int8.onnx")
+ONNX_FILES = {"float32": "onnx/model.onnx", "int8": "onnx/model_int8.onnx"}
 # The only files that are ever published, apart from the card and the state for resuming.
 MODEL_FILES = (
     *WEIGHT_FILES,
     *CONFIG_FILES,
-    *ONNX_FILES,
+    *(name + suffix for name in ONNX_FILES.values() for suffix in ("", ".data")),
     "model.safetensors.index.json",
     "tokenizer.json",
     "tokenizer_config.json",

@@ -83,7 +83,8 @@ class PublishingTrainer(Trainer):
         stored = vars(Demonstration.from_pretrained(checkpoint))
         if changed := [name for name, value in vars(self.demonstration).items() if stored[name] != value]:
             raise CheckpointError(
-                f"Cannot resume: {checkpoint} has another demonstration (it differs in {', '.join(changed)}). {advice}"
+                f"Cannot resume: {checkpoint} has another demonstration "
+                f"(it differs in {', '.join(changed)}). {advice}"
             )
 
     def _claim(self, folder: Path, resumed: Path | None) -> None:
@@ -131,9 +132,8 @@ class PublishingTrainer(Trainer):
                 super().save_model(str(folder), _internal_call=True)
             else:
                 if is_checkpoint:
-                    (folder / checkpoints.STATE_FILE).unlink(
-                        missing_ok=True
-                    )  # It marks a checkpoint as whole.
+                    # That file marks a checkpoint as whole.
+                    (folder / checkpoints.STATE_FILE).unlink(missing_ok=True)
                 with checkpoints.staged(folder) as staging:
                     super().save_model(str(staging), _internal_call=True)
                     self.current_run().save(staging)
@@ -161,7 +161,7 @@ class PublishingTrainer(Trainer):
         )
 
     def create_model_card(self, **metadata: Any) -> None:
-        """Write the card into `output_dir`. `metadata`, such as `license` or `language`, goes into its header."""
+        """Write the card into `output_dir`. `metadata`, such as `license`, goes into its header."""
         self._add_card_metadata(metadata)
         if self.args.should_save:
             self._write_card(Path(self.args.output_dir))

@@ -14,7 +14,8 @@ from .shared_attention import CachedPrefix, supports_sharing
 class Backend(Protocol):
     """Logits for a batch. A shared demonstration is inside the backend, and not in the batch."""
 
-    tokens_per_batch: int
+    @property
+    def tokens_per_batch(self) -> int: ...
 
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray: ...
 
@@ -35,7 +36,7 @@ def inference_module(model: Any, demonstration: Demonstration) -> nn.Module:
         return _Logits(model).eval()
     if not supports_sharing(model.config):
         raise CheckpointError(
-            f"The demonstration asks for shared attention, which {model.config.model_type} models do not have. "
+            f"The demonstration asks for shared attention, which {model.config.model_type} models lack. "
             "Use the demonstration that was saved with this model."
         )
     return CachedPrefix(model, demonstration.prefix_ids, demonstration.position_offset).eval()

@@ -1,6 +1,7 @@
 """The one path from words to model inputs, for training, evaluation and prediction."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ def cut_windows(length: int, room: int, overlap: int) -> list[Window]:
     if length <= room:
         return [Window(0, length, 0, length)]
     starts = [*range(0, length - room, room - overlap), length - room]
-    handovers = [(left + room + right) // 2 for left, right in zip(starts, starts[1:], strict=False)]
+    handovers = [(left + room + right) // 2 for left, right in pairwise(starts)]
     edges = [0, *handovers, length]
     return [Window(start, start + room, edges[i], edges[i + 1]) for i, start in enumerate(starts)]
 

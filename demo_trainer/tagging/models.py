@@ -28,8 +28,9 @@ def load_model(name_or_path: str | os.PathLike[str], needs_head: bool = False, *
             f"are whole. {error}"
         ) from error
     if needs_head and report["missing_keys"]:
+        missing = sorted(report["missing_keys"])[:4]
         raise CheckpointError(
-            f"{name_or_path} is not a trained tagger: it lacks the weights {sorted(report['missing_keys'])[:4]}. "
+            f"{name_or_path} is not a trained tagger: it lacks the weights {missing}. "
             "Train it with DemoTrainer first."
         )
     return model
@@ -48,8 +49,8 @@ def length_limit(model: Any) -> int:
     return getattr(model.config, "max_position_embeddings", DEFAULT_MAX_LENGTH) - position_offset(model)
 
 
-def default_max_length(model: Any, tokenizer: Any) -> int:
-    return min(length_limit(model), tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
+def default_max_length(limit: int, tokenizer: Any) -> int:
+    return min(limit, tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
 
 
 def fit_head(model: Any, labels: Sequence[str]) -> None:

@@ -12,7 +12,6 @@ from typing import Any
 from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, span_types
 from ..demonstrations.demonstration import Demonstration
-from ..demonstrations.modes import RANDOM_MODES
 from ..demonstrations.record import find_file
 from ..demonstrations.templates import resolve_template
 from ..demonstrations.tokenization import FILE_NAME, has_marker
@@ -55,8 +54,9 @@ def keep_demonstration(
     labels = list(inherited.labels) if are_placeholders(labels) else labels
     if unknown := sorted(set(span_types(support)) - set(LabelSet(labels).types)):
         raise DataError(
-            f"The data has the types {unknown}, which the checkpoint's labels and demonstration lack. Start from "
-            "the base model, or pass a new demonstration=Demonstration.from_dataset(support, tokenizer)."
+            f"The data has the types {unknown}, which the checkpoint's labels and demonstration lack. "
+            "Start from the base model, or pass a new "
+            "demonstration=Demonstration.from_dataset(support, tokenizer)."
         )
     asked = {
         "demo_mode": args.demo_mode != inherited.mode,
@@ -106,13 +106,13 @@ def choose_demonstration(
         seed=args.demo_seed,
         placement=args.demo_placement or ("before" if attention == "shared" else "after"),
         word_splitting=args.word_splitting,
-        max_length=args.max_length or default_max_length(model, tokenizer),
+        max_length=args.max_length or default_max_length(length_limit(model), tokenizer),
     )
     max_length = demonstration.max_length
     if max_length > length_limit(model):
         if given is None or len(given.input_ids) + 2 * given.window_overlap > length_limit(model):
             raise DemoTrainerError(
-                f"max_length is {max_length}, but the model has only {length_limit(model)} positions. Lower it."
+                f"max_length is {max_length}, but the model has {length_limit(model)} positions. Lower it."
             )
         max_length = length_limit(model)
     labels, scheme = _choose_labels(model, support, dataset_labels, args.tag_scheme)

@@ -10,7 +10,6 @@ from typing import Any, Self, TypedDict, overload
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo
-from transformers import AutoConfig
 
 from ..data.schemes import spans_to_tags
 from ..data.words import split_words
@@ -18,7 +17,7 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
-from ..errors import CheckpointError, DataError, DemoTrainerError, check_choice
+from ..errors import DataError, DemoTrainerError, check_choice
 from ..hub.card_files import CARD_FILE, was_edited, write_card
 from ..hub.cards import tagger_card
 from ..hub.checkpoints import staged
@@ -29,6 +28,8 @@ from .batching import chunks, length_batches
 from .encoding import IGNORE, Encoder
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import default_max_length, length_limit, load_model
+from .onnx_export import export_onnx
+from .onnx_model import OnnxModel
 
 
 class Entity(TypedDict):
@@ -63,28 +64,29 @@ class Tagger:
         demonstration: Demonstration | None = None,
         *,
         batch_size: int | None = None,
-        backend: Backend | None = None,
     ) -> None:
         demonstration = demonstration or getattr(tokenizer, "demonstration", None)
         if demonstration is None and has_marker(tokenizer):
             demonstration = Demonstration.from_pretrained(tokenizer.name_or_path)
-        labels = config_labels(model.config if backend is None else model)
+        labels = config_labels(model.config)
+        limit = model.length_limit if isinstance(model, OnnxModel) else length_limit(model)
         if demonstration is None:
-            limit = default_max_length(model, tokenizer)
-            demonstration = Demonstration.empty(tokenizer, labels, limit)
-        elif backend is None and demonstration.max_length > length_limit(model):
+            demonstration = Demonstration.empty(tokenizer, labels, default_max_length(limit, tokenizer))
+        elif demonstration.max_length > limit:
             # A collator sees only the tokenizer, which may not know how many positions the model has.
-            room = length_limit(model) - 2 - len(demonstration.input_ids)
+            room = limit - 2 - len(demonstration.input_ids)
             overlap = max(0, min(demonstration.window_overlap, room // 2))
-            demonstration = replace(demonstration, max_length=length_limit(model), window_overlap=overlap)
+            demonstration = replace(demonstration, max_length=limit, window_overlap=overlap)
         if are_placeholders(labels) and len(labels) == len(demonstration.labels):
             labels = list(demonstration.labels)
-        self.model = model if backend is None else None
+        if isinstance(model, OnnxModel):
+            model.check_demonstration(demonstration)
+        self.model = model
         self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
         self.demonstration = demonstration
         self.labels = LabelSet(labels)
         self.batch_size = batch_size
-        self._backend = backend or TorchBackend(model, demonstration)
+        self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
         self._run: RunRecord | None = None
         self._edited_card: bytes | None = None
@@ -94,8 +96,9 @@ class Tagger:
         cls,
         name_or_path: str | os.PathLike[str],
         *,
+        backend: str = "torch",
         device: str | int | torch.device | None = None,
-        dtype: str | torch.dtype = "float32",
+        dtype: str | torch.dtype | None = None,
         batch_size: int | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
@@ -105,8 +108,12 @@ class Tagger:
     ) -> Self:
         """Load a checkpoint, or any token-classification model, from a folder or the Hub.
 
-        It runs on `device`; by default on a GPU if there is one.
+        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
+        `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
         """
+        check_choice("backend", backend, ("torch", "onnx"))
+        if backend == "torch" and dtype in ("int8", torch.int8):
+            raise DemoTrainerError("dtype='int8' needs backend='onnx'. Add it.")
         hub_kwargs: dict[str, Any] = {
             "revision": revision,
             "token": token,
@@ -115,6 +122,9 @@ class Tagger:
             "local_files_only": local_files_only,
         }
         tokenizer = load_tokenizer(name_or_path, **hub_kwargs)
+        if backend == "onnx":
+            exported = OnnxModel.from_pretrained(name_or_path, dtype, device, **hub_kwargs)
+            return cls(exported, tokenizer, batch_size=batch_size)
         model = load_model(name_or_path, needs_head=True, dtype=dtype, **hub_kwargs)
         if device is None:
             device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
@@ -200,12 +210,15 @@ class Tagger:
             )
         return entities
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
-        """Write weights, tokenizer, demonstration and card into a folder, in place of any model there."""
-        self._save(Path(save_directory), model_id=None)
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
+        """Write weights, tokenizer, demonstration and card into a folder, in place of any model there.
 
-    def _save(self, folder: Path, model_id: str | None) -> None:
-        if self.model is None:
+        With `onnx`, the float32 and int8 exports are written too.
+        """
+        self._save(Path(save_directory), None, onnx)
+
+    def _save(self, folder: Path, model_id: str | None, onnx: bool) -> None:
+        if isinstance(self.model, OnnxModel):
             raise DemoTrainerError("An ONNX tagger has no weights to save. Load it with backend='torch'.")
         self.model.config.id2label = dict(enumerate(self.labels.names))
         self.model.config.label2id = {name: index for index, name in enumerate(self.labels.names)}
@@ -217,22 +230,28 @@ class Tagger:
         if self._edited_card and not was_edited(folder / CARD_FILE):
             (folder / CARD_FILE).write_bytes(self._edited_card)
         write_card(folder, str(tagger_card(self.demonstration, self.labels.names, self._run, model_id)))
+        if onnx:
+            export_onnx(self.model, self.demonstration, folder)
 
     def push_to_hub(
         self,
         repo_id: str,
         *,
         commit_message: str = "Upload tagger",
+        onnx: bool = False,
         private: bool | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
     ) -> CommitInfo:
-        """Publish the model in one commit. Its demonstration holds training sentences."""
+        """Publish the model in one commit; with `onnx`, its exports too.
+
+        Its demonstration holds training sentences.
+        """
         advice = "No local file has changed. To retry, call push_to_hub again."
         destination = Destination(repo_id, token, private, revision)
         destination.create(advice)
         with TemporaryDirectory() as folder:
-            self._save(Path(folder), destination.repo_id)
+            self._save(Path(folder), destination.repo_id, onnx)
             return destination.upload(Path(folder), commit_message, advice)
 
 

@@ -46,6 +46,13 @@ logger = logging.getLogger(__name__)
 DEFAULT_MODEL = "FacebookAI/roberta-base"
 
 
+def _without_columns(dataset: Any) -> Any:
+    """Turn a dict of columns into rows: the Trainer would take it for a dict of datasets."""
+    if isinstance(dataset, Mapping) and find_column(dataset, TAG_COLUMNS) is not None:
+        return [row.fields for row in memory_rows(dataset)]
+    return dataset
+
+
 class DemoTrainer(PublishingTrainer):
     """Trains a tagger on a support set, with a demonstration from it joined to every input.
 
@@ -91,7 +98,8 @@ class DemoTrainer(PublishingTrainer):
             )
         if config.load_best_model_at_end and eval_dataset is None:
             raise DemoTrainerError(
-                "Choosing the checkpoint by validation needs a validation set. Give one, or keep the last checkpoint."
+                "Choosing the checkpoint by validation needs a validation set. "
+                "Give one, or keep the last checkpoint."
             )
         options = {"token": config.hub_token, **(model_init_kwargs or {})}
         hub_kwargs = {
@@ -131,8 +139,8 @@ class DemoTrainer(PublishingTrainer):
         self._support = train_dataset, support
         run = describe_run(support, first)
         if eval_dataset is not None:
-            named = isinstance(eval_dataset, Mapping) and find_column(eval_dataset, TAG_COLUMNS) is None
-            for dataset in eval_dataset.values() if named else [eval_dataset]:
+            eval_dataset = _without_columns(eval_dataset)
+            for dataset in eval_dataset.values() if isinstance(eval_dataset, Mapping) else [eval_dataset]:
                 rows = self._scored_rows(dataset)  # Bad validation data fails now, not after the first epoch.
                 self._encoded[id(dataset)] = dataset, rows
                 run.validation_sentences += len(rows.sentences)
@@ -215,6 +223,9 @@ class DemoTrainer(PublishingTrainer):
             epoch=lambda: int(self.state.epoch or 0),
         )
         return self._loader(self._train_rows, size, sampler=sampler, drop_last=drop_last)
+
+    def evaluate(self, eval_dataset: Any = None, *args: Any, **kwargs: Any) -> dict[str, float]:
+        return super().evaluate(_without_columns(eval_dataset), *args, **kwargs)
 
     def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader[Any]:
         if isinstance(eval_dataset, str):

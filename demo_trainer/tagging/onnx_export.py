@@ -1,0 +1,93 @@
+"""Writing a tagger as ONNX, with the keys and values of a shared demonstration inside the graph."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..demonstrations.demonstration import Demonstration
+from ..errors import CheckpointError, check_choice
+from ..hub.checkpoints import ONNX_FILES
+from .backends import inference_module
+from .models import length_limit
+from .onnx_model import OnnxModel, graph_fingerprint, require
+
+
+def export_onnx(
+    model: Any, demonstration: Demonstration, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)
+) -> list[Path]:
+    """Write one file per dtype into `folder/onnx`, after checking the graph against the model."""
+    for dtype in dtypes:
+        check_choice("The dtype", dtype, ONNX_FILES)
+    for package in ("onnx", "onnxscript", "onnxruntime"):
+        require(package)
+    if model.device.type != "cpu" or model.dtype != torch.float32:
+        model = copy.deepcopy(model).to("cpu", torch.float32)
+    module = inference_module(model, demonstration)
+    targets = [folder / ONNX_FILES[dtype] for dtype in dtypes]
+    (folder / "onnx").mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder / "onnx", prefix=".") as scratch:
+        exact, small = (Path(scratch, Path(ONNX_FILES[dtype]).name) for dtype in ("float32", "int8"))
+        program = _trace(module, model.config.vocab_size)
+        program.model.metadata_props.update(
+            demonstration=graph_fingerprint(demonstration), length_limit=str(length_limit(model))
+        )
+        program.save(exact)
+        _check(OnnxModel(exact, model.config, "cpu"), module)
+        if "int8" in dtypes:
+            _quantize(exact, small)
+        for target in targets:
+            for path in sorted(Path(scratch).glob(f"{target.name}*"), reverse=True):  # The graph comes last.
+                path.replace(target.with_name(path.name))
+    return targets
+
+
+def _example(rows: int, length: int, vocabulary: int) -> tuple[torch.Tensor, torch.Tensor]:
+    input_ids = torch.randint(vocabulary, (rows, length), generator=torch.Generator().manual_seed(0))
+    attention_mask = torch.ones_like(input_ids)
+    attention_mask[-1, length // 2 :] = 0
+    return input_ids, attention_mask
+
+
+def _trace(module: torch.nn.Module, vocabulary: int) -> Any:
+    axes = {0: "rows", 1: "length"}
+    with torch.no_grad():
+        program: Any = torch.onnx.export(
+            module,
+            _example(3, 7, vocabulary),
+            input_names=["input_ids", "attention_mask"],
+            output_names=["logits"],
+            dynamic_shapes=(axes, dict.fromkeys(axes, torch.export.Dim.DYNAMIC)),
+            verbose=False,
+        )
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # Stack traces, with this machine's paths.
+    return program
+
+
+def _check(exported: OnnxModel, module: torch.nn.Module) -> None:
+    """Tracing can freeze a shape or a branch without a word, so compare on another shape."""
+    input_ids, attention_mask = _example(2, 6, exported.config.vocab_size)
+    with torch.no_grad():
+        expected = module(input_ids, attention_mask).numpy()
+    real = attention_mask.bool().numpy()
+    if not np.allclose(exported(input_ids.numpy(), attention_mask.numpy())[real], expected[real], atol=1e-2):
+        raise CheckpointError(
+            f"The ONNX graph of this {exported.config.model_type} model gives other results than the model. "
+            "Nothing was written; use backend='torch'."
+        )
+
+
+def _quantize(source: Path, target: Path) -> None:
+    onnx, quantization = require("onnx"), require("onnxruntime.quantization")
+    model = onnx.load(source)
+    del model.graph.value_info[:]
+    matrices = {one.name for one in model.graph.initializer if len(one.dims) == 2}
+    layers = [
+        node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in matrices
+    ]
+    quantization.quantize_dynamic(model, target, nodes_to_quantize=layers[:-1], per_channel=True)

@@ -1,0 +1,83 @@
+"""Running an exported tagger with ONNX Runtime."""
+
+import hashlib
+import json
+import os
+from importlib import import_module
+from typing import Any, Self
+
+import numpy as np
+import torch
+from transformers import AutoConfig
+
+from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.record import find_file
+from ..errors import CheckpointError, DemoTrainerError, check_choice
+from ..hub.checkpoints import ONNX_FILES
+
+
+def require(module: str) -> Any:
+    """Import a package of the `onnx` extra."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise DemoTrainerError(f"ONNX needs {module}. Run: pip install 'demo-trainer[onnx]'") from error
+
+
+def graph_fingerprint(demonstration: Demonstration) -> str:
+    """A hash of what an export takes over from its demonstration."""
+    inside = demonstration.prefix_ids if demonstration.attention == "shared" else ()
+    return hashlib.sha256(json.dumps(inside).encode()).hexdigest()
+
+
+class OnnxModel:
+    """An exported model, as a backend of `Tagger`."""
+
+    def __init__(self, path: str | os.PathLike[str], config: Any, device: Any = None) -> None:
+        runtime = require("onnxruntime")
+        has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers() and torch.cuda.is_available()
+        self.device = torch.device(("cuda" if has_cuda else "cpu") if device is None else device)
+        providers: list[Any] = ["CPUExecutionProvider"]
+        if self.device.type != "cpu":
+            if self.device.type != "cuda" or not has_cuda:
+                raise DemoTrainerError(
+                    f"ONNX Runtime cannot use {self.device}. Pass device='cpu', or install onnxruntime-gpu."
+                )
+            providers.insert(0, ("CUDAExecutionProvider", {"device_id": self.device.index or 0}))
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        # Between calls, spinning threads would take the cores from the tokenizer and from the caller.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            self._session = runtime.InferenceSession(os.fspath(path), options, providers=providers)
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self._fingerprint, self.length_limit = metadata["demonstration"], int(metadata["length_limit"])
+        except Exception as error:  # The runtime's errors share no base class.
+            raise CheckpointError(
+                f"{path} is damaged or was not written by `demo-trainer export` ({error}). Export it again."
+            ) from error
+        self.config = config
+        self.tokens_per_batch = 512 if self.device.type == "cpu" else 16384
+
+    @classmethod
+    def from_pretrained(
+        cls, name_or_path: str | os.PathLike[str], dtype: Any = None, device: Any = None, **hub_kwargs: Any
+    ) -> Self:
+        """Load the export of that `dtype`; by default the most exact one there is."""
+        if dtype is not None:
+            dtype = str(dtype).removeprefix("torch.")
+            check_choice("With backend='onnx', dtype", dtype, ONNX_FILES)
+        names = [ONNX_FILES[dtype]] if dtype else list(ONNX_FILES.values())
+        for name in names:
+            if path := find_file(name_or_path, name, **hub_kwargs):
+                find_file(name_or_path, f"{name}.data", **hub_kwargs)  # Weights over 2 GB lie beside it.
+                options = {key: value for key, value in hub_kwargs.items() if value is not None}
+                return cls(path, AutoConfig.from_pretrained(name_or_path, **options), device)
+        raise CheckpointError(f"{name_or_path} has no {names[0]}. Write it with `demo-trainer export`.")
+
+    def check_demonstration(self, demonstration: Demonstration) -> None:
+        if graph_fingerprint(demonstration) != self._fingerprint:
+            raise CheckpointError("The ONNX file was exported with another demonstration. Export it again.")
+
+    def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
+        return self._session.run(["logits"], {"input_ids": input_ids, "attention_mask": attention_mask})[0]
