@@ -5,9 +5,12 @@ import logging
 import os
 import platform
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 import torch
+from transformers.utils import logging as transformers_logging
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -23,6 +26,20 @@ def tune_process() -> None:
         package.addHandler(handler)
         package.propagate = False
     package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+
+
+@contextmanager
+def quiet_libraries() -> Iterator[None]:
+    """Hide the reports and progress bars that transformers shows whenever a model is loaded."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
 
 
 def available_cores() -> int:
@@ -52,9 +69,7 @@ def bf16_is_faster(use_cpu: bool, hidden_size: int) -> bool:
         return False
     if not use_cpu and torch.accelerator.is_available():
         return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    if not torch.cpu.get_capabilities().get("amx_bf16") and not torch.cpu.get_capabilities().get(
-        "avx512_bf16"
-    ):
+    if not any(map(torch.cpu.get_capabilities().get, ("amx_bf16", "avx512_bf16"))):
         return False
     return 1.5 * _product_seconds(torch.bfloat16, hidden_size) < _product_seconds(torch.float32, hidden_size)
 

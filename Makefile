@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint model-cards
+
+install: $(INSTALLED)
+
+$(INSTALLED): setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: install
+	$(BIN)/accelerate launch --config_file recipes/accelerate_configs/single_device.yaml recipes/ner_demo.py $(ARGS)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Each card comes from a real run on the embedded corpus.
+CARD_MODELS := FacebookAI/roberta-base google-bert/bert-base-cased
+
+model-cards: install
+	for model in $(CARD_MODELS); do \
+		name=$$(basename $$model)-demo-ner; \
+		$(BIN)/demo-trainer train --model_name_or_path $$model --hub_model_id your-name/$$name \
+			--save_strategy no --overwrite_output_dir --output_dir outputs/cards/$$name || exit; \
+		cp outputs/cards/$$name/README.md model_cards/$$name.md; \
+	done

@@ -1,0 +1,75 @@
+"""How far the stock pipeline's entities are from those of `Tagger`, on one checkpoint."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+from transformers import pipeline
+
+from ..data.sentences import Sentence
+from ..tagging.tagger import Tagger
+
+Mention = tuple[int, int, str]
+
+STYLES = ("spaced", "punctuated")
+
+_CLOSING = frozenset([*".,;:!?)]}%", "'s", "'S", "n't", "'", "''", "..."])
+_OPENING = frozenset([*"([{$", "``"])
+
+
+def write_out(words: Sequence[str], style: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text of a sentence and each word's offsets. `punctuated` sets marks as a writer would.
+
+    Example:
+        >>> write_out(["Ana", "(", "Peru", ")", "said", '"', "no", '"', "."], "punctuated")[0]
+        'Ana (Peru) said "no".'
+    """
+    text, offsets, attached, in_quotes = "", [], True, False
+    for word in words:
+        in_quotes ^= word == '"'
+        closes = word in _CLOSING or (word == '"' and not in_quotes)
+        if not attached and not (closes and style == "punctuated"):
+            text += " "
+        offsets.append((len(text), len(text) + len(word)))
+        text += word
+        attached = style == "punctuated" and (word in _OPENING or (word == '"' and in_quotes))
+    return text, offsets
+
+
+def compare_with_pipeline(
+    checkpoint: str | os.PathLike[str], sentences: Sequence[Sentence], styles: Iterable[str] = STYLES
+) -> dict[str, dict[str, float]]:
+    """For each way of writing the sentences: both F1 scores, and how often the two disagree."""
+    tagger = Tagger.from_pretrained(checkpoint)
+    stock = pipeline("token-classification", os.fspath(checkpoint), aggregation_strategy="first")
+    results = {}
+    for style in styles:
+        texts, gold = [], []
+        for sentence in sentences:
+            text, offsets = write_out(sentence.words, style)
+            texts.append(text)
+            gold.append(
+                {(offsets[start][0], offsets[end - 1][1], kind) for start, end, kind in sentence.spans}
+            )
+        ours = [_mentions(entities) for entities in tagger(texts)]
+        theirs = [
+            _mentions(stock(text)) for text in tqdm(texts, desc=f"Stock pipeline, {style}", disable=None)
+        ]
+        results[style] = {
+            "sentences": len(texts),
+            "differing_sentences": sum(a != b for a, b in zip(ours, theirs, strict=True)),
+            "entity_agreement": _f1(ours, theirs),
+            "tagger_f1": _f1(gold, ours),
+            "pipeline_f1": _f1(gold, theirs),
+        }
+    return results
+
+
+def _mentions(entities: Iterable[Mapping[str, Any]]) -> set[Mention]:
+    return {(entity["start"], entity["end"], entity["entity_group"]) for entity in entities}
+
+
+def _f1(first: Sequence[set[Mention]], second: Sequence[set[Mention]]) -> float:
+    total = sum(map(len, first)) + sum(map(len, second))
+    return 2 * sum(len(a & b) for a, b in zip(first, second, strict=True)) / total if total else 1.0

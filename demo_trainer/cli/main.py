@@ -1,0 +1,27 @@
+"""The `demo-trainer` command. Each subcommand imports its libraries only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from .errors import short_errors
+
+_COMMANDS = {
+    "train": "Train a tagger, score it and save it.",
+    "export": "Write a tagger as ONNX, in float32 and int8.",
+    "benchmark": "Measure speed and memory against other ways of tagging.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser("demo-trainer", description="Few-shot learning with demonstrations.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    name = parser.parse_args(arguments[:1]).command
+    with short_errors():
+        import_module(f".{name}", __package__).main(arguments[1:], prog=f"demo-trainer {name}")

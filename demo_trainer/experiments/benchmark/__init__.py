@@ -1,0 +1,1 @@
+"""Speed and memory of every way to tag and train, measured side by side."""

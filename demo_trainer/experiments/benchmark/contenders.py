@@ -1,0 +1,82 @@
+"""The ways of tagging that are compared. All of them load one checkpoint, and turn texts into entities."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import pipeline
+
+from ...demonstrations.demonstration import Demonstration
+from ...tagging.collator import DemoDataCollator
+from ...tagging.encoding import IGNORE
+from ...tagging.tagger import Tagger
+from .settings import PAPER_WIDTH
+
+Tag = Callable[[Sequence[str]], Any]
+
+TITLES = {
+    "shared": "shared attention",
+    "none": "no demonstration",
+    "full": "full attention",
+    "stock": "stock pipeline",
+    "paper": f"full attention, padded to {PAPER_WIDTH}",
+    "onnx_float32": "shared attention, ONNX float32",
+    "onnx_int8": "shared attention, ONNX int8",
+}
+# These two have no batching of their own, so they are given the size that suits them best.
+NEED_BATCH_SIZE = ("stock", "paper")
+
+
+def variant(demonstration: Demonstration, name: str) -> Demonstration:
+    """A shared demonstration as the contender `name` uses it."""
+    if name == "shared":
+        return demonstration
+    full = replace(demonstration, attention="full", placement="after")
+    return replace(full, mode="none", text="", input_ids=()) if name == "none" else full
+
+
+def load_contender(name: str, checkpoint: Path, device: str, batch_size: int = 1) -> Tag:
+    if name == "stock":
+        return pipeline(
+            "token-classification",
+            str(checkpoint),
+            aggregation_strategy="first",
+            device=device,
+            batch_size=batch_size,
+        )
+    if name.startswith("onnx_"):
+        dtype = name.removeprefix("onnx_")
+        return Tagger.from_pretrained(checkpoint, backend="onnx", dtype=dtype, device=device)
+    shared = Tagger.from_pretrained(checkpoint, device=device)
+    demonstration = variant(shared.demonstration, name)
+    if name == "paper":
+        return _padded(shared, demonstration, batch_size)
+    return shared if name == "shared" else Tagger(shared.model, shared.tokenizer, demonstration)
+
+
+def paper_collator(tokenizer: Any, demonstration: Demonstration) -> DemoDataCollator:
+    width = min(PAPER_WIDTH, demonstration.max_length)
+    return DemoDataCollator(tokenizer, demonstration, padding="max_length", max_length=width)
+
+
+def _padded(tagger: Tagger, demonstration: Demonstration, batch_size: int) -> Tag:
+    collator, model = paper_collator(tagger.tokenizer, demonstration), tagger.model
+
+    @torch.inference_mode()
+    def tag(texts: Sequence[str]) -> list[Any]:
+        spans = []
+        for start in range(0, len(texts), batch_size):
+            words = [text.split() for text in texts[start : start + batch_size]]
+            batch = collator([{"tokens": one, "ner_tags": [0] * len(one)} for one in words])
+            firsts = batch.pop("labels") != IGNORE
+            best = (
+                model(**{key: value.to(model.device) for key, value in batch.items()}).logits.argmax(-1).cpu()
+            )
+            spans += [
+                tagger.labels.decode(ids[mask].tolist()) for ids, mask in zip(best, firsts, strict=True)
+            ]
+        return spans
+
+    return tag

@@ -1,0 +1,100 @@
+"""A benchmark's results as Markdown tables."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .contenders import TITLES
+from .settings import PAPER_BATCH
+
+
+def spread(values: Iterable[float], digits: int = 2) -> str:
+    """The median, then the lowest and highest value.
+
+    Example:
+        >>> spread([3, 1, 2.5], digits=1)
+        '2.5 (1.0 to 3.0)'
+    """
+    ordered = sorted(values)
+    return f"{statistics.median(ordered):.{digits}f} ({ordered[0]:.{digits}f} to {ordered[-1]:.{digits}f})"
+
+
+def ratio(times: Sequence[float], reference: Sequence[float]) -> str:
+    """Ratios are taken within each round, so that a slow spell of the machine cancels out."""
+    return spread(time / base for time, base in zip(times, reference, strict=True))
+
+
+def format_report(results: dict[str, Any]) -> str:
+    versions = ", ".join(f"{name} {number}" for name, number in results["versions"].items())
+    blocks = [
+        f"{results['model_type']} with {results['parameters'] / 1e6:.0f}M parameters and a demonstration of "
+        f"{results['demonstration_tokens']} tokens. {results['hardware']}; {versions}.\n"
+        f"Median (lowest to highest) of {results['repeats']} rounds, in float32 unless stated."
+    ]
+    sections = {"tagging": _tagging, "training": _training, "types": _types, "memory": _memory}
+    for part, section in sections.items():
+        blocks += section(results) if part in results else []
+    return "\n\n".join(blocks)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def _tagging(results: dict[str, Any]) -> list[str]:
+    part, count = results["tagging"], results["sentences"]
+    header = [f"Tagging {count} sentences", "Sentences/s", "Time against shared", "One sentence, ms"]
+    rows = [
+        [
+            TITLES[name]
+            + (f", batches of {part['batch_sizes'][name]}" if name in part["batch_sizes"] else ""),
+            spread((count / time for time in times), 1),
+            ratio(times, part["seconds"]["shared"]),
+            spread((1000 * time for time in part["latency"][name]), 1),
+        ]
+        for name, times in part["seconds"].items()
+    ]
+    if "f1" in part:
+        header.append("F1")
+        for row, name in zip(rows, part["seconds"], strict=True):
+            row.append(f"{100 * part['f1'][name]:.1f}" if name in part["f1"] else "")
+    return [_table(header, rows)]
+
+
+def _training(results: dict[str, Any]) -> list[str]:
+    part = results["training"]
+    rows = (
+        [TITLES[name], spread((1000 * time for time in times), 0), ratio(times, part["shared"])]
+        for name, times in part.items()
+    )
+    return [_table([f"Training step, {PAPER_BATCH} sentences", "ms", "Time against shared"], rows)]
+
+
+def _types(results: dict[str, Any]) -> list[str]:
+    part = results["types"]
+    times = part["seconds"]
+    rows = (
+        [count, str(tokens), *(ratio(times[f"{name} {count}"], times["none"]) for name in ("shared", "full"))]
+        for count, tokens in part["tokens"].items()
+    )
+    title = f"Time to tag {part['sentences']} sentences, against no demonstration:"
+    return [title, _table(["Types", "Demonstration tokens", TITLES["shared"], TITLES["full"]], rows)]
+
+
+def _memory(results: dict[str, Any]) -> list[str]:
+    part = results["memory"]
+    tables = {
+        f"Peak memory, {part['sentences']} sentences": {
+            TITLES[name]: one for name, one in part["peaks"].items()
+        },
+        "Peak memory, streaming": {f"{count} sentences": one for count, one in part["stream"].items()},
+    }
+    blocks = []
+    for title, peaks in tables.items():
+        first = next(iter(peaks.values()))
+        rows = (
+            [name, *(f"{one[kind] / 1e6:.0f} ({one[kind] / first[kind]:.2f}×)" for kind in first)]
+            for name, one in peaks.items()
+        )
+        blocks.append(_table([title, *({"host": "Process, MB", "gpu": "GPU, MB"}[k] for k in first)], rows))
+    return blocks

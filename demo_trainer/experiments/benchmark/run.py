@@ -1,0 +1,128 @@
+"""One benchmark run: prepare a checkpoint, then measure each part on it."""
+
+import logging
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from datasets import Dataset
+
+from ...data.corpus import load_corpus
+from ...data.sampling import fixed_sample, sample_k_shot
+from ...data.sentences import Sentence, read_sentences
+from ...demonstrations.tokenizer import DemoTokenizer, load_tokenizer
+from ...errors import DemoTrainerError
+from ...tagging.config import DemoConfig
+from ...tagging.metrics import score_spans
+from ...tagging.shared_attention import ARCHITECTURES, supports_sharing
+from ...tagging.tagger import Tagger
+from ...tagging.trainer import DemoTrainer
+from ..process import describe_hardware, quiet_libraries
+from .contenders import TITLES, load_contender
+from .memory import measure_memory, measure_stream
+from .settings import Settings
+from .tagging import best_batch_sizes, measure_tagging, measure_types
+from .training import measure_training
+
+logger = logging.getLogger(__name__)
+
+
+def run_benchmark(settings: Settings) -> dict[str, Any]:
+    """Every measurement of every round. The result holds no text of the corpus."""
+    device = settings.device or ("cuda" if torch.cuda.is_available() else "cpu")
+    if device == "cuda" and not torch.cuda.is_available():
+        raise DemoTrainerError("There is no CUDA device. Pass --device cpu.")
+    corpus = load_corpus(Path(settings.test_file))
+    pool = load_corpus(Path(settings.train_file)) if settings.train_file else corpus
+    support = sample_k_shot(pool, settings.k_shot, settings.split_seed)
+    texts = _shuffled_texts(fixed_sample(corpus, settings.sentences))
+    fewer = texts[: max(1, len(texts) // 4)]
+    names = [name for name in TITLES if not name.startswith("onnx_")]
+    with_onnx = bool({"tagging", "memory"} & set(settings.parts)) and _onnx_can_run(device)
+    names += ["onnx_float32", "onnx_int8"] if with_onnx else []
+
+    with TemporaryDirectory() as scratch, quiet_libraries():
+        checkpoint = Path(scratch, "tagger")
+        is_trained = isinstance(load_tokenizer(settings.model_name_or_path), DemoTokenizer)
+        tagger = _shared_tagger(settings.model_name_or_path, support, device, scratch)
+        tagger.save_pretrained(checkpoint, onnx=with_onnx)
+        results: dict[str, Any] = {
+            "model_type": tagger.model.config.model_type,
+            "parameters": tagger.model.num_parameters(),
+            "hardware": describe_hardware(device),
+            "versions": {
+                name: version(name) for name in ("torch", "transformers", *["onnxruntime"] * with_onnx)
+            },
+            "sentences": len(texts),
+            "repeats": settings.repeats,
+            "demonstration_tokens": len(tagger.demonstration.input_ids),
+        }
+        sizes = (
+            best_batch_sizes(checkpoint, device, texts) if {"tagging", "memory"} & set(settings.parts) else {}
+        )
+        if "tagging" in settings.parts:
+            contenders = {
+                name: load_contender(name, checkpoint, device, sizes.get(name, 1)) for name in names
+            }
+            results["tagging"] = {
+                "batch_sizes": sizes,
+                **measure_tagging(contenders, texts, settings.repeats),
+            }
+            if is_trained:
+                sample = read_sentences(fixed_sample(corpus, settings.sentences))
+                scored = [name for name in names if name == "shared" or name.startswith("onnx_")]
+                results["tagging"]["f1"] = {name: _f1(contenders[name], sample) for name in scored}
+            del contenders
+        if "training" in settings.parts:
+            results["training"] = measure_training(checkpoint, support, device, settings.repeats)
+        if "types" in settings.parts:
+            results["types"] = measure_types(
+                tagger, read_sentences(pool), settings.types, fewer, settings.repeats
+            )
+        if "memory" in settings.parts:
+            results["memory"] = {
+                "sentences": len(fewer),
+                "peaks": measure_memory(names, checkpoint, device, fewer, sizes),
+                "stream": measure_stream(checkpoint, device, _shuffled_texts(corpus), settings.sentences),
+            }
+    return results
+
+
+def _shuffled_texts(dataset: Dataset) -> list[str]:
+    """Any first few of them are a fair sample."""
+    texts = [" ".join(words) for words in dataset["tokens"]]
+    random.Random(0).shuffle(texts)
+    return texts
+
+
+def _onnx_can_run(device: str) -> bool:
+    installed = all(find_spec(package) for package in ("onnx", "onnxscript", "onnxruntime"))
+    if device != "cpu" or not installed:
+        logger.info("ONNX is left out: it is measured on the CPU, and needs the extra demo-trainer[onnx].")
+    return device == "cpu" and installed
+
+
+def _shared_tagger(name: str, support: Dataset, device: str, scratch: str) -> Tagger:
+    """A trained model as it is; a base model with a new head, as speed does not depend on the weights."""
+    args = DemoConfig(output_dir=scratch, demo_attention="shared", use_cpu=device == "cpu")
+    trainer = DemoTrainer(name, args, train_dataset=support)
+    if not supports_sharing(trainer.model.config) or not trainer.demonstration.input_ids:
+        raise DemoTrainerError(
+            f"{name} cannot share a demonstration. Name a base model, or a tagger with a demonstration, "
+            f"of one of these architectures: {', '.join(ARCHITECTURES)}."
+        )
+    if trainer.demonstration.attention != "shared":
+        logger.warning("%s was trained with full attention, so its F1 here is not what it can reach.", name)
+    shared = replace(trainer.demonstration, attention="shared", placement="before")
+    return Tagger(trainer.model, trainer.processing_class, shared)
+
+
+def _f1(tagger: Any, sentences: Sequence[Sentence]) -> float:
+    scores = tagger.predict_probabilities([sentence.words for sentence in sentences])
+    return score_spans(sentences, [tagger.labels.decode(one.argmax(-1)) for one in scores])["f1"]
