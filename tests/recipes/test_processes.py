@@ -1,0 +1,84 @@
+"""The recipe on two real processes against the recipe on one."""
+
+import json
+
+import pytest
+
+from demo_trainer.cli.main import main
+from demo_trainer.data.embedded import embedded_path
+from tests import tiny
+from tests.processes import RECIPES, assert_same_weights, finish, free_port, start
+
+
+def launch(config, *arguments, launcher=()):
+    path = RECIPES / f"accelerate_configs/{config}.yaml"
+    return start(
+        "-m",
+        "accelerate.commands.launch",
+        "--config_file",
+        path,
+        *launcher,
+        RECIPES / "ner_demo.py",
+        *arguments,
+    )
+
+
+def two_processes(*arguments):
+    return finish(launch("multi_gpu", *arguments, launcher=("--main_process_port", free_port())))
+
+
+def two_machines(*arguments):
+    shared = ("--main_process_port", free_port(), "--num_processes", 2)
+    nodes = [launch("multi_node", *arguments, launcher=(*shared, "--machine_rank", rank)) for rank in (0, 1)]
+    try:
+        return "".join([finish(node) for node in nodes])
+    finally:
+        for node in nodes:
+            node.kill()
+
+
+def scores(folder):
+    results = json.loads((folder / "test_results.json").read_text())
+    return {
+        key: value for key, value in results.items() if key.endswith(("f1", "recall", "support", "_samples"))
+    }
+
+
+@pytest.mark.parametrize(
+    ("run", "batch", "flags"),
+    [
+        (two_processes, 3, "--demo_attention full --gradient_accumulation_steps 2"),
+        (two_processes, 4, "--demo_attention shared"),
+        (
+            two_machines,
+            8,
+            "--demo_attention shared --k_shot 1",
+        ),  # The second process gets no sentence at all.
+    ],
+    ids=["accumulation", "shared", "support set smaller than a batch"],
+)
+def test_weights_and_scores_match_one_process(tmp_path, run, batch, flags):
+    model = tiny.save_base("bert", tmp_path / "base", dropout=0.0, initializer_range=0.2)
+    # SGD, unlike Adam, shows a wrongly scaled gradient.
+    settings = "--optim sgd --learning_rate 0.2 --max_grad_norm 0 --max_steps 12 --warmup_steps 0 --use_cpu"
+    common = [
+        *f"{flags} {settings} --max_test_samples 27 --per_device_eval_batch_size 4".split(),
+        *("--model_name_or_path", str(model), "--train_file", str(embedded_path("train"))),
+        *("--test_file", str(embedded_path("test")), "--per_device_train_batch_size"),
+    ]
+    one, two = tmp_path / "one", tmp_path / "two"
+    main(["train", *common, str(2 * batch), "--output_dir", str(one)])
+    printed = run(*common, batch, "--output_dir", two)
+
+    assert json.loads((two / "training_run.json").read_text())["processes"] == 2
+    assert printed.count("Demonstration") == 1
+    assert_same_weights(one, two, atol=2e-5)
+    assert scores(one) == scores(two) and scores(two)["test_samples"] == 27 and scores(two)["test_f1"] > 0
+
+
+def test_two_processes_resume_exactly(base, tmp_path):
+    common = ("--model_name_or_path", base(), *["--max_steps", "7", "--save_steps", "3", "--learning_rate", "1e-2"])
+    two_processes(*common, "--output_dir", tmp_path / "whole")
+    resume = ("--resume_from_checkpoint", tmp_path / "whole/checkpoint-3")
+    two_processes(*common, *resume, "--output_dir", tmp_path / "resumed")
+    assert_same_weights(tmp_path / "whole", tmp_path / "resumed")

@@ -1,0 +1,89 @@
+"""The checkpoint contract, checked in a process that cannot import this package."""
+
+import pytest
+from transformers import AutoTokenizer, pipeline
+
+from demo_trainer import Demonstration, Tagger
+from demo_trainer.demonstrations.tokenizer import DemoTokenizer
+from demo_trainer.tagging.encoding import Encoder
+from tests import tiny
+from tests.processes import stock_pipeline
+
+REAL = [
+    "google-bert/bert-base-cased",
+    "FacebookAI/roberta-base",
+    "FacebookAI/xlm-roberta-base",
+]
+
+
+def fed_ids(tagger, texts):
+    fed = []
+    tagger.model.register_forward_pre_hook(
+        lambda _, args, kwargs: fed.append(kwargs["input_ids"][0].tolist()), with_kwargs=True
+    )
+    for text in texts:
+        tagger(text)
+    cached = tagger.demonstration.prefix_ids if tagger.demonstration.attention == "shared" else ()
+    return [[*cached, *ids] for ids in fed]
+
+
+def check_contract(folders, texts):
+    for folder, (ids, entities) in zip(folders, stock_pipeline(folders, texts), strict=True):
+        tagger = Tagger.from_pretrained(folder, device="cpu")
+        if tagger.demonstration.attention == "full":
+            assert any(entities) and entities == [tiny.spans(found) for found in tagger(texts)], folder
+        assert ids == fed_ids(tagger, texts), folder
+
+
+def spaced(*datasets):
+    """Words with inner punctuation are left to docs/checkpoints.md: the stock pipeline splits them."""
+    sentences = [words for dataset in datasets for words in dataset["tokens"]]
+    return [" ".join(words) for words in sentences if all(word.isalnum() or len(word) == 1 for word in words)]
+
+
+def test_same_ids_and_entities(trained, support, held_out):
+    folders = [trained(name, attention) for name in tiny.ARCHITECTURES for attention in ("full", "shared")]
+    check_contract(folders, spaced(support, held_out))
+
+
+@pytest.mark.slow
+def test_same_ids_and_entities_with_pretrained_models(support, held_out, tmp_path):
+    folders = [tmp_path / "bert", tmp_path / "roberta"]
+    for name, folder in zip(REAL, folders, strict=False):
+        settings = {"max_steps": 12, "learning_rate": 2e-4, "per_device_train_batch_size": 4}
+        trainer = tiny.trainer(
+            name, support, folder, demo_attention="full", demo_template="no_context", **settings
+        )
+        trainer.train()
+        trainer.save_model()
+    check_contract(folders, spaced(held_out))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REAL)
+def test_real_tokenizers_give_our_ids_on_any_text(support, tmp_path, name):
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    demonstration = Demonstration.from_dataset(support, tokenizer)
+    DemoTokenizer.wrap(tokenizer, demonstration).save_pretrained(tmp_path)
+    saved, encoder = AutoTokenizer.from_pretrained(tmp_path), Encoder(tokenizer, demonstration)
+    cases = {
+        "Dr. O'Neill (U.S.) paid 3.5, in America.": "Dr. O'Neill ( U.S. ) paid 3.5 , in America .",
+        " two  spaces\nand [SEP] </s>": "two spaces and [ SEP ] < / s >",
+        "東京へ": "東 京 へ",
+    }
+    for text, words in cases.items():
+        own = encoder.tokenize([words.split()])[0].ids
+        assert saved.encode(text) == [*demonstration.prefix_ids, *own, *demonstration.suffix_ids], text
+
+
+@pytest.mark.parametrize("name", ["bert", "roberta", "xlm-roberta"])
+def test_a_closing_full_stop_is_not_part_of_the_name(trained, name):
+    text = "Marie Curie left Warsaw to study physics in Paris."
+    entities = pipeline("token-classification", str(trained(name)), aggregation_strategy="first")(text)
+    assert [text[one["start"] : one["end"]] for one in entities] == ["Marie Curie", "Warsaw", "Paris"]
+
+
+def test_with_a_stride_the_pipeline_reads_a_long_text(trained):
+    stock = pipeline("token-classification", str(trained()), aggregation_strategy="first", stride=20)
+    text = "Toyota will hire more engineers next year . " * 60
+    assert max(entity["end"] for entity in stock(text)) > len(text) - 50
