@@ -58,7 +58,7 @@ def main() -> None:
                 path.write_text(json.dumps(run(variant, seed, args), indent=1) + "\n", encoding="utf-8")
             record = json.loads(path.read_text(encoding="utf-8"))
             rows.setdefault(variant, []).append(record["test_results"]["test_f1"])
-            for name in ("tagger_f1", "pipeline_f1") if "pipeline" in record else ():
+            for name in ("tagger_f1", "pipeline_f1", "pipeline_word_f1") if "pipeline" in record else ():
                 rows.setdefault(f"{variant}, {name}", []).append(record["pipeline"][name])
     print("| Split seed |", *(f"{seed} |" for seed in args.split_seeds), "Mean |")
     print("|---" * (len(args.split_seeds) + 2) + "|")

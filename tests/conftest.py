@@ -1,13 +1,24 @@
+import logging
+
 import pytest
 from huggingface_hub import constants, get_session, hf_api
+from transformers.utils import hub as transformers_hub
 
 from tests.hub.stand_in import StandInHub
+
+
+@pytest.fixture(autouse=True)
+def package_logger(monkeypatch):
+    """Entry points give it a handler of their own, which would hide later warnings from caplog."""
+    logger = logging.getLogger("demo_trainer")
+    monkeypatch.setattr(logger, "handlers", [])
+    monkeypatch.setattr(logger, "propagate", True)
 
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """A stand-in Hub and an empty cache, for this process and its children. No request goes elsewhere."""
-    server = StandInHub()
+    server, clients = StandInHub(), (hf_api.api, transformers_hub.hf_api())
     home = tmp_path / "hf-home"
     for name, value in {"HF_ENDPOINT": server.url, "HF_HOME": home, "HF_HUB_DISABLE_XET": 1}.items():
         monkeypatch.setenv(name, str(value))
@@ -23,7 +34,8 @@ def hub(monkeypatch, tmp_path):
         "HF_HUB_OFFLINE": False,
     }.items():
         monkeypatch.setattr(constants, name, value)
-    monkeypatch.setattr(hf_api.api, "endpoint", server.url)
+    for client in clients:
+        monkeypatch.setattr(client, "endpoint", server.url)
 
     def stay_local(request):
         if not str(request.url).startswith(server.url):

@@ -1,16 +1,19 @@
 """How far the stock pipeline's entities are from those of `Tagger`, on one checkpoint."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tqdm.auto import tqdm
 from transformers import pipeline
 
+from ..data.schemes import Span, merge_neighbours
 from ..data.sentences import Sentence
 from ..tagging.tagger import Tagger
 
 Mention = tuple[int, int, str]
+Offsets = list[tuple[int, int]]
 
 STYLES = ("spaced", "punctuated")
 
@@ -18,7 +21,7 @@ _CLOSING = frozenset([*".,;:!?)]}%", "'s", "'S", "n't", "'", "''", "..."])
 _OPENING = frozenset([*"([{$", "``"])
 
 
-def write_out(words: Sequence[str], style: str) -> tuple[str, list[tuple[int, int]]]:
+def write_out(words: Sequence[str], style: str) -> tuple[str, Offsets]:
     """The text of a sentence and each word's offsets. `punctuated` sets marks as a writer would.
 
     Example:
@@ -40,30 +43,40 @@ def write_out(words: Sequence[str], style: str) -> tuple[str, list[tuple[int, in
 def compare_with_pipeline(
     checkpoint: str | os.PathLike[str], sentences: Sequence[Sentence], styles: Iterable[str] = STYLES
 ) -> dict[str, dict[str, float]]:
-    """For each way of writing the sentences: both F1 scores, and how often the two disagree."""
+    """For each way of writing the sentences: the F1 scores, and how often the two disagree.
+
+    `pipeline_f1` counts exact character spans. `pipeline_word_f1` gives each word the type that the
+    pipeline gave its first character, which leaves out how the pipeline groups tokens into words.
+    """
     tagger = Tagger.from_pretrained(checkpoint)
     stock = pipeline("token-classification", os.fspath(checkpoint), aggregation_strategy="first")
     results = {}
     for style in styles:
-        texts, gold = [], []
-        for sentence in sentences:
-            text, offsets = write_out(sentence.words, style)
-            texts.append(text)
-            gold.append(
-                {(offsets[start][0], offsets[end - 1][1], kind) for start, end, kind in sentence.spans}
-            )
+        texts, offsets = zip(*(write_out(sentence.words, style) for sentence in sentences), strict=True)
+        gold = [_in_characters(one.spans, words) for one, words in zip(sentences, offsets, strict=True)]
         ours = [_mentions(entities) for entities in tagger(texts)]
-        theirs = [
-            _mentions(stock(text)) for text in tqdm(texts, desc=f"Stock pipeline, {style}", disable=None)
-        ]
+        theirs = [_mentions(stock(text)) for text in tqdm(texts, desc=f"Pipeline, {style}", disable=None)]
+        by_word = [_by_word(*pair, tagger.labels.scheme) for pair in zip(theirs, offsets, strict=True)]
         results[style] = {
             "sentences": len(texts),
             "differing_sentences": sum(a != b for a, b in zip(ours, theirs, strict=True)),
             "entity_agreement": _f1(ours, theirs),
             "tagger_f1": _f1(gold, ours),
             "pipeline_f1": _f1(gold, theirs),
+            "pipeline_word_f1": _f1(gold, by_word),
         }
     return results
+
+
+def _in_characters(spans: Iterable[Span], offsets: Offsets) -> set[Mention]:
+    return {(offsets[start][0], offsets[end - 1][1], type_) for start, end, type_ in spans}
+
+
+def _by_word(mentions: set[Mention], offsets: Offsets, scheme: str) -> set[Mention]:
+    starts = [start for start, _ in offsets]
+    spans = [Span(bisect_left(starts, a), bisect_left(starts, b), type_) for a, b, type_ in sorted(mentions)]
+    spans = [span for span in spans if span.start < span.end]
+    return _in_characters(merge_neighbours(spans) if scheme == "io" else spans, offsets)
 
 
 def _mentions(entities: Iterable[Mapping[str, Any]]) -> set[Mention]:

@@ -3,15 +3,19 @@
 import codecs
 import gzip
 import json
+import logging
 import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import DataError, check_choice
 from .schemes import is_outside, looks_like_tag
+
+logger = logging.getLogger(__name__)
 
 FORMATS = ("conll", "jsonl")
 
@@ -106,9 +110,30 @@ def _read_conll(path: Path, lines: list[str]) -> Iterator[Row]:
                 "a tab if either holds a space, and leave a blank line between sentences."
             )
     word, tag = _word_and_tag_columns(path, entries)
+    if not any(cells[word] for _, cells in entries):
+        raise DataError(f"{path}, line {entries[0][0]}: the column of words is empty. Remove it.")
+    _warn_of_cut_entities(path, [[(number, cells[tag]) for number, cells in one] for one in sentences])
     for sentence in sentences:
         words, tags = [cells[word] for _, cells in sentence], [cells[tag] for _, cells in sentence]
         yield Row(f"{path}, line {sentence[0][0]}", {"tokens": words, "ner_tags": tags})
+
+
+def _warn_of_cut_entities(path: Path, sentences: list[list[tuple[int, str]]]) -> None:
+    """In BIO no sentence starts with I-, so one that does follows a stray blank line."""
+    tags = [[tag for _, tag in one] for one in sentences]
+    if any(is_outside(a) and b.startswith("I-") for one in tags for a, b in pairwise(one)):
+        return  # IO or IOB1.
+    lines = [
+        after[0][0]
+        for before, after in pairwise(sentences)
+        if after[0][1].startswith("I-") and before[-1][1][2:] == after[0][1][2:]
+    ]
+    if lines and any(tag.startswith("B-") for one in tags for tag in one):
+        logger.warning(
+            "%s, line %d: an entity goes on after a blank line, and is read as two (%d such places). "
+            "Remove the blank line, or start the sentence with B-.",
+            *(path, lines[0], len(lines)),
+        )
 
 
 def _word_and_tag_columns(path: Path, entries: list[tuple[int, list[str]]]) -> tuple[int, int]:

@@ -91,7 +91,7 @@ class RunConfig(TrainingArguments):
         if not changes:
             return self
         duplicate = copy.copy(self)
-        vars(duplicate).update(changes)
+        duplicate.__dict__.update(changes)
         return duplicate
 
     @classmethod
@@ -103,5 +103,5 @@ class RunConfig(TrainingArguments):
             name: spec.default for name, spec in cls.__dataclass_fields__.items() if not hasattr(args, name)
         }
         converted = cls.__new__(cls)
-        vars(converted).update({**own, **vars(args)})
+        converted.__dict__.update({**own, **vars(args)})
         return converted

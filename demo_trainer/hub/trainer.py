@@ -212,7 +212,7 @@ class PublishingTrainer(Trainer):
         self._add_card_metadata(metadata)
         folder = Path(self.args.output_dir)
         self._save_whole(folder)
-        arguments = {"token": token, "revision": revision, "private": private}
+        arguments: dict[str, Any] = {"token": token, "revision": revision, "private": private}
         if blocking:
             return self._push(folder, commit_message or "End of training", **arguments)
         return ThreadPoolExecutor(1).submit(

@@ -45,7 +45,8 @@ def packed_logits(model: Any, input_ids: Tensor, attention_mask: Tensor, prefix:
         _: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float
     ) -> Tensor:
         shared, own = zip(*(x.split([prefix, len(rows)], dim=2) for x in (query, key, value)), strict=True)
-        first = functional.scaled_dot_product_attention(*shared, dropout_p=dropout, scale=scale)
+        q, k, v = shared
+        first = functional.scaled_dot_product_attention(q, k, v, dropout_p=dropout, scale=scale)
         q, k, v = (x[0].index_select(1, slots.flatten()).unflatten(1, slots.shape) for x in own)
         rest = _attend(q, k, v, shared[1][0], shared[2][0], real, scale, dropout)
         rest = rest.flatten(1, 2).index_select(1, rows * real.shape[1] + columns)

@@ -55,7 +55,7 @@ def test_a_named_corpus_comes_from_the_data_folder(train, tmp_path):
     folder.mkdir(parents=True)
     for split in ("train", "test"):
         (folder / f"{split}.txt").write_text("Ana B-PER\nsaw O\nRome B-LOC\n")
-    train(*["--dataset_name", "mine", "--data_dir", "data", "--types", "LOC", "--max_steps", "1", "--output_dir", "out"])
+    train(*"--dataset_name mine --data_dir data --types LOC --max_steps 1 --output_dir out".split())
     assert Demonstration.from_pretrained(tmp_path / "out").labels == ("O", "I-LOC")
 
 

@@ -47,6 +47,13 @@ def test_files(tmp_path, name):
     check(load_corpus(written(tmp_path, FILES[name])))
 
 
+def test_a_blank_line_inside_an_entity_gets_a_warning(tmp_path, caplog):
+    load_corpus(written(tmp_path, "in O\nRome I-LOC\nOslo B-LOC\n\nParis I-LOC\n"))
+    assert not caplog.text
+    load_corpus(written(tmp_path, CONLL.replace("Silva", "\nSilva")))
+    assert "corpus.txt, line 3: an entity goes on after a blank line" in caplog.text
+
+
 def test_named_encoding(tmp_path):
     check(load_corpus(written(tmp_path, CONLL.encode("cp1252")), encoding="cp1252"))
 
@@ -63,9 +70,10 @@ def test_named_encoding(tmp_path):
         ('{"tokens": ["a"], "ner_tags": [null]}', "line 1: None is not a tag"),
         ("word tag\nAna B-PER\n", "line 1: 'tag' is not a tag"),
         ("\n\n", "no sentences"),
+        ("\tB-PER\n\tO\n", "line 1: the column of words is empty"),
         (gzip.compress(CONLL.encode())[:-9], "cannot be read"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_errors_name_the_file_and_line(tmp_path, content, message):
     with pytest.raises(DemoTrainerError, match=rf"corpus\.txt.*{message}"):

@@ -57,10 +57,14 @@ def scores(folder):
     ],
     ids=["accumulation", "shared", "support set smaller than a batch"],
 )
-def test_weights_and_scores_match_one_process(tmp_path, run, batch, flags):
-    model = tiny.save_base("bert", tmp_path / "base", dropout=0.0, initializer_range=0.2)
+def test_weights_and_scores_match_one_process(support, tmp_path, run, batch, flags):
+    # Half trained, it has scores worth comparing and gradients that still move it.
+    model, base = tmp_path / "model", tiny.save_base("bert", tmp_path / "base", dropout=0.0)
+    warm = tiny.trainer(base, support.select(range(8)), model, max_steps=20, demo_attention=flags.split()[1])
+    warm.train()
+    warm.save_model()
     # SGD, unlike Adam, shows a wrongly scaled gradient.
-    settings = "--optim sgd --learning_rate 0.2 --max_grad_norm 0 --max_steps 12 --warmup_steps 0 --use_cpu"
+    settings = "--optim sgd --learning_rate 0.05 --max_grad_norm 0 --max_steps 12 --warmup_steps 0 --use_cpu"
     common = [
         *f"{flags} {settings} --max_test_samples 27 --per_device_eval_batch_size 4".split(),
         *("--model_name_or_path", str(model), "--train_file", str(embedded_path("train"))),
@@ -73,11 +77,17 @@ def test_weights_and_scores_match_one_process(tmp_path, run, batch, flags):
     assert json.loads((two / "training_run.json").read_text())["processes"] == 2
     assert printed.count("Demonstration") == 1
     assert_same_weights(one, two, atol=2e-5)
+    with pytest.raises(AssertionError):
+        assert_same_weights(model, two, atol=2e-4)
     assert scores(one) == scores(two) and scores(two)["test_samples"] == 27 and scores(two)["test_f1"] > 0
 
 
 def test_two_processes_resume_exactly(base, tmp_path):
-    common = ("--model_name_or_path", base(), *["--max_steps", "7", "--save_steps", "3", "--learning_rate", "1e-2"])
+    common = (
+        "--model_name_or_path",
+        base(),
+        *"--max_steps 7 --save_steps 3 --learning_rate 1e-2".split(),
+    )
     two_processes(*common, "--output_dir", tmp_path / "whole")
     resume = ("--resume_from_checkpoint", tmp_path / "whole/checkpoint-3")
     two_processes(*common, *resume, "--output_dir", tmp_path / "resumed")
