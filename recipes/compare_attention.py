@@ -2,7 +2,7 @@
 
     python recipes/compare_attention.py --train_file train.txt --test_file test.txt --output_dir runs
 
-Each run has the paper's settings and keeps its last checkpoint. Finished runs are not repeated.
+Each run is 5-shot and keeps its last checkpoint. Finished runs are not repeated.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 RECIPES = Path(__file__).parent
-VARIANTS = {"none": ["--demo_mode", "none"], "full": [], "shared": ["--demo_attention", "shared"]}
+VARIANTS = {"none": "--demo_mode none", "full": "--demo_attention full", "shared": "--demo_attention shared"}
 
 
 def python(*arguments: object) -> str:
@@ -25,14 +25,14 @@ def python(*arguments: object) -> str:
 def run(variant: str, seed: int, args: argparse.Namespace) -> dict[str, Any]:
     """The record of one run. It holds no text of the corpus."""
     folder = args.output_dir / f"{variant}-{seed}"
-    flags = [*VARIANTS[variant], "--split_seed", str(seed), "--max_test_samples", str(args.max_test_samples)]
+    flags = f"{VARIANTS[variant]} --k_shot 5 --split_seed {seed} --max_test_samples {args.max_test_samples}"
     if not (folder / "test_results.json").exists():
         python(
-            *(RECIPES / "ner_demo.py", "--config", RECIPES / "configs/zhang2022.yaml", *flags),
+            *(RECIPES / "ner_demo.py", *(["--config", args.config] if args.config else []), *flags.split()),
             *("--train_file", args.train_file, "--test_file", args.test_file, "--output_dir", folder),
             *("--save_strategy", "no", "--overwrite_output_dir"),
         )
-    record = {"config": "zhang2022.yaml", "flags": flags}
+    record = {"config": args.config and args.config.name, "flags": flags}
     for name in ("training_run", "test_results"):
         record[name] = json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
     if variant == "shared":
@@ -46,12 +46,14 @@ def main() -> None:
     parser.add_argument("--train_file", required=True)
     parser.add_argument("--test_file", required=True)
     parser.add_argument("--output_dir", type=Path, required=True, help="For the models and their records.")
+    parser.add_argument("--config", type=Path, help="The recipe's YAML; without it, the defaults.")
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--split_seeds", type=int, nargs="+", default=[11, 42, 55, 87, 21])
     parser.add_argument("--max_test_samples", type=int, default=500)
     args = parser.parse_args()
 
     rows: dict[str, list[float]] = {}
-    for variant in VARIANTS:
+    for variant in args.variants:
         for seed in args.split_seeds:
             path = args.output_dir / f"{variant}-{seed}.json"
             if not path.exists():

@@ -47,9 +47,6 @@ class DemoConfig(RunConfig):
     demo_attention: str = option(
         "full", "full: everything attends to everything. shared: the demonstration is computed once."
     )
-    full_attention_every: int = option(
-        0, "With shared attention, give every so many steps full attention, as stock transformers will; 0 for none."
-    )
     demo_placement: str | None = option(None, "after or before the input; by default before only if shared.")
     tag_scheme: str = option(
         "auto", "io or bio. auto takes bio if two spans of one type touch in the support set, else io."

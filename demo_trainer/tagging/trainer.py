@@ -195,9 +195,7 @@ class DemoTrainer(PublishingTrainer):
     def _logits(self, model: Any, inputs: dict[str, Any]) -> torch.Tensor:
         input_ids, attention_mask = inputs["input_ids"], inputs["attention_mask"]
         demonstration = self.demonstration
-        every = self.args.full_attention_every
-        rehearses_stock = model.training and every > 0 and self.state.global_step % every == every - 1
-        if demonstration.attention == "full" or rehearses_stock:
+        if demonstration.attention == "full":
             return model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
         if isinstance(model, torch.nn.DataParallel):  # It cannot divide a packed sequence.
             model = model.module
