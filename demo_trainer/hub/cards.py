@@ -28,8 +28,7 @@ print(entities)"""
 
 _SHARED_LIMIT = (
     "This model was trained with shared attention, where the demonstration attends only to itself. Stock "
-    "transformers runs it with full attention, which is several times slower and changes some predictions. "
-    "SHARED_FIGURE"
+    "transformers runs it with full attention, which is several times slower and changes some predictions."
 )
 
 

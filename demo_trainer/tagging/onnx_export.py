@@ -83,11 +83,24 @@ def _check(exported: OnnxModel, module: torch.nn.Module) -> None:
 
 
 def _quantize(source: Path, target: Path) -> None:
-    onnx, quantization = require("onnx"), require("onnxruntime.quantization")
+    """Give each block of a row its own scale, in weights and activations.
+
+    One scale per batch, as in `quantize_dynamic`, is faster. But a few outliers then cost all other
+    values their precision, and a sentence's result depends on its batch.
+    """
+    onnx, blockwise = require("onnx"), require("onnxruntime.quantization.matmul_nbits_quantizer")
     model = onnx.load(source)
-    del model.graph.value_info[:]
     matrices = {one.name for one in model.graph.initializer if len(one.dims) == 2}
-    layers = [
-        node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in matrices
-    ]
-    quantization.quantize_dynamic(model, target, nodes_to_quantize=layers[:-1], per_channel=True)
+    products = [node for node in model.graph.node if node.op_type == "MatMul"]
+    *layers, _head = (node.name for node in products if node.input[1] in matrices)
+    quantizer = blockwise.MatMulNBitsQuantizer(
+        model,
+        bits=8,
+        block_size=256,
+        is_symmetric=True,
+        accuracy_level=4,  # Multiply in int8 too.
+        nodes_to_exclude=[node.name for node in products if node.name not in layers],
+    )
+    quantizer.process()
+    is_large = Path(f"{source}.data").exists()
+    onnx.save(quantizer.model.model, target, save_as_external_data=is_large, location=f"{target.name}.data")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 from importlib import import_module
 from typing import Any, Self
@@ -18,10 +19,14 @@ from ..hub.checkpoints import ONNX_FILES
 
 def require(module: str) -> Any:
     """Import a package of the `onnx` extra."""
+    # onnxruntime's quantizer configures logging on import, unless the root logger has a handler.
+    logging.root.addHandler(guard := logging.NullHandler())
     try:
         return import_module(module)
     except ImportError as error:
         raise DemoTrainerError(f"ONNX needs {module}. Run: pip install 'demo-trainer[onnx]'") from error
+    finally:
+        logging.root.removeHandler(guard)
 
 
 def graph_fingerprint(demonstration: Demonstration) -> str:

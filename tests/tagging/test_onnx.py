@@ -36,8 +36,9 @@ def test_exports_give_the_models_results(exported, support, name, attention):
     expected = probabilities(folder, words)
     np.testing.assert_allclose(probabilities(folder, words, backend="onnx"), expected, atol=1e-4)
     np.testing.assert_allclose(probabilities(folder, words, 1, backend="onnx"), expected, atol=1e-4)
-    error = np.abs(probabilities(folder, words, backend="onnx", dtype="int8") - expected)
-    assert 0 < error.mean() < 0.01
+    together, alone = (probabilities(folder, words, size, backend="onnx", dtype="int8") for size in (None, 1))
+    assert 1e-6 < np.abs(together - expected).max() < 0.1
+    np.testing.assert_allclose(together, alone, atol=5e-3)
 
 
 def test_an_export_needs_no_torch_weights_and_holds_no_local_path(exported, tmp_path):
