@@ -45,7 +45,7 @@ class DemoConfig(RunConfig):
     demo_length_ratio: float = option(1.0, "The relative length of a random demonstration.")
     demo_seed: int = option(42, "The seed for random selection and the random modes.")
     demo_attention: str = option(
-        "full", "full: everything attends to everything. shared: the demonstration is computed once."
+        "shared", "shared: the demonstration is computed once. full: everything attends to everything."
     )
     demo_placement: str | None = option(None, "after or before the input; by default before only if shared.")
     tag_scheme: str = option(

@@ -85,11 +85,9 @@ def choose_demonstration(
     args: DemoConfig,
 ) -> Demonstration:
     """Build the demonstration, or take the one given, and fit it to the model and the data."""
-    attention = (
-        "full" if given and given.placement == "after" and given.attention == "full" else args.demo_attention
-    )
-    if given and given.attention == "shared":
-        attention = "shared"
+    attention = args.demo_attention
+    if given and (given.placement == "after" or given.attention == "shared"):
+        attention = given.attention
     if attention == "shared" and not supports_sharing(model.config):
         logger.warning(
             "Shared attention is not available for %s models: using full attention.", model.config.model_type
