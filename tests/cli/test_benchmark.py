@@ -9,7 +9,7 @@ from demo_trainer import Tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.benchmark.contenders import TITLES, load_contender
-from demo_trainer.experiments.benchmark.memory import measure_stream
+from demo_trainer.experiments.benchmark.memory import measure_memory
 from demo_trainer.experiments.benchmark.report import format_report, ratio
 from demo_trainer.experiments.benchmark.timing import interleaved
 
@@ -19,7 +19,7 @@ FILE = str(embedded_path("train"))
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_a_run_reports_every_contender(trained, tmp_path, capsys, device):
     model, output = trained("bert", "shared"), tmp_path / "results.json"
-    flags = f"--sentences 8 --repeats 2 --types 2 5 --parts tagging training types --device {device}"
+    flags = f"--sentences 8 --repeats 2 --types 2 5 --parts tagging training types stream --device {device}"
     main(
         ["benchmark", FILE, "--model_name_or_path", str(model), "--output_file", str(output), *flags.split()]
     )
@@ -38,9 +38,10 @@ def test_a_run_reports_every_contender(trained, tmp_path, capsys, device):
     assert results["types"]["tokens"]["2"] < results["types"]["tokens"]["5"]
     assert "Marie" not in output.read_text()
 
-    stream = measure_stream(model, device, ["Toyota will hire"], 3)
-    results["memory"] = {"sentences": 3, "peaks": {"shared": stream["3"]}, "stream": stream}
-    assert "| 30 sentences |" in format_report(results) and ("gpu" in stream["30"]) == (device == "cuda")
+    assert "| 80 sentences |" in printed and ("gpu" in results["stream"]["80"]) == (device == "cuda")
+
+    results["memory"] = {"sentences": 1, "peaks": measure_memory(["stock"], model, device, ["Toyota"], {})}
+    assert "| stock pipeline | " in format_report(results)
 
 
 def test_the_padded_contender_does_the_same_work_as_full_attention(trained, support):

@@ -31,7 +31,13 @@ def format_report(results: dict[str, Any]) -> str:
         f"{results['demonstration_tokens']} tokens. {results['hardware']}; {versions}.\n"
         f"Median (lowest to highest) of {results['repeats']} rounds, in float32 unless stated."
     ]
-    sections = {"tagging": _tagging, "training": _training, "types": _types, "memory": _memory}
+    sections = {
+        "tagging": _tagging,
+        "training": _training,
+        "types": _types,
+        "memory": _memory,
+        "stream": _stream,
+    }
     for part, section in sections.items():
         blocks += section(results) if part in results else []
     return "\n\n".join(blocks)
@@ -83,18 +89,19 @@ def _types(results: dict[str, Any]) -> list[str]:
 
 def _memory(results: dict[str, Any]) -> list[str]:
     part = results["memory"]
-    tables = {
-        f"Peak memory, {part['sentences']} sentences": {
-            TITLES[name]: one for name, one in part["peaks"].items()
-        },
-        "Peak memory, streaming": {f"{count} sentences": one for count, one in part["stream"].items()},
-    }
-    blocks = []
-    for title, peaks in tables.items():
-        first = next(iter(peaks.values()))
-        rows = (
-            [name, *(f"{one[kind] / 1e6:.0f} ({one[kind] / first[kind]:.2f}×)" for kind in first)]
-            for name, one in peaks.items()
-        )
-        blocks.append(_table([title, *({"host": "Process, MB", "gpu": "GPU, MB"}[k] for k in first)], rows))
-    return blocks
+    peaks = {TITLES[name]: one for name, one in part["peaks"].items()}
+    return [_peaks(f"Peak memory, {part['sentences']} sentences, one run", peaks)]
+
+
+def _stream(results: dict[str, Any]) -> list[str]:
+    peaks = {f"{count} sentences": one for count, one in results["stream"].items()}
+    return [_peaks("Peak memory of a stream, one run", peaks)]
+
+
+def _peaks(title: str, peaks: dict[str, dict[str, int]]) -> str:
+    first = next(iter(peaks.values()))
+    rows = (
+        [name, *(f"{one[kind] / 1e6:.0f} ({one[kind] / first[kind]:.2f}×)" for kind in first)]
+        for name, one in peaks.items()
+    )
+    return _table([title, *({"host": "Process, MB", "gpu": "GPU, MB"}[kind] for kind in first)], rows)

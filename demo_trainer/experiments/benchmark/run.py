@@ -89,8 +89,11 @@ def run_benchmark(settings: Settings) -> dict[str, Any]:
             results["memory"] = {
                 "sentences": len(fewer),
                 "peaks": measure_memory(names, checkpoint, device, fewer, sizes),
-                "stream": measure_stream(checkpoint, device, _shuffled_texts(corpus), settings.sentences),
             }
+        if "stream" in settings.parts:
+            results["stream"] = measure_stream(
+                checkpoint, device, _shuffled_texts(corpus), settings.sentences
+            )
     return results
 
 

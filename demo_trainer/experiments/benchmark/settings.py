@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...errors import DemoTrainerError
 
-PARTS = ("tagging", "training", "types", "memory")
+PARTS = ("tagging", "training", "types", "memory", "stream")
 
 # Zhang et al. 2022 pad every input to this width, and train on batches of this size.
 PAPER_WIDTH = 300
