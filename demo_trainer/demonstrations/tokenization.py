@@ -113,7 +113,8 @@ def _realign_closing_marks(at_end_only: bool) -> list[normalizers.Normalizer]:
     Without WordPiece's `##`, the pipeline joins every token to the one before it unless a space
     touches it. Writing the mark again and deleting the original gives it the offset of the word's
     last letter, so the joined word ends where the name does. No token id changes. Byte-level
-    tokenizers need this only at the end of a text: their trimmed offsets put a mark on the next space.
+    tokenizers need this for a mark only at the end of a text: their trimmed offsets put it on the
+    next space. A possessive `'s` is treated alike.
     """
     ending = r"\s*\z" if at_end_only else r"(?:\s|\z)"
     steps = []
@@ -121,7 +122,10 @@ def _realign_closing_marks(at_end_only: bool) -> list[normalizers.Normalizer]:
         unless = f"(?<!{KEEPS_STOP})" if mark == "." else ""
         place = rf"(?<=[\p{{L}}\p{{N}}])(?={re.escape(mark)}{ending}){unless}"
         steps.append(normalizers.Replace(Regex(place), f" {mark}{_PLACEHOLDER}"))
-    return [*steps, normalizers.Replace(Regex(f"{_PLACEHOLDER}[.!?,;:)]"), "")]
+    for clitic in ("'s", "’s"):
+        place = rf"(?<=[\p{{L}}\p{{N}}])(?={clitic}(?:\s|\z))"
+        steps.append(normalizers.Replace(Regex(place), f" {clitic}{_PLACEHOLDER}"))
+    return [*steps, normalizers.Replace(Regex(f"{_PLACEHOLDER}(?:[.!?,;:)]|['’]s)"), "")]
 
 
 def _frame(backend: Tokenizer, before: Sequence[int], after: Sequence[int]) -> processors.TemplateProcessing:

@@ -30,7 +30,7 @@ _SHARED_LIMIT = (
     "This model was trained with shared attention, where the demonstration attends only to itself. Stock "
     "transformers runs it with full attention, which is several times slower and changes some predictions. "
     "For bert-base-cased on five 5-shot splits of CoNLL03 (500 test sentences), that moved F1 by 0.0 on "
-    "average and by at most 1.3 on one split. It has not been measured for this model."
+    "average, and by up to 4 on single splits and samples. It has not been measured for this model."
 )
 
 

@@ -69,6 +69,7 @@ def test_real_tokenizers_give_our_ids_on_any_text(support, tmp_path, name):
     cases = {
         "Dr. O'Neill (U.S.) paid 3.5, in America.": "Dr. O'Neill ( U.S. ) paid 3.5 , in America .",
         " two  spaces\nand [SEP] </s>": "two spaces and [ SEP ] < / s >",
+        "Britain's and Ana’s, or Bo's": "Britain 's and Ana ’s , or Bo 's",
         "東京へ": "東 京 へ",
     }
     for text, words in cases.items():
@@ -77,8 +78,8 @@ def test_real_tokenizers_give_our_ids_on_any_text(support, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["bert", "roberta", "xlm-roberta"])
-def test_a_closing_full_stop_is_not_part_of_the_name(trained, name):
-    text = "Marie Curie left Warsaw to study physics in Paris."
+def test_a_full_stop_or_possessive_is_not_part_of_the_name(trained, name):
+    text = "Marie Curie left Warsaw's train to study physics in Paris."
     entities = pipeline("token-classification", str(trained(name)), aggregation_strategy="first")(text)
     assert [text[one["start"] : one["end"]] for one in entities] == ["Marie Curie", "Warsaw", "Paris"]
 
