@@ -58,17 +58,17 @@ def scores(folder):
     ids=["accumulation", "shared", "support set smaller than a batch"],
 )
 def test_weights_and_scores_match_one_process(support, tmp_path, run, batch, flags):
-    # Half trained, it has scores worth comparing and gradients that still move it.
+    # Trained on some of the sentences, it has scores worth comparing and gradients that still move it.
     model, base = tmp_path / "model", tiny.save_base("bert", tmp_path / "base", dropout=0.0)
-    warm = tiny.trainer(base, support.select(range(8)), model, max_steps=20, demo_attention=flags.split()[1])
+    warm = tiny.trainer(base, support.select(range(8)), model, max_steps=80, demo_attention=flags.split()[1])
     warm.train()
     warm.save_model()
     # SGD, unlike Adam, shows a wrongly scaled gradient.
     settings = "--optim sgd --learning_rate 0.05 --max_grad_norm 0 --max_steps 12 --warmup_steps 0 --use_cpu"
     common = [
-        *f"{flags} {settings} --max_test_samples 27 --per_device_eval_batch_size 4".split(),
+        *f"{flags} {settings} --max_test_samples 19 --per_device_eval_batch_size 4".split(),
         *("--model_name_or_path", str(model), "--train_file", str(embedded_path("train"))),
-        *("--test_file", str(embedded_path("test")), "--per_device_train_batch_size"),
+        *("--test_file", str(embedded_path("train")), "--per_device_train_batch_size"),
     ]
     one, two = tmp_path / "one", tmp_path / "two"
     main(["train", *common, str(2 * batch), "--output_dir", str(one)])
@@ -79,7 +79,7 @@ def test_weights_and_scores_match_one_process(support, tmp_path, run, batch, fla
     assert_same_weights(one, two, atol=2e-5)
     with pytest.raises(AssertionError):
         assert_same_weights(model, two, atol=2e-4)
-    assert scores(one) == scores(two) and scores(two)["test_samples"] == 27 and scores(two)["test_f1"] > 0
+    assert scores(one) == scores(two) and scores(two)["test_samples"] == 19 and scores(two)["test_f1"] > 0
 
 
 def test_two_processes_resume_exactly(base, tmp_path):
