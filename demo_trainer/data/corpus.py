@@ -13,7 +13,7 @@ from .schemes import TagReader, scheme_labels, spans_to_tags
 from .sentences import Sentence, class_names, memory_rows, parse_rows, span_types
 
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
-_SCRIPT_DATASETS = ("eriktks/conll2003", "eriktks/conll2000", "tner/ontonotes5")
+_SCRIPT_DATASETS = ("eriktks/conll2003", "eriktks/conll2000", "tner/ontonotes5", "CogComp/trec")
 _FILE_SUFFIXES = (".txt", ".conll", ".conllu", ".bio", ".iob", ".tsv", ".csv", ".json", ".jsonl", ".gz")
 
 
@@ -49,8 +49,8 @@ def load_corpus(
         ['B-PER', 'I-PER', 'O']
     """
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the dataset"
-    if isinstance(source, str) and _is_hub_id(source):
-        source = _load_from_hub(source, split, hub_kwargs)
+    if isinstance(source, str) and is_hub_id(source):
+        source = load_from_hub(source, split, hub_kwargs)
     elif hub_kwargs:
         raise DataError(
             f"Unknown arguments for {name}: {sorted(hub_kwargs)}. They apply to Hub datasets only."
@@ -92,13 +92,13 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     return Dataset(plain)
 
 
-def _is_hub_id(source: str) -> bool:
+def is_hub_id(source: str) -> bool:
     path = Path(source).expanduser()
     local = path.exists() or path.suffix.lower() in _FILE_SUFFIXES or source.startswith((".", "/", "~"))
     return not local and source.count("/") <= 1
 
 
-def _load_from_hub(name: str, split: str, hub_kwargs: dict[str, Any]) -> Dataset:
+def load_from_hub(name: str, split: str, hub_kwargs: dict[str, Any]) -> Dataset:
     if name in _SCRIPT_DATASETS:
         hub_kwargs = {"revision": "refs/convert/parquet", **hub_kwargs}
     try:

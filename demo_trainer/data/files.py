@@ -31,24 +31,28 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, format: str | None = None, encoding: str | None = None) -> list[Row]:
     """Read a plain or gzipped file. Without `format`, its content decides."""
-    # Not splitlines(): that also breaks at U+2028 and U+0085, which occur inside words.
-    lines = re.split(r"\r\n|\r|\n", _read_text(path, encoding))
+    lines = read_lines(path, encoding)
     if format is None:
         first = next((line.strip() for line in lines if line.strip()), "")
         is_json = re.match(r'\{\s*"|\[\s*\{', first) or {".jsonl", ".json"} & set(path.suffixes)
         format = "jsonl" if is_json else "conll"
     check_choice("format", format, FORMATS)
-    return list(_read_jsonl(path, lines) if format == "jsonl" else _read_conll(path, lines))
+    return list(read_jsonl(path, lines) if format == "jsonl" else _read_conll(path, lines))
 
 
-def _read_text(path: Path, encoding: str | None) -> str:
+def read_lines(path: Path, encoding: str | None) -> list[str]:
+    # Not splitlines(): that also breaks at U+2028 and U+0085, which occur inside words.
+    return re.split(r"\r\n|\r|\n", read_text(path, encoding))
+
+
+def read_text(path: Path, encoding: str | None) -> str:
     try:
         data = path.read_bytes()
         if data.startswith(b"\x1f\x8b"):
             data = gzip.decompress(data)
     except (OSError, EOFError, zlib.error) as error:
         raise DataError(
-            f"{path}: cannot be read ({error}). Give a whole CoNLL or JSON Lines file."
+            f"{path}: cannot be read ({error}). Check the path, and that the file is whole."
         ) from error
     if encoding is None:
         encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
@@ -64,7 +68,7 @@ def _read_text(path: Path, encoding: str | None) -> str:
         ) from error
 
 
-def _read_jsonl(path: Path, lines: list[str]) -> Iterator[Row]:
+def read_jsonl(path: Path, lines: list[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -72,10 +76,7 @@ def _read_jsonl(path: Path, lines: list[str]) -> Iterator[Row]:
         try:
             yield Row(place, json.loads(line))
         except (ValueError, RecursionError) as error:
-            raise DataError(
-                f"{place}: not valid JSON ({error}). Write one object per line, "
-                'such as {"tokens": ["Paris"], "ner_tags": ["B-LOC"]}.'
-            ) from error
+            raise DataError(f"{place}: not valid JSON ({error}). Write one whole object per line.") from error
 
 
 def _split_columns(line: str) -> list[str]:

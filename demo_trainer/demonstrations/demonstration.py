@@ -9,13 +9,13 @@ from typing import Any, Self
 from ..data.schemes import TAG_SCHEMES, TagReader, scheme_labels
 from ..data.sentences import class_names, read_sentences, span_types
 from ..data.words import WORD_PATTERNS, infer_word_splitting
-from ..errors import CheckpointError, DemoTrainerError, check_choice
+from ..errors import DemoTrainerError, check_choice
 from .modes import resolve_mode
-from .record import ATTENTIONS, PLACEMENTS, damaged, find_file, read_record, write_record
+from .record import ATTENTIONS, PLACEMENTS, check_vocabulary, damaged, find_record, read_record, write_record
 from .segments import build_segments
 from .selection import select_examples
 from .templates import resolve_template
-from .tokenization import FILE_NAME, boundary_ids, vocabulary_fingerprint, word_tokenizer
+from .tokenization import boundary_ids, vocabulary_fingerprint, word_tokenizer
 
 DEFAULT_MAX_LENGTH = 512
 _WINDOW_OVERLAP = 64
@@ -180,13 +180,7 @@ class Demonstration:
 
     def check_tokenizer(self, tokenizer: Any) -> None:
         """Refuse a tokenizer in which the frozen ids would mean other tokens."""
-        if vocabulary_fingerprint(tokenizer) != self.vocabulary_sha256:
-            raise CheckpointError(
-                "This tokenizer has a different vocabulary from the one the demonstration was built with. "
-                "Use the tokenizer saved with the demonstration, or build a new demonstration for this one."
-            )
-        if max(self.prefix_ids + self.suffix_ids) > max(tokenizer.get_vocab().values()):
-            raise damaged(Path(FILE_NAME), "it holds token ids that are not in the vocabulary")
+        check_vocabulary(tokenizer, self.vocabulary_sha256, self.prefix_ids + self.suffix_ids)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
@@ -201,12 +195,7 @@ class Demonstration:
 
         `hub_kwargs` are `revision`, `token`, `subfolder`, `cache_dir` and `local_files_only`.
         """
-        path = find_file(name_or_path, FILE_NAME, **hub_kwargs)
-        if path is None:
-            raise CheckpointError(
-                f"{FILE_NAME} is missing from {name_or_path}. A model that was trained with a demonstration "
-                "is wrong without it: copy the file from the original checkpoint."
-            )
+        path = find_record(name_or_path, **hub_kwargs)
         fields = read_record(path)
         (one,), splitting = fields.pop("demonstrations"), fields.pop("word_splitting")
         try:

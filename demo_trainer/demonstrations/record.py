@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,58 +12,58 @@ from ..data.schemes import TAG_SCHEMES
 from ..data.words import word_splitter
 from ..errors import CheckpointError
 from .modes import MODES
-from .tokenization import FILE_NAME
+from .tokenization import FILE_NAME, vocabulary_fingerprint
 
 FORMAT_VERSION = 1
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
 
 
-def _count(value: Any) -> bool:
+def is_count(value: Any) -> bool:
     return type(value) is int and value >= 0
 
 
-def _text(value: Any) -> bool:
+def is_text(value: Any) -> bool:
     return isinstance(value, str)
 
 
-def _list_of(check: Callable[[Any], bool]) -> Callable[[Any], bool]:
+def list_of(check: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(map(check, value))
 
 
 def _one_demonstration(value: Any) -> bool:
-    return len(value) == 1 and _text(value[0]["text"]) and _list_of(_count)(value[0]["input_ids"])
+    return len(value) == 1 and is_text(value[0]["text"]) and list_of(is_count)(value[0]["input_ids"])
 
 
 def _word_splitting(value: Any) -> bool:
-    return _text(value["name"]) and word_splitter(value["pattern"]) is not None
+    return is_text(value["name"]) and word_splitter(value["pattern"]) is not None
 
 
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     "demonstrations": _one_demonstration,
     "mode": MODES.__contains__,
     "seed": lambda value: type(value) is int,
-    "template": _text,
+    "template": is_text,
     "length_ratio": lambda value: type(value) in (int, float),
     "placement": PLACEMENTS.__contains__,
     "attention": ATTENTIONS.__contains__,
-    "position_offset": _count,
+    "position_offset": is_count,
     "tag_scheme": TAG_SCHEMES.__contains__,
-    "labels": _list_of(_text),
+    "labels": list_of(is_text),
     "word_splitting": _word_splitting,
-    "max_length": _count,
-    "window_overlap": _count,
-    "start_token_id": _count,
-    "separator_token_id": _count,
-    "vocabulary_sha256": _text,
+    "max_length": is_count,
+    "window_overlap": is_count,
+    "start_token_id": is_count,
+    "separator_token_id": is_count,
+    "vocabulary_sha256": is_text,
 }
 
 
-def write_record(fields: dict[str, Any], directory: str | os.PathLike[str]) -> Path:
+def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:
     """Write the file in one step, so that a killed process cannot leave half of it."""
     path = Path(directory) / FILE_NAME
     path.parent.mkdir(parents=True, exist_ok=True)
-    record = {"format_version": FORMAT_VERSION, "task": "tagging", **fields}
+    record = {"format_version": FORMAT_VERSION, "task": task, **fields}
     lines = [f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in record.items()]
     partial = path.with_suffix(".partial")
     partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
@@ -71,9 +71,14 @@ def write_record(fields: dict[str, Any], directory: str | os.PathLike[str]) -> P
     return path
 
 
+def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that are None: transformers takes `subfolder=None` for a value."""
+    return {key: value for key, value in options.items() if value is not None}
+
+
 def find_file(source: str | os.PathLike[str], name: str, **hub_kwargs: Any) -> Path | None:
     """A file of a folder or Hub repository; None if the model exists and lacks it."""
-    options = {key: value for key, value in hub_kwargs.items() if value is not None}
+    options = given_options(hub_kwargs)
     if Path(source).is_dir():
         path = Path(source, options.get("subfolder", ""), name)
         return path if path.is_file() else None
@@ -91,8 +96,21 @@ def find_file(source: str | os.PathLike[str], name: str, **hub_kwargs: Any) -> P
     return Path(found) if found else None
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """The checked fields of a demonstration file."""
+def find_record(source: str | os.PathLike[str], **hub_kwargs: Any) -> Path:
+    path = find_file(source, FILE_NAME, **hub_kwargs)
+    if path is None:
+        raise CheckpointError(
+            f"{FILE_NAME} is missing from {source}. A model that was trained with a demonstration "
+            "is wrong without it: copy the file from the original checkpoint."
+        )
+    return path
+
+
+def record_task(path: Path) -> Any:
+    return _read_json(path).get("task")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_text(encoding="utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -105,16 +123,38 @@ def read_record(path: Path) -> dict[str, Any]:
             f"{path} is too new: it has format version {version}, and this demo-trainer reads up to "
             f"{FORMAT_VERSION}. Upgrade demo-trainer to load this newer format."
         )
-    if record.get("task") != "tagging":
-        raise CheckpointError(f"{path} is for the task {record.get('task')!r}. Load a tagging model instead.")
-    for name, check in _FIELDS.items():
+    return record
+
+
+def read_record(
+    path: Path, task: str = "tagging", checks: Mapping[str, Callable[[Any], bool]] = _FIELDS
+) -> dict[str, Any]:
+    """The fields of a demonstration file, each of which has passed its check."""
+    record = _read_json(path)
+    if record.get("task") != task:
+        raise CheckpointError(
+            f"{path} is for the task {record.get('task')!r}, not {task!r}. "
+            "Load a tagger with Tagger, and a classifier or an ensemble with Classifier."
+        )
+    for name, check in checks.items():
         try:
             valid = check(record[name])
         except Exception:  # tokenizers reports a bad pattern as a bare Exception.
             valid = False
         if not valid:
             raise damaged(path, f"its field {name!r} is absent or invalid")
-    return {name: record[name] for name in _FIELDS}
+    return {name: record[name] for name in checks}
+
+
+def check_vocabulary(tokenizer: Any, fingerprint: str, ids: Iterable[int]) -> None:
+    """Refuse a tokenizer in which frozen ids would mean other tokens."""
+    if vocabulary_fingerprint(tokenizer) != fingerprint:
+        raise CheckpointError(
+            "This tokenizer has a different vocabulary from the one the demonstration was built with. "
+            "Use the tokenizer saved with the demonstration, or build a new demonstration for this one."
+        )
+    if max(ids, default=0) > max(tokenizer.get_vocab().values()):
+        raise damaged(Path(FILE_NAME), "it holds token ids that are not in the vocabulary")
 
 
 def damaged(path: Path, reason: str) -> CheckpointError:

@@ -74,9 +74,7 @@ def tokenizer_arguments(
     splits = [pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)]
     splits += [backend.pre_tokenizer] if backend.pre_tokenizer else []
     if spec["model"]["type"] == "Unigram":
-        # A unigram model has `</s>` among its pieces, and would find it in a user's text.
-        starts = (f"{re.escape(one[0])}(?={re.escape(one[1:])})" for one in tokenizer.all_special_tokens)
-        splits.append(pre_tokenizers.Split(Regex("|".join(starts)), behavior="isolated"))
+        splits.append(special_token_breaker(tokenizer))
     backend.pre_tokenizer = pre_tokenizers.Sequence(splits)
 
     if before or after:
@@ -90,6 +88,12 @@ def tokenizer_arguments(
         **tokenizer.special_tokens_map,
         _BASE_PIPELINE: base,
     }
+
+
+def special_token_breaker(tokenizer: Any) -> pre_tokenizers.Split:
+    """A unigram model has `</s>` among its pieces, and without this step would find it in a user's text."""
+    starts = (f"{re.escape(one[0])}(?={re.escape(one[1:])})" for one in tokenizer.all_special_tokens)
+    return pre_tokenizers.Split(Regex("|".join(starts)), behavior="isolated")
 
 
 def word_tokenizer(tokenizer: Any, word_pattern: str) -> PreTrainedTokenizerFast:

@@ -9,16 +9,33 @@ from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from ..errors import CheckpointError, DemoTrainerError
 from .demonstration import Demonstration
-from .record import find_file
+from .record import find_file, given_options
 from .tokenization import FILE_NAME, MARKER, has_marker, tokenizer_arguments
 
 
-class DemoTokenizer(PreTrainedTokenizerFast):
-    """Adds a demonstration to every text, and saves `demonstration.json` beside its own files.
+class RecordTokenizer(PreTrainedTokenizerFast):
+    """Saves `demonstration.json` beside its own files, and itself as the generic tokenizer class."""
 
-    It is saved as the generic tokenizer class, so stock transformers loads it and adds the
-    demonstration as well.
-    """
+    demonstration: Any
+
+    def save_pretrained(
+        self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any
+    ) -> tuple[str, ...]:
+        if kwargs.get("push_to_hub"):
+            raise DemoTrainerError(
+                "Save first, then call push_to_hub() on the tokenizer, Tagger or Classifier."
+            )
+        record = self.demonstration.save_pretrained(save_directory)
+        files = super().save_pretrained(save_directory, *args, **kwargs)
+        config_path = Path(files[0])
+        config = json.loads(config_path.read_text(encoding="utf-8"))
+        config["tokenizer_class"] = "PreTrainedTokenizerFast"
+        config_path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        return (*files, str(record))
+
+
+class DemoTokenizer(RecordTokenizer):
+    """Adds a demonstration to every text, in stock transformers as well."""
 
     demonstration: Demonstration
 
@@ -35,31 +52,21 @@ class DemoTokenizer(PreTrainedTokenizerFast):
         wrapped.demonstration = demonstration
         return wrapped
 
-    def save_pretrained(
-        self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any
-    ) -> tuple[str, ...]:
-        if kwargs.get("push_to_hub"):
-            raise DemoTrainerError("Save first, then call tokenizer.push_to_hub() or Tagger.push_to_hub().")
-        record = self.demonstration.save_pretrained(save_directory)
-        files = super().save_pretrained(save_directory, *args, **kwargs)
-        config_path = Path(files[0])
-        config = json.loads(config_path.read_text(encoding="utf-8"))
-        config["tokenizer_class"] = "PreTrainedTokenizerFast"
-        config_path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        return (*files, str(record))
 
-
-def load_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
-    """A checkpoint's tokenizer: a `DemoTokenizer` if it has a demonstration, else the stock one."""
-    options = {key: value for key, value in hub_kwargs.items() if value is not None}
-    has_record = find_file(name_or_path, FILE_NAME, **options) is not None
+def load_stock_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name_or_path, **options)
+        return AutoTokenizer.from_pretrained(name_or_path, **given_options(hub_kwargs))
     except (OSError, ValueError) as error:
         raise CheckpointError(
             f"No tokenizer could be loaded from {name_or_path}. Give the folder or Hub id of a model "
             f"that was saved with its tokenizer. {error}"
         ) from error
+
+
+def load_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
+    """A checkpoint's tokenizer: a `DemoTokenizer` if it has a demonstration, else the stock one."""
+    has_record = find_file(name_or_path, FILE_NAME, **hub_kwargs) is not None
+    tokenizer = load_stock_tokenizer(name_or_path, **hub_kwargs)
     if not has_record and not has_marker(tokenizer):
         return tokenizer
-    return DemoTokenizer.wrap(tokenizer, Demonstration.from_pretrained(name_or_path, **options))
+    return DemoTokenizer.wrap(tokenizer, Demonstration.from_pretrained(name_or_path, **hub_kwargs))

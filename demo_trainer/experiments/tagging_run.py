@@ -15,8 +15,9 @@ from ..data.sampling import fixed_sample, sample_k_shot
 from ..data.sentences import read_sentences
 from ..errors import DataError, DemoTrainerError
 from ..hub.config import option
+from ..hub.models import DEFAULT_MODEL
 from ..tagging.config import DemoConfig
-from ..tagging.trainer import DEFAULT_MODEL, DemoTrainer
+from ..tagging.trainer import DemoTrainer
 from .process import describe_hardware
 
 logger = logging.getLogger(__name__)

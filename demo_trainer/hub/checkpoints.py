@@ -19,8 +19,8 @@ logger = logging.getLogger(__name__)
 WEIGHT_FILES = ("model.safetensors", "model-?????-of-?????.safetensors", "adapter_model.safetensors")
 CONFIG_FILES = ("config.json", "adapter_config.json")
 ONNX_FILES = {"float32": "onnx/model.onnx", "int8": "onnx/model_int8.onnx"}
-# The only files that are ever published, apart from the card and the state for resuming.
-MODEL_FILES = (
+MEMBER_FOLDER = "member-{:02d}"  # Of an ensemble.
+_OWN_FILES = (
     *WEIGHT_FILES,
     *CONFIG_FILES,
     *(name + suffix for name in ONNX_FILES.values() for suffix in ("", ".data")),
@@ -30,8 +30,11 @@ MODEL_FILES = (
     FILE_NAME,
     RUN_FILE,
 )
+# The only files that are ever published, apart from the card and the state for resuming.
+MODEL_FILES = (*_OWN_FILES, *(f"member-??/{name}" for name in _OWN_FILES))
+CONTRASTIVE_FILE = "contrastive.pt"
 STATE_FILE = "trainer_state.json"
-RESUME_FILES = (STATE_FILE, "optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth")
+RESUME_FILES = (STATE_FILE, "optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth", CONTRASTIVE_FILE)
 
 _CHECKPOINT = re.compile(r"checkpoint-(\d+)")
 _STAGING = ".saving"
@@ -46,7 +49,7 @@ def files_in(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
 
 
 def holds_model(folder: Path) -> bool:
-    return bool(files_in(folder, (*WEIGHT_FILES, "pytorch_model*.bin")))
+    return bool(files_in(folder, (*WEIGHT_FILES, "member-??/model*.safetensors", "pytorch_model*.bin")))
 
 
 def checkpoints_in(folder: Path) -> list[Path]:
@@ -125,14 +128,16 @@ def staged(folder: Path) -> Iterator[Path]:
     staging.mkdir(parents=True)
     try:
         yield staging
-        written = sorted(staging.iterdir(), key=lambda path: path.name in CONFIG_FILES)
-        for path in files_in(folder, CONFIG_FILES):
+        written = sorted(files_in(staging, ("**/*",)), key=lambda path: path.name in CONFIG_FILES)
+        for path in files_in(folder, (*CONFIG_FILES, "member-??/config.json")):
             path.unlink()
         for path in files_in(folder, MODEL_FILES):
             if not (staging / path.relative_to(folder)).exists():
                 logger.warning("Removing %s, which belongs to the model that is being replaced.", path)
                 path.unlink()
         for path in written:
-            path.replace(folder / path.name)
+            target = folder / path.relative_to(staging)
+            target.parent.mkdir(exist_ok=True)
+            path.replace(target)
     finally:
         shutil.rmtree(staging, ignore_errors=True)

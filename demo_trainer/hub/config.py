@@ -72,6 +72,13 @@ class RunConfig(TrainingArguments):
         if self.save_total_limit is None:
             self.save_total_limit: int | None = 2  # The best one, and the last to resume from.
 
+    def check_validation_set(self, eval_dataset: Any) -> None:
+        if self.load_best_model_at_end and eval_dataset is None:
+            raise DemoTrainerError(
+                "Choosing the checkpoint by validation needs a validation set. "
+                "Give one, or keep the last checkpoint."
+            )
+
     def for_rows(self, rows: int, has_validation: bool) -> Self:
         """These settings, with all that depends on the number of training rows filled in."""
         batches = math.ceil(rows / (self.train_batch_size * self.world_size))

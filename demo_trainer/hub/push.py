@@ -59,6 +59,14 @@ class Destination:
             ]
             return api.create_commit(self.repo_id, operations, commit_message=message, revision=self.revision)
 
+    def retry_advice(self, loaded_by: str, folder: Path) -> str:
+        given = {"revision": self.revision, "private": self.private}
+        options = "".join(f", {key}={value!r}" for key, value in given.items() if value)
+        return (
+            f"The model is whole in {folder}. To retry: "
+            f"{loaded_by}.from_pretrained({str(folder)!r}).push_to_hub({self.repo_id!r}{options})"
+        )
+
     def _card_was_edited(self, api: HfApi) -> bool:
         with TemporaryDirectory() as cache:
             card = api.hf_hub_download(self.repo_id, CARD_FILE, revision=self.revision, cache_dir=cache)
@@ -76,13 +84,3 @@ class Destination:
             if isinstance(self.token, str) and self.token:
                 cause = cause.replace(self.token, "<token>")
             raise PushError(f"Could not push to {self.repo_id}: {cause}. {advice}") from error
-
-
-def retry_advice(folder: Path, repo_id: str, revision: str | None = None, private: bool | None = None) -> str:
-    options = "".join(
-        f", {key}={value!r}" for key, value in (("revision", revision), ("private", private)) if value
-    )
-    return (
-        f"The model is whole in {folder}. To retry: "
-        f"Tagger.from_pretrained({str(folder)!r}).push_to_hub({repo_id!r}{options})"
-    )

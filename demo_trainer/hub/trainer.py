@@ -15,12 +15,11 @@ from transformers import EarlyStoppingCallback, Trainer, TrainerCallback, Traine
 from transformers.trainer_utils import HubStrategy
 
 from .. import __version__
-from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, DataError, PushError
 from . import checkpoints
 from .card_files import CARD_FILE, was_edited, write_card
 from .config import RunConfig
-from .push import Destination, retry_advice
+from .push import Destination
 from .run_record import RUN_FILE, RunRecord
 
 logger = logging.getLogger(__name__)
@@ -29,13 +28,14 @@ logger = logging.getLogger(__name__)
 class PublishingTrainer(Trainer):
     """Saves, resumes and pushes. Subclasses add a task, and write its `model_card`."""
 
-    def __init__(
-        self, *, args: RunConfig, run: RunRecord, demonstration: Demonstration, **kwargs: Any
-    ) -> None:
+    loaded_by: str  # The class whose `from_pretrained` opens this trainer's checkpoints.
+
+    def __init__(self, *, args: RunConfig, run: RunRecord, demonstration: Any, **kwargs: Any) -> None:
         self.run = run
         self.demonstration = demonstration
         self.hub_strategy = args.hub_strategy if args.push_to_hub else HubStrategy.END
         self._own_folders: set[Path] = set()
+        self._resumed_from: Path | None = None
         self._resumed_after_stop = False
         if args.push_to_hub:
             # The stock pushes during training upload all of output_dir and the pickled token.
@@ -60,7 +60,7 @@ class PublishingTrainer(Trainer):
             self.args.resume_from_checkpoint if resume_from_checkpoint is None else resume_from_checkpoint
         )
         checkpoint = checkpoints.resolve_checkpoint(request, output_dir)
-        self._resumed_after_stop = False
+        self._resumed_from, self._resumed_after_stop = checkpoint, False
         if checkpoint is not None:
             self._check_same_run(checkpoint)
             state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
@@ -80,7 +80,7 @@ class PublishingTrainer(Trainer):
         advice = "Resume with the original data and settings, or start a new run in another output_dir."
         if RunRecord.load(checkpoint / RUN_FILE).data_sha256 != self.run.data_sha256:
             raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")
-        stored = vars(Demonstration.from_pretrained(checkpoint))
+        stored = vars(type(self.demonstration).from_pretrained(checkpoint))
         if changed := [name for name, value in vars(self.demonstration).items() if stored[name] != value]:
             raise CheckpointError(
                 f"Cannot resume: {checkpoint} has another demonstration "
@@ -137,10 +137,15 @@ class PublishingTrainer(Trainer):
                 with checkpoints.staged(folder) as staging:
                     super().save_model(str(staging), _internal_call=True)
                     self.current_run().save(staging)
+                    if is_checkpoint:
+                        self._save_resume_state(staging)
                 self._write_card(folder)
         finally:
             self.args.hub_token = token
         self.accelerator.wait_for_everyone()
+
+    def _save_resume_state(self, folder: Path) -> None:
+        """Write whatever a subclass needs, beyond the Trainer's own state, to resume."""
 
     def current_run(self) -> RunRecord:
         """The run's record, as of the present weights."""
@@ -224,7 +229,7 @@ class PublishingTrainer(Trainer):
             return None
         self.callback_handler.on_push_begin(self.args, self.state, self.control)
         destination = self._destination(**overrides)
-        advice = retry_advice(folder, destination.repo_id, destination.revision, destination.private)
+        advice = destination.retry_advice(self.loaded_by, folder)
         destination.create(advice)
         self.hub_model_id = destination.repo_id
         self._write_card(folder)  # Only now is the repository's full name known.

@@ -1,17 +1,15 @@
 """Batches for `DemoTrainer`: tokenized once, and the same global batches on any number of processes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.utils.data import Dataset, Sampler
+from torch.utils.data import Dataset
 
 from ..data.sentences import Sentence
+from ..hub.sampler import FILLER
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
-
-_FILLER = -1
 
 
 class Rows(Dataset[dict[str, list[int]]]):
@@ -38,7 +36,7 @@ class Rows(Dataset[dict[str, list[int]]]):
         return len(self.pieces)
 
     def __getitem__(self, index: int) -> dict[str, list[int]]:
-        ids, labels = Piece([], []) if index == _FILLER else self.pieces[self._order[index]]
+        ids, labels = Piece([], []) if index == FILLER else self.pieces[self._order[index]]
         return {
             "input_ids": [self._demonstration.start_token_id, *ids, self._demonstration.separator_token_id],
             "labels": [IGNORE, *labels, IGNORE],
@@ -71,27 +69,3 @@ def gather_words(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tens
     ignored = labels == IGNORE
     order = ignored.byte().argsort(dim=1, stable=True)[:, : max(1, int((~ignored).sum(dim=1).max()))]
     return logits.take_along_dim(order[..., None], dim=1), labels.take_along_dim(order, dim=1)
-
-
-class EpochSampler(Sampler[int]):
-    """An order that depends only on the seed and the epoch, filled up to a multiple of `multiple`.
-
-    Accelerate would fill the last global batch by repeating rows, which then count twice in the
-    loss. The filler here has no labels.
-    """
-
-    def __init__(self, size: int, multiple: int, seed: int | None, epoch: Callable[[], int]) -> None:
-        self._size = size
-        self._fillers = -size % multiple
-        self._seed = seed
-        self._epoch = epoch
-
-    def __len__(self) -> int:
-        return self._size + self._fillers
-
-    def __iter__(self) -> Iterator[int]:
-        order: Any = range(self._size)
-        if self._seed is not None:
-            generator = torch.Generator().manual_seed(self._seed + self._epoch())
-            order = torch.randperm(self._size, generator=generator).tolist()
-        return iter([*order, *[_FILLER] * self._fillers])

@@ -8,8 +8,8 @@ from typing import Any
 from torch import nn
 from transformers import AutoModelForTokenClassification
 
-from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
 from ..errors import CheckpointError, DemoTrainerError
+from ..hub.models import load_weights
 from .labels import are_placeholders, config_labels
 
 logger = logging.getLogger(__name__)
@@ -17,40 +17,13 @@ logger = logging.getLogger(__name__)
 
 def load_model(name_or_path: str | os.PathLike[str], needs_head: bool = False, **kwargs: Any) -> Any:
     """Load in fp32 unless told otherwise. With `needs_head`, refuse a model that would tag at random."""
-    options = {"dtype": "float32", **{key: value for key, value in kwargs.items() if value is not None}}
-    try:
-        model, report = AutoModelForTokenClassification.from_pretrained(
-            name_or_path, output_loading_info=True, **options
-        )
-    except Exception as error:  # Damaged weights raise safetensors' own error.
+    model, missing = load_weights(AutoModelForTokenClassification, name_or_path, **kwargs)
+    if needs_head and missing:
         raise CheckpointError(
-            f"No model could be loaded from {name_or_path}. Check the path or Hub id, and that the files "
-            f"are whole. {error}"
-        ) from error
-    if needs_head and report["missing_keys"]:
-        missing = sorted(report["missing_keys"])[:4]
-        raise CheckpointError(
-            f"{name_or_path} is not a trained tagger: it lacks the weights {missing}. "
+            f"{name_or_path} is not a trained tagger: it lacks the weights {missing[:4]}. "
             "Train it with DemoTrainer first."
         )
     return model
-
-
-def position_offset(model: Any) -> int:
-    """The position id of an input's first token: 0 for BERT, 2 for RoBERTa."""
-    for name, module in model.named_modules():
-        if name.endswith("position_embeddings") and getattr(module, "padding_idx", None) is not None:
-            return module.padding_idx + 1
-    return 0
-
-
-def length_limit(model: Any) -> int:
-    """The most tokens that the model has positions for."""
-    return getattr(model.config, "max_position_embeddings", DEFAULT_MAX_LENGTH) - position_offset(model)
-
-
-def default_max_length(limit: int, tokenizer: Any) -> int:
-    return min(limit, tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
 
 
 def fit_head(model: Any, labels: Sequence[str]) -> None:

@@ -12,8 +12,8 @@ import torch
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, check_choice
 from ..hub.checkpoints import ONNX_FILES
+from ..hub.models import length_limit
 from .backends import inference_module
-from .models import length_limit
 from .onnx_model import OnnxModel, graph_fingerprint, require
 
 

@@ -12,7 +12,7 @@ import torch
 from transformers import AutoConfig
 
 from ..demonstrations.demonstration import Demonstration
-from ..demonstrations.record import find_file
+from ..demonstrations.record import find_file, given_options
 from ..errors import CheckpointError, DemoTrainerError, check_choice
 from ..hub.checkpoints import ONNX_FILES
 
@@ -76,7 +76,7 @@ class OnnxModel:
         for name in names:
             if path := find_file(name_or_path, name, **hub_kwargs):
                 find_file(name_or_path, f"{name}.data", **hub_kwargs)  # Weights over 2 GB lie beside it.
-                options = {key: value for key, value in hub_kwargs.items() if value is not None}
+                options = given_options(hub_kwargs)
                 return cls(path, AutoConfig.from_pretrained(name_or_path, **options), device)
         raise CheckpointError(f"{name_or_path} has no {names[0]}. Write it with `demo-trainer export`.")
 

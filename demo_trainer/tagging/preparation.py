@@ -17,10 +17,10 @@ from ..demonstrations.templates import resolve_template
 from ..demonstrations.tokenization import FILE_NAME, has_marker
 from ..demonstrations.tokenizer import load_tokenizer
 from ..errors import DataError, DemoTrainerError
+from ..hub.models import default_max_length, hub_id, length_limit, position_offset
 from ..hub.run_record import RunRecord
 from .config import DemoConfig
 from .labels import LabelSet, are_placeholders, config_labels
-from .models import default_max_length, length_limit, position_offset
 from .shared_attention import supports_sharing
 
 logger = logging.getLogger(__name__)
@@ -143,7 +143,6 @@ def _choose_labels(
 
 
 def describe_run(support: Sequence[Sentence], model: Any) -> RunRecord:
-    source = model.config.name_or_path
     mentions = Counter(span.type for sentence in support for span in sentence.spans)
     return RunRecord(
         data_sha256=hashlib.sha256(
@@ -151,8 +150,5 @@ def describe_run(support: Sequence[Sentence], model: Any) -> RunRecord:
         ).hexdigest(),
         sentences=len(support),
         mentions=dict(sorted(mentions.items())),
-        # A local path means nothing to a card's readers, and the Hub rejects it.
-        base_model=source
-        if source and not Path(source).exists() and not Path(source).is_absolute()
-        else None,
+        base_model=hub_id(model),
     )

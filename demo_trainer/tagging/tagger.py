@@ -4,30 +4,27 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self, TypedDict, overload
 
 import numpy as np
 import torch
-from huggingface_hub import CommitInfo
+from huggingface_hub import CommitInfo, ModelCard
 
+from ..data.batching import chunks, length_batches
 from ..data.schemes import spans_to_tags
 from ..data.words import split_words
 from ..demonstrations.demonstration import Demonstration
-from ..demonstrations.record import find_file
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ..errors import DataError, DemoTrainerError, check_choice
-from ..hub.card_files import CARD_FILE, was_edited, write_card
-from ..hub.cards import tagger_card
-from ..hub.checkpoints import staged
+from ..hub.models import default_max_length, length_limit
+from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
-from ..hub.run_record import RUN_FILE, RunRecord
 from .backends import Backend, TorchBackend
-from .batching import chunks, length_batches
+from .card import tagger_card
 from .encoding import IGNORE, Encoder
 from .labels import LabelSet, are_placeholders, config_labels
-from .models import default_max_length, length_limit, load_model
+from .models import load_model
 from .onnx_export import export_onnx
 from .onnx_model import OnnxModel
 
@@ -40,7 +37,7 @@ class Entity(TypedDict):
     end: int
 
 
-class Tagger:
+class Tagger(PublishedModel):
     """Finds entities with a trained model and its demonstration, in texts of any length.
 
     Args:
@@ -88,8 +85,6 @@ class Tagger:
         self.batch_size = batch_size
         self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
-        self._run: RunRecord | None = None
-        self._edited_card: bytes | None = None
 
     @classmethod
     def from_pretrained(
@@ -126,13 +121,11 @@ class Tagger:
             exported = OnnxModel.from_pretrained(name_or_path, dtype, device, **hub_kwargs)
             return cls(exported, tokenizer, batch_size=batch_size)
         model = load_model(name_or_path, needs_head=True, dtype=dtype, **hub_kwargs)
-        if device is None:
-            device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
-        tagger = cls(model.to(device), tokenizer, batch_size=batch_size)
+        tagger = cls(
+            model.to(default_device() if device is None else device), tokenizer, batch_size=batch_size
+        )
         if isinstance(tokenizer, DemoTokenizer):
-            run, card = (find_file(name_or_path, name, **hub_kwargs) for name in (RUN_FILE, CARD_FILE))
-            tagger._run = RunRecord.load(run) if run else None
-            tagger._edited_card = card.read_bytes() if card and was_edited(card) else None
+            tagger._load_history(name_or_path, **hub_kwargs)
         return tagger
 
     @overload
@@ -215,23 +208,23 @@ class Tagger:
 
         With `onnx`, the float32 and int8 exports are written too.
         """
-        self._save(Path(save_directory), None, onnx)
+        self._save(Path(save_directory))
+        if onnx:
+            self._export(Path(save_directory))
 
-    def _save(self, folder: Path, model_id: str | None, onnx: bool) -> None:
+    def _export(self, folder: Path) -> None:
+        export_onnx(self.model, self.demonstration, folder)
+
+    def _card(self, model_id: str | None) -> ModelCard:
+        return tagger_card(self.demonstration, self.labels.names, self.run, model_id)
+
+    def _write_model(self, folder: Path) -> None:
         if isinstance(self.model, OnnxModel):
             raise DemoTrainerError("An ONNX tagger has no weights to save. Load it with backend='torch'.")
         self.model.config.id2label = dict(enumerate(self.labels.names))
         self.model.config.label2id = {name: index for index, name in enumerate(self.labels.names)}
-        with staged(folder) as staging:
-            self.model.save_pretrained(staging)
-            self.tokenizer.save_pretrained(staging)
-            if self._run:
-                self._run.save(staging)
-        if self._edited_card and not was_edited(folder / CARD_FILE):
-            (folder / CARD_FILE).write_bytes(self._edited_card)
-        write_card(folder, str(tagger_card(self.demonstration, self.labels.names, self._run, model_id)))
-        if onnx:
-            export_onnx(self.model, self.demonstration, folder)
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def push_to_hub(
         self,
@@ -247,12 +240,8 @@ class Tagger:
 
         Its demonstration holds training sentences.
         """
-        advice = "No local file has changed. To retry, call push_to_hub again."
         destination = Destination(repo_id, token, private, revision)
-        destination.create(advice)
-        with TemporaryDirectory() as folder:
-            self._save(Path(folder), destination.repo_id, onnx)
-            return destination.upload(Path(folder), commit_message, advice)
+        return self._publish(destination, commit_message, self._export if onnx else None)
 
 
 def _checked_texts(texts: Iterable[Any]) -> Iterator[str]:

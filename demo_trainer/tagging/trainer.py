@@ -28,22 +28,20 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.cards import tagger_card
+from ..hub.models import DEFAULT_MODEL, HUB_OPTIONS
 from ..hub.run_record import RunRecord
-from ..hub.trainer import PublishingTrainer
+from ..hub.task_trainer import TaskTrainer
+from .card import tagger_card
 from .collator import DemoDataCollator
 from .config import DemoConfig
-from .encoding import IGNORE
 from .labels import LabelSet
-from .loaders import EpochSampler, Rows, ScoredRows, gather_words
+from .loaders import Rows, ScoredRows, gather_words
 from .metrics import score_spans
 from .models import fit_head, load_model
 from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
 from .shared_attention import enable_sharing, packed_logits
 
 logger = logging.getLogger(__name__)
-
-DEFAULT_MODEL = "FacebookAI/roberta-base"
 
 
 def _without_columns(dataset: Any) -> Any:
@@ -53,7 +51,7 @@ def _without_columns(dataset: Any) -> Any:
     return dataset
 
 
-class DemoTrainer(PublishingTrainer):
+class DemoTrainer(TaskTrainer):
     """Trains a tagger on a support set, with a demonstration from it joined to every input.
 
     Args:
@@ -74,7 +72,7 @@ class DemoTrainer(PublishingTrainer):
         ('O', 'I-LOC', 'I-ORG', 'I-PER')
     """
 
-    loss_is_scaled_for_ga = True
+    loaded_by = "Tagger"
 
     def __init__(
         self,
@@ -96,16 +94,9 @@ class DemoTrainer(PublishingTrainer):
             raise DataError(
                 "The support set has no entity: every tag is O. Label at least one mention per type."
             )
-        if config.load_best_model_at_end and eval_dataset is None:
-            raise DemoTrainerError(
-                "Choosing the checkpoint by validation needs a validation set. "
-                "Give one, or keep the last checkpoint."
-            )
+        config.check_validation_set(eval_dataset)
         options = {"token": config.hub_token, **(model_init_kwargs or {})}
-        hub_kwargs = {
-            key: options.get(key)
-            for key in ("revision", "token", "subfolder", "cache_dir", "local_files_only")
-        }
+        hub_kwargs = {key: options.get(key) for key in HUB_OPTIONS}
 
         set_seed(config.seed)  # The new head must not depend on what ran before.
         if model_init is not None and model is None:
@@ -157,7 +148,6 @@ class DemoTrainer(PublishingTrainer):
             processing_class=tokenizer,
             **kwargs,
         )
-        self.model_accepts_loss_kwargs = True  # Makes the Trainer count the global batch's labelled tokens.
 
     def _fit_model(self, model: Any) -> Any:
         fit_head(model, self.demonstration.labels)
@@ -174,22 +164,8 @@ class DemoTrainer(PublishingTrainer):
     def compute_loss(
         self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """The mean over the labelled tokens of all processes and accumulation steps."""
-        logits = self._logits(model, inputs)
-        labels, outputs = inputs["labels"], TokenClassifierOutput(logits=logits)
-        if num_items_in_batch is None:
-            count, processes = (labels != IGNORE).sum(), 1
-        else:
-            count = torch.as_tensor(num_items_in_batch).flatten()[0]
-            processes = self.args.world_size if self.args.average_tokens_across_devices else 1
-        if self.compute_loss_func is not None:
-            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=count)
-        else:
-            smoothing = self.args.label_smoothing_factor
-            loss = functional.cross_entropy(
-                logits.flatten(0, 1).float(), labels.flatten(), reduction="sum", label_smoothing=smoothing
-            ) / count.clamp(min=1)
-        loss = loss * processes  # DDP averages the gradients, and these shares must add up.
+        outputs = TokenClassifierOutput(logits=self._logits(model, inputs))
+        loss = self._global_loss(outputs, inputs["labels"], num_items_in_batch)
         return (loss, outputs) if return_outputs else loss
 
     def _logits(self, model: Any, inputs: dict[str, Any]) -> torch.Tensor:
@@ -210,46 +186,18 @@ class DemoTrainer(PublishingTrainer):
             raise DemoTrainerError(
                 "The demonstration is frozen from the first train_dataset. Make a new trainer."
             )
-        args, size = self.args, self._train_batch_size
-        if args.train_sampling_strategy not in ("random", "sequential"):
-            raise DemoTrainerError("Set train_sampling_strategy to 'random' or 'sequential'.")
-        seed = args.seed if args.data_seed is None else args.data_seed
-        rows = len(self._train_rows)
-        drop_last = args.dataloader_drop_last and rows >= size * args.world_size
-        sampler = EpochSampler(
-            rows,
-            multiple=size * args.world_size if args.world_size > 1 and not drop_last else 1,
-            seed=seed if args.train_sampling_strategy == "random" else None,
-            epoch=lambda: int(self.state.epoch or 0),
-        )
-        return self._loader(self._train_rows, size, sampler=sampler, drop_last=drop_last)
+        return self._train_loader(self._train_rows, self.data_collator)
 
     def evaluate(self, eval_dataset: Any = None, *args: Any, **kwargs: Any) -> dict[str, float]:
         return super().evaluate(_without_columns(eval_dataset), *args, **kwargs)
 
-    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader[Any]:
-        if isinstance(eval_dataset, str):
-            eval_dataset = self.eval_dataset[eval_dataset]
-        dataset = self.eval_dataset if eval_dataset is None else eval_dataset
-        if dataset is None:
-            raise DemoTrainerError("There is nothing to evaluate on. Pass an eval_dataset.")
-        return self.get_test_dataloader(dataset)
-
     def get_test_dataloader(self, test_dataset: Any) -> DataLoader[Any]:
         known = self._encoded.get(id(test_dataset))
-        return self._loader(known[1] if known else self._scored_rows(test_dataset), self.args.eval_batch_size)
-
-    def _loader(self, rows: Rows, batch_size: int, **kwargs: Any) -> DataLoader[Any]:
-        loader = DataLoader(
-            rows,
-            batch_size=batch_size,
-            collate_fn=self.data_collator,
-            num_workers=self.args.dataloader_num_workers,
-            pin_memory=self.args.dataloader_pin_memory,
-            generator=torch.Generator(),  # Else each pass draws from the generator that dropout uses.
-            **kwargs,
+        return self._loader(
+            known[1] if known else self._scored_rows(test_dataset),
+            self.args.eval_batch_size,
+            self.data_collator,
         )
-        return self.accelerator.prepare(loader)
 
     def _scored_rows(self, dataset: Any) -> ScoredRows:
         rows = memory_rows(dataset)

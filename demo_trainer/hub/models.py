@@ -1,0 +1,50 @@
+"""Loading an encoder's weights, and reading off how long its inputs may be."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
+from ..demonstrations.record import given_options
+from ..errors import CheckpointError
+
+DEFAULT_MODEL = "FacebookAI/roberta-base"
+HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")
+
+
+def load_weights(
+    auto_class: Any, name_or_path: str | os.PathLike[str], **kwargs: Any
+) -> tuple[Any, list[str]]:
+    """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
+    options = {"dtype": "float32", **given_options(kwargs)}
+    try:
+        model, report = auto_class.from_pretrained(name_or_path, output_loading_info=True, **options)
+    except Exception as error:  # Damaged weights raise safetensors' own error.
+        raise CheckpointError(
+            f"No model could be loaded from {name_or_path}. Check the path or Hub id, and that the files "
+            f"are whole. {error}"
+        ) from error
+    return model, sorted(report["missing_keys"])
+
+
+def hub_id(model: Any) -> str | None:
+    """Where the model was loaded from, unless that is a local path, which the Hub rejects in a card."""
+    source = model.config.name_or_path
+    return source if source and not Path(source).exists() and not Path(source).is_absolute() else None
+
+
+def position_offset(model: Any) -> int:
+    """The position id of an input's first token: 0 for BERT, 2 for RoBERTa."""
+    for name, module in model.named_modules():
+        if name.endswith("position_embeddings") and getattr(module, "padding_idx", None) is not None:
+            return module.padding_idx + 1
+    return 0
+
+
+def length_limit(model: Any) -> int:
+    """The most tokens that the model has positions for."""
+    return getattr(model.config, "max_position_embeddings", DEFAULT_MAX_LENGTH) - position_offset(model)
+
+
+def default_max_length(limit: int, tokenizer: Any) -> int:
+    return min(limit, tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
