@@ -8,7 +8,8 @@ import pytest
 import torch
 from hypothesis import settings
 
-from demo_trainer.data.embedded import load_embedded
+from demo_trainer.data.embedded import load_embedded, reviews_path
+from demo_trainer.data.texts import load_texts
 from tests import tiny
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -52,6 +53,28 @@ def trained(base, support, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def reviews():
+    return load_texts(reviews_path("train"))
+
+
+@pytest.fixture(scope="session")
+def trained_classifier(base, reviews, tmp_path_factory):
+    """The folder of a tiny classifier that has learned the reviews. Tests must not change it."""
+
+    @cache
+    def train(name="bert", method="lmbff"):
+        folder = tmp_path_factory.mktemp(f"{name}-{method}")
+        trainer = tiny.prompt_trainer(
+            base(name), reviews, folder, method=method, max_steps=80, learning_rate=3e-3
+        )
+        trainer.train()
+        trainer.save_model()
+        return folder
+
+    return train
+
+
+@pytest.fixture(scope="session")
 def corpora():
     root = os.environ.get("DEMO_TRAINER_DATA")
     if not root:
@@ -69,4 +92,6 @@ def docstring_examples(request, doctest_namespace):
             tokenizer=tiny.tokenizer("bert"),
             model=get("base")(),
             checkpoint=get("trained")(),
+            reviews=get("reviews"),
+            classifier_checkpoint=get("trained_classifier")(method="pet"),
         )

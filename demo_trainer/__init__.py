@@ -8,25 +8,43 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from .data.corpus import load_corpus
     from .data.sampling import sample_k_shot
+    from .data.texts import load_texts
     from .demonstrations.demonstration import Demonstration
     from .errors import DemoTrainerError
+    from .prompting.classifier import Classifier
+    from .prompting.collator import PromptDataCollator
+    from .prompting.config import PromptConfig
+    from .prompting.ensemble import train_ensemble
+    from .prompting.trainer import PromptTrainer
     from .tagging.collator import DemoDataCollator
     from .tagging.config import DemoConfig
     from .tagging.tagger import Tagger
     from .tagging.trainer import DemoTrainer
 
 __all__ = [
+    "Classifier",
     "DemoConfig",
     "DemoDataCollator",
     "DemoTrainer",
     "DemoTrainerError",
     "Demonstration",
+    "PromptConfig",
+    "PromptDataCollator",
+    "PromptTrainer",
     "Tagger",
     "load_corpus",
+    "load_texts",
     "sample_k_shot",
+    "train_ensemble",
 ]
 
 _MODULES = {
+    "load_texts": ".data.texts",
+    "Classifier": ".prompting.classifier",
+    "PromptConfig": ".prompting.config",
+    "PromptDataCollator": ".prompting.collator",
+    "PromptTrainer": ".prompting.trainer",
+    "train_ensemble": ".prompting.ensemble",
     "DemoConfig": ".tagging.config",
     "DemoDataCollator": ".tagging.collator",
     "DemoTrainer": ".tagging.trainer",

@@ -6,7 +6,7 @@ import torch
 from tokenizers import pre_tokenizers
 from transformers import AutoConfig, AutoModel, BertTokenizer, RobertaTokenizer, XLMRobertaTokenizer
 
-from demo_trainer import DemoConfig, DemoTrainer
+from demo_trainer import DemoConfig, DemoTrainer, PromptConfig, PromptTrainer
 from demo_trainer.data.embedded import load_embedded
 
 SHARING = ("bert", "roberta", "distilbert", "xlm-roberta")
@@ -64,9 +64,9 @@ def save_base(name, folder, dropout=0.1, **overrides):
     return folder
 
 
-def config(output_dir, **settings):
+def config(output_dir, kind=DemoConfig, **settings):
     quick = {"max_steps": 2, "learning_rate": 1e-2, "save_strategy": "no", "logging_strategy": "no"}
-    return DemoConfig(str(output_dir), **{**quick, "disable_tqdm": True, "use_cpu": True, **settings})
+    return kind(str(output_dir), **{**quick, "disable_tqdm": True, "use_cpu": True, **settings})
 
 
 def trainer(model, support, output_dir, eval_dataset=None, callbacks=None, **settings):
@@ -77,6 +77,11 @@ def trainer(model, support, output_dir, eval_dataset=None, callbacks=None, **set
         eval_dataset=eval_dataset,
         callbacks=callbacks,
     )
+
+
+def prompt_trainer(model, support, output_dir, eval_dataset=None, callbacks=None, **settings):
+    args = config(output_dir, PromptConfig, **settings)
+    return PromptTrainer(model, args, train_dataset=support, eval_dataset=eval_dataset, callbacks=callbacks)
 
 
 def row(marked):

@@ -2,32 +2,43 @@
 
 import difflib
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import torch
-import yaml
 from accelerate.utils import broadcast_object_list
-from transformers import AutoConfig, HfArgumentParser
+from transformers import HfArgumentParser
 
+from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
-from ..experiments.process import bf16_is_faster
+from ..experiments.classification_run import ClassificationJob
+from ..experiments.process import choose_precision
 from ..experiments.tagging_run import TaggingJob
+from ..prompting.config import PromptConfig
 from ..tagging.config import DemoConfig
-
-DEFAULT_OUTPUT = "outputs/tagger"
 
 
 def parse_training(
     argv: Sequence[str] | None = None, prog: str | None = None
 ) -> tuple[TaggingJob, DemoConfig]:
+    """The settings of a tagging run."""
+    return _parse(TaggingJob, DemoConfig, "outputs/tagger", argv, prog)
+
+
+def parse_classification(
+    argv: Sequence[str] | None = None, prog: str | None = None
+) -> tuple[ClassificationJob, PromptConfig]:
+    return _parse(ClassificationJob, PromptConfig, "outputs/classifier", argv, prog)
+
+
+def _parse(
+    job_class: Any, config_class: Any, output: str, argv: Sequence[str] | None, prog: str | None
+) -> tuple[Any, Any]:
     """Flags override the `--config` file, which overrides the defaults."""
     parser = HfArgumentParser(
-        (TaggingJob, DemoConfig), prog=prog, allow_abbrev=False, usage="%(prog)s [options]"
+        (job_class, config_class), prog=prog, allow_abbrev=False, usage="%(prog)s [options]"
     )
     parser.add_argument("--config", help="A YAML file with any of these settings.")
     parser.add_argument(
@@ -44,14 +55,16 @@ def parse_training(
         from_file = parser.parse_args(_yaml_as_flags(Path(values["config"]), values))
         values = vars(parser.parse_args(argv, namespace=from_file))
 
-    job = TaggingJob(**{field.name: values.pop(field.name) for field in fields(TaggingJob)})
+    job = job_class(**{field.name: values.pop(field.name) for field in fields(job_class)})
     del values["config"]
-    _choose_precision(values, job)
+    choose_precision(values, job.model_name_or_path, job.model_revision)
     if values["checkpoint_selection"] is None and job.validation_file:
         values["checkpoint_selection"] = "validation"
-    chosen = values["output_dir"] or _default_output(resuming=values["resume_from_checkpoint"] is not None)
+    chosen = values["output_dir"] or _default_output(
+        output, resuming=values["resume_from_checkpoint"] is not None
+    )
     try:
-        args = DemoConfig(**{**values, "output_dir": chosen})
+        args = config_class(**{**values, "output_dir": chosen})
     except ValueError as error:
         raise DemoTrainerError(str(error)) from error
     (args.output_dir,) = broadcast_object_list([args.output_dir])
@@ -60,13 +73,12 @@ def parse_training(
 
 def _yaml_as_flags(path: Path, known: dict[str, Any]) -> list[str]:
     """Going through the parser gives each value its type: YAML leaves `2e-5` a string."""
-    try:
-        # Every scalar stays text, or YAML would read the mode NO and `save_strategy: no` as false.
-        settings = yaml.load(path.read_bytes(), Loader=yaml.BaseLoader) or {}
-    except (OSError, yaml.YAMLError) as error:
-        raise DemoTrainerError(f"{path} cannot be read as YAML: {error}") from error
-    if not isinstance(settings, dict):
-        raise DemoTrainerError(f"{path} must hold one `name: value` pair per line.")
+    settings: dict[str, Any] = read_yaml(path)
+    if "task" in known:
+        per_task = settings.pop("per_task", None) or {}
+        if not isinstance(per_task, dict) or not all(isinstance(one, dict) for one in per_task.values()):
+            raise DemoTrainerError(f"{path}: per_task must map each task to its own `name: value` pairs.")
+        settings.update(per_task.get(known["task"] or settings.get("task"), {}))
     flags = []
     for name, value in settings.items():
         if name not in known:
@@ -75,33 +87,16 @@ def _yaml_as_flags(path: Path, known: dict[str, Any]) -> list[str]:
             raise DemoTrainerError(f"{path}: {name!r} is not a setting. {advice}")
         if isinstance(value, list):
             flags += [f"--{name}", *map(str, value)] if value else []
-        elif value not in ("", "null", "~"):
+        elif value not in (None, "", "null", "~"):
             flags.append(f"--{name}={json.dumps(value) if isinstance(value, dict) else value}")
     return flags
 
 
-def _choose_precision(values: dict[str, Any], job: TaggingJob) -> None:
-    precision = values.pop("precision")
-    launcher = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
-    if precision == "auto" and not (values["bf16"] or values["fp16"] or launcher != "no"):
-        try:
-            config = AutoConfig.from_pretrained(
-                job.model_name_or_path, revision=job.model_revision, token=values["hub_token"]
-            )
-        except (OSError, ValueError):
-            return  # Loading the model will explain what is wrong.
-        precision = "bf16" if bf16_is_faster(values["use_cpu"], config.hidden_size) else "fp32"
-    if precision in ("bf16", "fp16"):
-        values[precision] = True
-    if values["bf16"] and not torch.accelerator.is_available():
-        values["use_cpu"] = True  # The Trainer allows bf16 without a GPU only when told this.
-
-
-def _default_output(resuming: bool) -> str:
+def _default_output(first: str, resuming: bool) -> str:
     """The first free one of outputs/tagger, outputs/tagger-2 and so on; for resuming, the last used."""
-    previous = DEFAULT_OUTPUT
+    previous = first
     for number in count(1):
-        folder = DEFAULT_OUTPUT if number == 1 else f"{DEFAULT_OUTPUT}-{number}"
+        folder = first if number == 1 else f"{first}-{number}"
         if not any(Path(folder).glob("*")):
             break
         previous = folder

@@ -1,24 +1,24 @@
 """Grouping inputs so that little time goes into padding, and little memory into waiting."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
-Item = TypeVar("Item", bound=Sized)
+Item = TypeVar("Item")
 
 _CHUNK_ITEMS = 4096
 _CHUNK_SIZE = 1_000_000
 
 
-def chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+def chunks(items: Iterable[Item], size: Callable[[Any], int] = len) -> Iterator[list[Item]]:
     """Read a stream in parts that are large enough to sort by length, and no larger."""
     chunk: list[Item] = []
-    size = 0
+    total = 0
     for item in items:
         chunk.append(item)
-        size += len(item)
-        if len(chunk) >= _CHUNK_ITEMS or size >= _CHUNK_SIZE:
+        total += size(item)
+        if len(chunk) >= _CHUNK_ITEMS or total >= _CHUNK_SIZE:
             yield chunk
-            chunk, size = [], 0
+            chunk, total = [], 0
     if chunk:
         yield chunk
 

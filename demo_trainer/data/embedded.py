@@ -1,6 +1,6 @@
-"""A small corpus that ships with the package.
+"""A small corpus and a few reviews that ship with the package.
 
-It is model-written and model-labelled. It shows that things work and is no evidence of accuracy.
+They are model-written and model-labelled. They show that things work and are no evidence of accuracy.
 """
 
 from pathlib import Path
@@ -17,11 +17,17 @@ EXAMPLE_TEXTS = (
     "Last spring, Siemens opened a laboratory near Lisbon.",
     "The Royal Society heard a lecture by Michael Faraday.",
 )
+EXAMPLE_REVIEWS = ("I would buy it again tomorrow.", "It fell apart within a week.")
 
 
 def embedded_path(split: str) -> Path:
     check_choice("split", split, ("train", "validation", "test"))
     return Path(__file__).parent / "samples" / f"{split}.conll"
+
+
+def reviews_path(split: str) -> Path:
+    """Short reviews, labelled negative or positive."""
+    return embedded_path(split).with_name(f"reviews-{split}.tsv")
 
 
 def load_embedded(split: str) -> Dataset:

@@ -10,13 +10,15 @@ from datasets import Dataset
 
 from ..errors import DataError, DemoTrainerError
 from .corpus import load_corpus
+from .schemes import Span
 from .sentences import Sentence, read_sentences
+from .texts import holds_texts, read_texts
 
 logger = logging.getLogger(__name__)
 
 
 def sample_k_shot(dataset: Any, k: int, seed: int = 42) -> Dataset:
-    """Draw sentences until every type has `k` mentions.
+    """Draw sentences until every type has `k` mentions; of a classification set, `k` rows per label.
 
     This is the greedy sampler of Zhang et al. 2022. It visits the rarest type first, and counts
     every mention of a drawn sentence, so frequent types can end with more than `k`. The rows
@@ -29,6 +31,10 @@ def sample_k_shot(dataset: Any, k: int, seed: int = 42) -> Dataset:
     """
     if not isinstance(dataset, Dataset):
         dataset = load_corpus(dataset)
+    if holds_texts(dataset.column_names):
+        # To the sampler, a labelled text is a sentence with one mention.
+        as_sentences = [Sentence((), (Span(0, 0, str(one.label)),)) for one in read_texts(dataset)]
+        return dataset.select(k_shot_indices(as_sentences, k, seed))
     return dataset.select(k_shot_indices(read_sentences(dataset), k, seed))
 
 

@@ -7,9 +7,11 @@ import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import psutil
 import torch
+from transformers import AutoConfig
 from transformers.utils import logging as transformers_logging
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
@@ -63,6 +65,22 @@ def _keep_freed_memory() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
+def choose_precision(values: dict[str, Any], model: str, revision: str | None) -> None:
+    """Turn the setting `precision` in `values` into those that `TrainingArguments` takes."""
+    precision = values.pop("precision", "auto")
+    launcher = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
+    if precision == "auto" and not (values.get("bf16") or values.get("fp16") or launcher != "no"):
+        try:
+            config = AutoConfig.from_pretrained(model, revision=revision, token=values.get("hub_token"))
+        except (OSError, ValueError):
+            return  # Loading the model will explain what is wrong.
+        precision = "bf16" if bf16_is_faster(values.get("use_cpu", False), config.hidden_size) else "fp32"
+    if precision in ("bf16", "fp16"):
+        values[precision] = True
+    if values.get("bf16") and not torch.accelerator.is_available():
+        values["use_cpu"] = True  # The Trainer allows bf16 without a GPU only when told this.
+
+
 def bf16_is_faster(use_cpu: bool, hidden_size: int) -> bool:
     """Whether this hardware multiplies a model's matrices clearly faster in bf16 than in fp32."""
     if hidden_size < 512:  # Casting would cost more than it saves.
@@ -82,6 +100,11 @@ def _product_seconds(dtype: torch.dtype, size: int) -> float:
         torch.mm(left, right)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def scoring_precision(args: Any) -> torch.autocast:
+    """fp32, as a saved model runs by default, unless `bf16_full_eval` asks for speed."""
+    return torch.autocast(args.device.type, torch.bfloat16, enabled=args.bf16_full_eval)
 
 
 def describe_hardware(device: torch.device | str) -> str:

@@ -4,9 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from ..data.embedded import EXAMPLE_TEXTS
+from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
+from ..prompting.classifier import Classifier
+from ..prompting.config import PromptConfig
 from ..tagging.tagger import Entity, Tagger
 from ..tagging.trainer import DemoTrainer
+from .classification_run import ClassificationJob
 from .tagging_run import TaggingJob
 
 
@@ -41,12 +44,9 @@ def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -
     """The demonstration, the scores and a few tagged sentences."""
     sections = {"Demonstration": [trainer.demonstration.text or "(none)"]}
     if "test_f1" in results:
-        kept = (
-            "best checkpoint on validation"
-            if results["checkpoint_selection"] == "validation"
-            else "last checkpoint"
+        sections[f"Scores on {results['test_samples']} test sentences ({_kept(results)})"] = score_lines(
+            results
         )
-        sections[f"Scores on {results['test_samples']} test sentences ({kept})"] = score_lines(results)
     if job.is_embedded:
         title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
     else:
@@ -57,11 +57,49 @@ def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -
         )
     tagger = Tagger(trainer.model, trainer.processing_class)
     sections[title] = [marked_up(*pair) for pair in zip(texts, tagger(texts), strict=True)]
+    return _report(sections, job.is_embedded, trainer.args.output_dir)
+
+
+def classification_report(
+    job: ClassificationJob, args: PromptConfig, classifier: Classifier, results: dict[str, Any]
+) -> str:
+    """The prompt, the scores and a few labelled texts."""
+    prompt, sections = classifier.members[0].prompt, {}
+    if prompt.has_mask:
+        words = [f"{label}: {word}" for label, word in zip(prompt.labels, prompt.label_words, strict=True)]
+        sections["Template"] = [member.prompt.template for member in classifier.members]
+        sections["Label words"] = words
+        sections["Demonstrations"] = [one.text for one in prompt.demonstrations] or ["(none)"]
+    for name in ("test", "test_mismatched"):
+        if f"{name}_samples" in results:
+            title = f"Scores on {results[f'{name}_samples']} {name} texts ({_kept(results)})"
+            sections[title] = [
+                f"{score:9}{100 * results[f'{name}_{score}']:6.1f}"
+                for score in ("accuracy", "f1", "matthews")
+            ]
+    is_embedded = job.is_embedded(args.task)
+    if is_embedded:
+        sections["Labelled texts"] = [
+            f"{found['label']} ({found['score']:.2f})  {text}"
+            for text, found in zip(EXAMPLE_REVIEWS, classifier(EXAMPLE_REVIEWS), strict=True)
+        ]
+    return _report(sections, is_embedded, args.output_dir)
+
+
+def _kept(results: dict[str, Any]) -> str:
+    return (
+        "best checkpoint on validation"
+        if results["checkpoint_selection"] == "validation"
+        else "last checkpoint"
+    )
+
+
+def _report(sections: dict[str, list[str]], is_embedded: bool, output_dir: str) -> str:
     blocks = [
         "\n".join([title, *(f"  {printable(line)}" for line in lines)]) for title, lines in sections.items()
     ]
-    if job.is_embedded:
+    if is_embedded:
         blocks.append(
             "The embedded corpus is model-written and model-labelled: its scores are no evidence of accuracy."
         )
-    return "\n" + "\n\n".join([*blocks, f"The model is in {trainer.args.output_dir}"])
+    return "\n" + "\n\n".join([*blocks, f"The model is in {output_dir}"])

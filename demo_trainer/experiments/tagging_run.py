@@ -1,8 +1,6 @@
 """One tagging run: read the data, sample, train, score and save."""
 
-import json
 import logging
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,11 +16,10 @@ from ..hub.config import option
 from ..hub.models import DEFAULT_MODEL
 from ..tagging.config import DemoConfig
 from ..tagging.trainer import DemoTrainer
+from .files import corpus_folder, write_results
 from .process import describe_hardware
 
 logger = logging.getLogger(__name__)
-
-RESULTS_FILE = "test_results.json"
 
 
 @dataclass
@@ -77,7 +74,7 @@ class TaggingJob:
             source = embedded.embedded_path(split)
         elif self.dataset_name is None:
             return None
-        elif folder := corpus_folder(self.dataset_name, self.data_dir):
+        elif folder := corpus_folder("tagging", self.dataset_name, self.data_dir):
             source = next(iter(sorted(folder.glob(f"{split}.*"))), None)
         else:
             source = self.dataset_name
@@ -88,14 +85,6 @@ class TaggingJob:
             return load_corpus(source, types=self.types, **options)
         # A small test set may lack a type that training has.
         return to_dataset(read_sentences(load_corpus(source, **options)), self.types)
-
-
-def corpus_folder(name: str, data_dir: str | None) -> Path | None:
-    root = data_dir or os.environ.get("DEMO_TRAINER_DATA")
-    folder = Path(root or "", "tagging", name.rpartition("/")[2])
-    if data_dir and not folder.is_dir():
-        raise DataError(f"{folder} does not exist. Check data_dir and dataset_name.")
-    return folder if root and folder.is_dir() else None
 
 
 def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[str, Any]]:
@@ -137,10 +126,6 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         train_runtime=training["train_runtime"],
         hardware=describe_hardware(args.device),
     )
-    if args.should_save:
-        path = Path(args.output_dir, RESULTS_FILE)
-        path.unlink(missing_ok=True)
-        if test is not None:
-            path.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    write_results(args, results if test is not None else None)
     trainer.save_model()
     return trainer, results

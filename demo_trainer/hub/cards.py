@@ -30,12 +30,13 @@ def assemble_card(
     metrics: Mapping[str, str],
     sections: Sequence[str],
     limits: Sequence[str],
+    metadata: Mapping[str, str] | None = None,
 ) -> ModelCard:
     """Put the header, title and limits around a task's own sections. `metrics` maps scores to titles."""
     name = model_id.rpartition("/")[2] if model_id else f"Few-shot {kind}"
     base = f" It is fine-tuned from {escape(run.base_model)}." if run and run.base_model else ""
     parts = [
-        f"---\n{_metadata(name, run, pipeline_tag, metrics).to_yaml()}\n---",
+        f"---\n{_metadata(name, run, pipeline_tag, metrics, metadata or {}).to_yaml()}\n---",
         f"# {escape(name)}",
         f"A {pipeline_tag} model saved with demo-trainer.{base}",
         *sections,
@@ -46,7 +47,7 @@ def assemble_card(
 
 
 def _metadata(
-    name: str, run: RunRecord | None, pipeline_tag: str, metrics: Mapping[str, str]
+    name: str, run: RunRecord | None, pipeline_tag: str, metrics: Mapping[str, str], header: Mapping[str, str]
 ) -> ModelCardData:
     extra = dict(run.card_metadata) if run else {}
     tags = extra.pop("tags", [])
@@ -72,7 +73,7 @@ def _metadata(
         "model_name": name if results else None,
         "eval_results": results or None,
     }
-    return ModelCardData(**{**fields, **extra})
+    return ModelCardData(**{**fields, **header, **extra})
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

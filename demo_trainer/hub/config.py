@@ -12,9 +12,6 @@ from transformers.trainer_utils import SaveStrategy
 
 from ..errors import DemoTrainerError, check_choice
 
-_LEAST_STEPS = 60
-_LEAST_EPOCHS = 3
-
 
 def option(default: Any, help: str) -> Any:
     return field(default=default, metadata={"help": help})
@@ -25,8 +22,7 @@ class RunConfig(TrainingArguments):
     """The base of this package's `TrainingArguments`."""
 
     num_train_epochs: float = option(
-        -1.0,
-        f"Passes over the data. By default enough for {_LEAST_STEPS} steps, and at least {_LEAST_EPOCHS}.",
+        -1.0, "Passes over the data. By default enough for 60 steps, and at least 3."
     )
     restore_callback_states_from_checkpoint: bool = option(True, "Resume early stopping where it was.")
     metric_for_best_model: str | None = option(None, "The validation score that picks the best checkpoint.")
@@ -79,13 +75,16 @@ class RunConfig(TrainingArguments):
                 "Give one, or keep the last checkpoint."
             )
 
+    def _default_epochs(self, steps_per_epoch: int) -> int:
+        return max(3, math.ceil(60 / steps_per_epoch))
+
     def for_rows(self, rows: int, has_validation: bool) -> Self:
         """These settings, with all that depends on the number of training rows filled in."""
         batches = math.ceil(rows / (self.train_batch_size * self.world_size))
         steps_per_epoch = max(1, math.ceil(batches / self.gradient_accumulation_steps))
         changes: dict[str, Any] = {}
         if self.num_train_epochs < 0:
-            changes["num_train_epochs"] = max(_LEAST_EPOCHS, math.ceil(_LEAST_STEPS / steps_per_epoch))
+            changes["num_train_epochs"] = self._default_epochs(steps_per_epoch)
         if self.eval_every_epochs and has_validation:
             steps = self.eval_every_epochs * steps_per_epoch
             changes.update(eval_strategy=IntervalStrategy.STEPS, eval_steps=steps)

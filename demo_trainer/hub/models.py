@@ -1,6 +1,8 @@
 """Loading an encoder's weights, and reading off how long its inputs may be."""
 
+import inspect
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,11 @@ def load_weights(
             f"are whole. {error}"
         ) from error
     return model, sorted(report["missing_keys"])
+
+
+def first_model(model_init: Callable[..., Any]) -> Any:
+    """What a Trainer's `model_init` gives outside a search; it may take a trial."""
+    return model_init(*[None] * len(inspect.signature(model_init).parameters))
 
 
 def hub_id(model: Any) -> str | None:

@@ -1,4 +1,4 @@
-"""What the trainers of both tasks do alike: batches and losses that do not depend on the set-up."""
+"""What the trainers of both tasks do alike: batches, losses and scores that do not depend on the set-up."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 from torch.utils.data import DataLoader
+from transformers import EvalPrediction
+from transformers.trainer_utils import EvalLoopOutput, denumpify_detensorize
 
 from ..errors import DemoTrainerError
 from .sampler import EpochSampler
@@ -16,6 +18,7 @@ class TaskTrainer(PublishingTrainer):
     """Any number of processes and accumulation steps gives the update of one large batch."""
 
     loss_is_scaled_for_ga = True
+    scored_rows: type  # The kind of dataset that `_score` takes.
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -76,3 +79,46 @@ class TaskTrainer(PublishingTrainer):
             **kwargs,
         )
         return self.accelerator.prepare(loader)
+
+    def _score(self, rows: Any, output: EvalLoopOutput) -> tuple[EvalPrediction, dict[str, float]]:
+        """The predictions in the dataset's order, and their scores if it has gold labels."""
+        raise NotImplementedError
+
+    def evaluation_loop(
+        self,
+        dataloader: DataLoader[Any],
+        description: str,
+        prediction_loss_only: bool | None = None,
+        ignore_keys: list[str] | None = None,
+        metric_key_prefix: str = "eval",
+    ) -> EvalLoopOutput:
+        rows, args = dataloader.dataset, self.args
+        if not isinstance(rows, self.scored_rows) or args.prediction_loss_only or args.batch_eval_metrics:
+            return super().evaluation_loop(
+                dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix
+            )
+        compute_metrics, self.compute_metrics = self.compute_metrics, None  # type: ignore[has-type]
+        try:
+            output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+        finally:
+            self.compute_metrics = compute_metrics
+        predicted, scores = self._score(rows, output)
+        predictions, label_ids = predicted.predictions, predicted.label_ids
+        if not scores:
+            return EvalLoopOutput(predictions, None, {}, len(predictions))
+        self.run.scores["validation" if metric_key_prefix == "eval" else metric_key_prefix] = dict(scores)
+        if predictions.ndim > label_ids.ndim and self.compute_loss_func is None:
+            # The Trainer's figure is a mean of batch means, which depends on the batching.
+            logits, labels = (
+                torch.from_numpy(predictions).flatten(0, -2),
+                torch.from_numpy(label_ids).flatten(),
+            )
+            scores["loss"] = functional.cross_entropy(logits.float(), labels).nan_to_num().item()
+        if compute_metrics is not None:
+            scores.update(denumpify_detensorize(compute_metrics(predicted)))
+        prefix = f"{metric_key_prefix}_"
+        metrics = {
+            **output.metrics,
+            **{prefix + key.removeprefix(prefix): value for key, value in scores.items()},
+        }
+        return EvalLoopOutput(predictions, label_ids, metrics, len(predictions))

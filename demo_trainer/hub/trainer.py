@@ -62,7 +62,7 @@ class PublishingTrainer(Trainer):
         checkpoint = checkpoints.resolve_checkpoint(request, output_dir)
         self._resumed_from, self._resumed_after_stop = checkpoint, False
         if checkpoint is not None:
-            self._check_same_run(checkpoint)
+            self.check_same_run(checkpoint)
             state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
             stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
             self._resumed_after_stop = stopped and state.global_step < state.max_steps
@@ -76,7 +76,8 @@ class PublishingTrainer(Trainer):
             return [], None
         return super().get_batch_samples(epoch_iterator, num_batches, device)
 
-    def _check_same_run(self, checkpoint: Path) -> None:
+    def check_same_run(self, checkpoint: Path) -> None:
+        """Refuse a folder that was trained on other data, or with another demonstration."""
         advice = "Resume with the original data and settings, or start a new run in another output_dir."
         if RunRecord.load(checkpoint / RUN_FILE).data_sha256 != self.run.data_sha256:
             raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")

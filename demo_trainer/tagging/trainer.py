@@ -1,6 +1,5 @@
 """`DemoTrainer`: the Trainer for few-shot tagging with a demonstration."""
 
-import inspect
 import logging
 import os
 from collections.abc import Callable, Mapping
@@ -8,11 +7,10 @@ from typing import Any
 
 import torch
 from huggingface_hub import ModelCard
-from torch.nn import functional
 from torch.utils.data import DataLoader
 from transformers import EvalPrediction, TrainingArguments, set_seed
 from transformers.modeling_outputs import TokenClassifierOutput
-from transformers.trainer_utils import EvalLoopOutput, denumpify_detensorize
+from transformers.trainer_utils import EvalLoopOutput
 
 from ..data.sentences import (
     TAG_COLUMNS,
@@ -28,7 +26,7 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.models import DEFAULT_MODEL, HUB_OPTIONS
+from ..hub.models import DEFAULT_MODEL, HUB_OPTIONS, first_model
 from ..hub.run_record import RunRecord
 from ..hub.task_trainer import TaskTrainer
 from .card import tagger_card
@@ -73,6 +71,7 @@ class DemoTrainer(TaskTrainer):
     """
 
     loaded_by = "Tagger"
+    scored_rows = ScoredRows
 
     def __init__(
         self,
@@ -100,7 +99,7 @@ class DemoTrainer(TaskTrainer):
 
         set_seed(config.seed)  # The new head must not depend on what ran before.
         if model_init is not None and model is None:
-            first = model_init(*[None] * len(inspect.signature(model_init).parameters))
+            first = first_model(model_init)
         elif model is None or isinstance(model, str | os.PathLike):
             first = model = load_model(model or DEFAULT_MODEL, **options)
         else:
@@ -225,46 +224,14 @@ class DemoTrainer(TaskTrainer):
         loss, logits, labels = super().prediction_step(model, inputs, prediction_loss_only, ignore_keys)
         return (loss, None, None) if logits is None else (loss, *gather_words(logits, labels))
 
-    def evaluation_loop(
-        self,
-        dataloader: DataLoader[Any],
-        description: str,
-        prediction_loss_only: bool | None = None,
-        ignore_keys: list[str] | None = None,
-        metric_key_prefix: str = "eval",
-    ) -> EvalLoopOutput:
+    def _score(self, rows: ScoredRows, output: EvalLoopOutput) -> tuple[EvalPrediction, dict[str, float]]:
         """Score whole sentences: predictions have one row per sentence and one column per word."""
-        rows, args = dataloader.dataset, self.args
-        if not isinstance(rows, ScoredRows) or args.prediction_loss_only or args.batch_eval_metrics:
-            return super().evaluation_loop(
-                dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix
-            )
-        compute_metrics, self.compute_metrics = self.compute_metrics, None  # type: ignore[has-type]
-        try:
-            output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
-        finally:
-            self.compute_metrics = compute_metrics
         predictions, label_ids = rows.by_sentence(output.predictions), rows.by_sentence(output.label_ids)
         if not rows.has_gold:
-            return EvalLoopOutput(predictions, None, {}, len(rows.sentences))
+            return EvalPrediction(predictions, None), {}
         best = predictions.argmax(-1) if predictions.ndim == 3 else predictions
         spans = [
             self.labels.decode(ids[: len(one.words)]) for ids, one in zip(best, rows.sentences, strict=True)
         ]
-        scores = {**score_spans(rows.sentences, spans, args.score_against_io), "samples": len(rows.sentences)}
-        self.run.scores["validation" if metric_key_prefix == "eval" else metric_key_prefix] = dict(scores)
-        if predictions.ndim == 3 and self.compute_loss_func is None:
-            # The Trainer's figure is a mean of batch means, which depends on the batching.
-            logits, labels = (
-                torch.from_numpy(predictions).flatten(0, 1),
-                torch.from_numpy(label_ids).flatten(),
-            )
-            scores["loss"] = functional.cross_entropy(logits.float(), labels).nan_to_num().item()
-        if compute_metrics is not None:
-            scores.update(denumpify_detensorize(compute_metrics(EvalPrediction(predictions, label_ids))))
-        prefix = f"{metric_key_prefix}_"
-        metrics = {
-            **output.metrics,
-            **{prefix + key.removeprefix(prefix): value for key, value in scores.items()},
-        }
-        return EvalLoopOutput(predictions, label_ids, metrics, len(rows.sentences))
+        scores = score_spans(rows.sentences, spans, self.args.score_against_io)
+        return EvalPrediction(predictions, label_ids), {**scores, "samples": len(rows.sentences)}

@@ -1,0 +1,27 @@
+"""Where a run finds its corpora, and leaves its scores."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from ..errors import DataError
+
+RESULTS_FILE = "test_results.json"
+
+
+def corpus_folder(kind: str, name: str, data_dir: str | None) -> Path | None:
+    root = data_dir or os.environ.get("DEMO_TRAINER_DATA")
+    folder = Path(root or "", kind, name.rpartition("/")[2])
+    if data_dir and not folder.is_dir():
+        raise DataError(f"{folder} does not exist. Check data_dir and the data's name.")
+    return folder if root and folder.is_dir() else None
+
+
+def write_results(args: Any, results: dict[str, Any] | None) -> None:
+    """Without results, those of an earlier model in the folder are removed."""
+    if args.should_save:
+        path = Path(args.output_dir, RESULTS_FILE)
+        path.unlink(missing_ok=True)
+        if results is not None:
+            path.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Many runs, each of which leaves one small record."""

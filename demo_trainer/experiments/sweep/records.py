@@ -1,0 +1,80 @@
+"""Runs, and the JSON records that they leave. docs/experiments.md describes the format."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...errors import DataError
+
+FORMAT_VERSION = 1
+
+Record = dict[str, Any]
+
+_NAMED = ("dataset_name", "task", "method", "demo_mode", "split_seed")
+_REQUIRED = {"kind": str, "settings": dict, "scores": dict, "outputs": dict}
+
+
+@dataclass(frozen=True)
+class Run:
+    """Equal settings mean the same run, whichever experiment asks for it.
+
+    `outputs` names what is to be measured besides the scores, while the weights are at hand.
+    """
+
+    kind: str
+    settings: dict[str, Any]
+    outputs: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        digest = hashlib.sha256(json.dumps([self.kind, self.settings], sort_keys=True).encode()).hexdigest()
+        words = [self.kind, *(str(self.settings[key]) for key in _NAMED if key in self.settings), digest[:10]]
+        return re.sub(r"[^\w-]", "_", "-".join(words))
+
+
+class Records:
+    """A folder of records, one file per run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def get(self, run: Run) -> Record | None:
+        """The run's record, if it has one with all of its outputs."""
+        path = self.folder / f"{run.name}.json"
+        if not path.is_file():
+            return None
+        record = _read(path)
+        return record if set(run.outputs) <= set(record["outputs"]) else None
+
+    def put(self, run: Run, measured: Record) -> None:
+        """Write it in one step, so that a killed process leaves all of a record or nothing."""
+        record = {
+            "format_version": FORMAT_VERSION,
+            "kind": run.kind,
+            "settings": run.settings,
+            "outputs": {},
+            **measured,
+        }
+        lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items()]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / f"{run.name}.{os.getpid()}.partial"
+        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        partial.replace(self.folder / f"{run.name}.json")
+
+
+def _read(path: Path) -> Record:
+    try:
+        record = json.loads(path.read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise DataError(f"{path} has a newer format than this demo-trainer reads. Upgrade demo-trainer.")
+        if wrong := [name for name, kind in _REQUIRED.items() if not isinstance(record.get(name), kind)]:
+            raise KeyError(wrong[0])
+    except DataError:
+        raise
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise DataError(f"{path} is not a whole record ({error!r}). Delete it to repeat its run.") from error
+    return record

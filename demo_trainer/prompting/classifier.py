@@ -1,0 +1,212 @@
+"""`Classifier`: text in, label out."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from threading import Lock
+from typing import Any, Self, TypedDict
+
+import numpy as np
+import torch
+from huggingface_hub import CommitInfo, ModelCard
+
+from ..data.batching import chunks, length_batches
+from ..data.texts import FIELDS
+from ..data.words import repair_surrogates
+from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
+from ..demonstrations.tokenizer import load_stock_tokenizer
+from ..errors import CheckpointError, DataError
+from ..hub.checkpoints import MEMBER_FOLDER
+from ..hub.published import PublishedModel, default_device
+from ..hub.push import Destination
+from .card import classifier_card
+from .encoding import encode_queries, report_cuts, with_frozen_sets
+from .models import class_logits, fit_model, load_model
+from .prompt import Prompt
+from .tokenizer import PromptTokenizer
+
+ENSEMBLE_TASK = "classification_ensemble"
+MOST_MEMBERS = 100
+
+
+class Prediction(TypedDict):
+    label: str
+    score: float
+
+
+class Member:
+    """One model with its prompt."""
+
+    def __init__(self, model: Any, tokenizer: Any, prompt: Prompt) -> None:
+        self.model, self.prompt = fit_model(model, prompt), prompt
+        self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
+        self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
+
+    def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
+        prompt, device = self.prompt, self.model.device
+        logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
+        with self._lock, torch.inference_mode():
+            self.model.eval()
+            queries = encode_queries(prompt, rows, self.tokenizer)
+            if report:
+                report_cuts(queries, prompt.max_length)
+            lengths = [len(one.ids) + prompt.max_length - 2 - prompt.room for one in queries]
+            for indices in length_batches(lengths, 1024 if device.type == "cpu" else 32768, batch_size):
+                batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
+                batch = {name: values.to(device) for name, values in batch.items()}
+                logits[indices] = (
+                    class_logits(self.model, batch, prompt, self.tokenizer.mask_token_id).cpu().numpy()
+                )
+        return logits
+
+
+class Classifier(PublishedModel):
+    """Labels texts or pairs. It averages over its frozen demonstration sets, so a result never changes.
+
+    Args:
+        model: A trained model.
+        tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
+        prompt: By default the one that `tokenizer` carries.
+        batch_size: The most inputs per call of the model. By default their tokens decide.
+
+    Example:
+        >>> classifier = Classifier.from_pretrained(classifier_checkpoint)
+        >>> classifier("The handle came off on the second day.")["label"]
+        'negative'
+    """
+
+    def __init__(
+        self, model: Any, tokenizer: Any, prompt: Prompt | None = None, *, batch_size: int | None = None
+    ) -> None:
+        prompt = (
+            prompt
+            or getattr(tokenizer, "demonstration", None)
+            or Prompt.from_pretrained(tokenizer.name_or_path)
+        )
+        self.members = [Member(model, tokenizer, prompt)]
+        self.labels, self.batch_size = prompt.labels, batch_size
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        name_or_path: str | os.PathLike[str],
+        *,
+        device: str | int | torch.device | None = None,
+        dtype: str | torch.dtype | None = None,
+        batch_size: int | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        subfolder: str | None = None,
+        cache_dir: str | os.PathLike[str] | None = None,
+        local_files_only: bool = False,
+    ) -> Self:
+        """Load a checkpoint or an ensemble from a folder or the Hub.
+
+        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
+        """
+        hub: dict[str, Any] = {
+            "revision": revision,
+            "token": token,
+            "cache_dir": cache_dir,
+            "local_files_only": local_files_only,
+        }
+        record, folders = find_record(name_or_path, subfolder=subfolder, **hub), [subfolder]
+        if record_task(record) == ENSEMBLE_TASK:
+            checks = {"members": lambda value: is_count(value) and 1 < value <= MOST_MEMBERS}
+            count = read_record(record, ENSEMBLE_TASK, checks)["members"]
+            folders = [Path(subfolder or "", MEMBER_FOLDER.format(at)).as_posix() for at in range(count)]
+        loaded = []
+        for folder in folders:
+            prompt = Prompt.from_pretrained(name_or_path, subfolder=folder, **hub)
+            model = load_model(
+                name_or_path, prompt.has_mask, needs_head=True, dtype=dtype, subfolder=folder, **hub
+            )
+            tokenizer = load_stock_tokenizer(name_or_path, subfolder=folder, **hub)
+            model.to(default_device() if device is None else device)
+            loaded.append(cls(model, tokenizer, prompt, batch_size=batch_size))
+        classifier = loaded[0]
+        classifier.members = [one.members[0] for one in loaded]
+        if len({(member.prompt.labels, member.prompt.texts) for member in classifier.members}) > 1:
+            raise CheckpointError(
+                f"The members of {name_or_path} have different labels. Copy the ensemble again."
+            )
+        classifier._load_history(name_or_path, subfolder=subfolder, **hub)
+        return classifier
+
+    def __call__(self, inputs: Any, batch_size: int | None = None) -> Any:
+        """The `label` and `score` of an input, or a list of them for several.
+
+        An input is a string; for pairs, a tuple of two strings or a dict with `text_a` and `text_b`.
+        """
+        predictions = list(self.stream(inputs, batch_size))
+        return predictions[0] if self._is_one(inputs) else predictions
+
+    def stream(self, inputs: Iterable[Any], batch_size: int | None = None) -> Iterator[Prediction]:
+        """Yield each input's prediction in order, reading a few thousand ahead and no more."""
+        for logits in self._logits(inputs, batch_size):
+            for scores in _softmax(logits):
+                yield Prediction(label=self.labels[scores.argmax()], score=float(scores.max()))
+
+    def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`: the mean over sets and members."""
+        return np.concatenate(
+            [np.empty((0, len(self.labels)), np.float32), *self._logits(inputs, batch_size)]
+        )
+
+    def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`."""
+        return _softmax(self.predict_logits(inputs, batch_size))
+
+    def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
+        rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
+        for chunk in chunks(rows, size=lambda texts: sum(map(len, texts))):
+            size = batch_size or self.batch_size
+            yield np.mean(
+                [one.logits(chunk, size, report=not at) for at, one in enumerate(self.members)], axis=0
+            )
+
+    def _is_one(self, inputs: Any) -> bool:
+        is_pair = isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[0], str)
+        return isinstance(inputs, str | Mapping) or (is_pair and self.members[0].prompt.texts == 2)
+
+    def _texts(self, given: Any, index: int) -> tuple[str, ...]:
+        fields = FIELDS[self.members[0].prompt.texts]
+        texts = [given.get(name) for name in fields] if isinstance(given, Mapping) else given
+        texts = texts if isinstance(texts, list | tuple) else [texts]
+        if len(texts) != len(fields) or not all(isinstance(text, str) for text in texts):
+            wanted = (
+                "a string" if len(fields) == 1 else "a tuple of two strings, or a dict with text_a and text_b"
+            )
+            raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
+        return tuple(repair_surrogates(text) for text in texts)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
+        """Write weights, tokenizer, prompt and card into a folder, in place of any model there."""
+        self._save(Path(save_directory))
+
+    def _write_model(self, folder: Path) -> None:
+        for at, member in enumerate(self.members):
+            target = folder / MEMBER_FOLDER.format(at) if self.members[1:] else folder
+            member.model.save_pretrained(target)
+            member.tokenizer.save_pretrained(target)
+        if self.members[1:]:
+            write_record({"members": len(self.members)}, folder, ENSEMBLE_TASK)
+
+    def _card(self, model_id: str | None) -> ModelCard:
+        return classifier_card([member.prompt for member in self.members], self.run, model_id)
+
+    def push_to_hub(
+        self,
+        repo_id: str,
+        *,
+        commit_message: str = "Upload classifier",
+        private: bool | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+    ) -> CommitInfo:
+        """Publish the model in one commit. Its demonstrations hold training sentences."""
+        return self._publish(Destination(repo_id, token, private, revision), commit_message)
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    return torch.from_numpy(logits).softmax(dim=-1).numpy()

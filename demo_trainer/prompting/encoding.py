@@ -1,0 +1,100 @@
+"""From texts to token ids. Training, evaluation and prediction all come through here."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+
+from .prompt import Prompt
+from .templates import Part, text_ids
+
+logger = logging.getLogger(__name__)
+
+IGNORE = -100
+
+
+class Encoded(NamedTuple):
+    ids: list[int]
+    was_cut: bool = False
+    type_ids: list[int] | None = None
+
+
+def fill(
+    parts: Sequence[Part], rows: Sequence[Sequence[str]], tokenizer: Any, room: int, word: Sequence[int] = ()
+) -> list[Encoded]:
+    """The template around each row's texts, with `word` in place of the mask if one is given.
+
+    To stay within `room` tokens, the longest text loses tokens from its end; the template never does.
+    """
+    slots = [part for part in parts if part.is_text]
+    tokenized = iter(text_ids(tokenizer, [part.fill(texts) for texts in rows for part in slots]))
+    fixed = [word if part.kind == "mask" and word else part.ids for part in parts]
+    free = max(0, room - sum(map(len, fixed)))
+    filled = []
+    for _ in rows:
+        whole = [next(tokenized) for _ in slots]
+        texts = [ids[:free] for ids in whole]
+        for _ in range(sum(map(len, texts)) - free):
+            max(texts, key=len).pop()
+        remaining = iter(texts)
+        pieces = [next(remaining) if part.is_text else ids for part, ids in zip(parts, fixed, strict=True)]
+        filled.append(Encoded([id_ for piece in pieces for id_ in piece], texts != whole))
+    return filled
+
+
+def encode_queries(
+    prompt: Prompt,
+    rows: Sequence[Sequence[str]],
+    tokenizer: Any,
+    parts: Sequence[Part] | None = None,
+    room: int | None = None,
+) -> list[Encoded]:
+    """Whole inputs, but for their demonstrations. `parts` and `room` are the prompt's own by default."""
+    if not prompt.has_mask:
+        return [_plain(texts, tokenizer, prompt.max_length) for texts in rows]
+    return [
+        Encoded([prompt.start_token_id, *one.ids, prompt.separator_token_id], one.was_cut)
+        for one in fill(parts or prompt.parts, rows, tokenizer, prompt.room if room is None else room)
+    ]
+
+
+def _plain(texts: Sequence[str], tokenizer: Any, max_length: int) -> Encoded:
+    """As the stock text-classification pipeline encodes them."""
+    encoded = tokenizer(*texts, split_special_tokens=True, verbose=False)
+    too_long = len(encoded["input_ids"]) > max_length
+    if too_long:
+        encoded = tokenizer(*texts, split_special_tokens=True, truncation=True, max_length=max_length)
+    return Encoded(encoded["input_ids"], too_long, encoded.get("token_type_ids"))
+
+
+def report_cuts(encoded: Sequence[Encoded], max_length: int) -> int:
+    if cut := sum(one.was_cut for one in encoded):
+        logger.warning(
+            "%d of %d inputs are too long for max_length=%d, and lose the end of their text.",
+            *(cut, len(encoded), max_length),
+        )
+    return cut
+
+
+def pad(rows: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
+    """A batch as wide as its longest row."""
+    width = max(len(row.ids) for row in rows)
+
+    def padded(lists: Sequence[list[int]], value: int) -> torch.Tensor:
+        return torch.tensor([one + [value] * (width - len(one)) for one in lists])
+
+    batch = {
+        "input_ids": padded([row.ids for row in rows], pad_id),
+        "attention_mask": padded([[1] * len(row.ids) for row in rows], 0),
+    }
+    if rows[0].type_ids is not None:
+        batch["token_type_ids"] = padded([row.type_ids or [] for row in rows], 0)
+    return batch
+
+
+def with_frozen_sets(prompt: Prompt, queries: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
+    """Each query with each of the prompt's demonstration sets, shaped (queries, sets, tokens)."""
+    sets = [one.input_ids for one in prompt.demonstrations] or [()]
+    rows = [query._replace(ids=[*query.ids, *ids]) for query in queries for ids in sets]
+    return {name: values.view(len(queries), len(sets), -1) for name, values in pad(rows, pad_id).items()}

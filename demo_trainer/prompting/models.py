@@ -1,0 +1,120 @@
+"""Loading a classifier's model, and running it for the label words alone."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification
+
+from ..errors import CheckpointError, DemoTrainerError
+from ..hub.models import load_weights
+from .prompt import Prompt
+
+logger = logging.getLogger(__name__)
+
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+def load_model(
+    name_or_path: str | os.PathLike[str], has_mask: bool, needs_head: bool = False, **kwargs: Any
+) -> Any:
+    """A masked language model or a sequence classifier. With `needs_head`, refuse an untrained one."""
+    auto_class = AutoModelForMaskedLM if has_mask else AutoModelForSequenceClassification
+    model, missing = load_weights(auto_class, name_or_path, **kwargs)
+    if missing and needs_head:
+        raise CheckpointError(f"{name_or_path} lacks the weights {missing[:4]}. Copy the checkpoint again.")
+    if missing and has_mask:
+        logger.warning(
+            "%s has no language-model head, so the label words mean nothing to it yet.", name_or_path
+        )
+    return model
+
+
+def fit_model(model: Any, prompt: Prompt) -> Any:
+    """Check that the model suits the method, and name its labels."""
+    if prompt.has_mask:
+        if not isinstance(model.get_output_embeddings(), torch.nn.Linear):
+            raise DemoTrainerError(
+                f"The method {prompt.method} needs a masked language model, not a {type(model).__name__}. "
+                "Load it with AutoModelForMaskedLM, or give its name."
+            )
+        return model
+    if model.get_output_embeddings() is not None or model.config.num_labels != len(prompt.labels):
+        raise DemoTrainerError(
+            f"The method finetune needs AutoModelForSequenceClassification with "
+            f"num_labels={len(prompt.labels)}. Load the model so, or give its name."
+        )
+    model.config.id2label = dict(enumerate(prompt.labels))
+    model.config.label2id = {label: index for index, label in enumerate(prompt.labels)}
+    return model
+
+
+def _bare(model: Any) -> Any:
+    model = getattr(model, "module", model)
+    return model.get_base_model() if hasattr(model, "get_base_model") else model
+
+
+def mask_states(model: Any, input_ids: Tensor, attention_mask: Tensor, mask_id: int) -> Tensor:
+    """The encoder's last state at each row's mask."""
+    return _bare(model).base_model(input_ids=input_ids, attention_mask=attention_mask)[0][
+        input_ids == mask_id
+    ]
+
+
+def class_logits(model: Any, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
+    """One logit per class. Inputs shaped (rows, sets, tokens) give the mean over their sets."""
+    inputs = {name: batch[name] for name in _INPUTS if name in batch}
+    if inputs["input_ids"].ndim == 3:
+        widths = inputs["attention_mask"].sum(dim=2).amax(dim=0).tolist()
+        sets = [
+            {name: rows[:, at, :width] for name, rows in inputs.items()} for at, width in enumerate(widths)
+        ]
+        return torch.stack([class_logits(model, one, prompt, mask_id) for one in sets]).mean(dim=0)
+    if not prompt.has_mask:
+        return model(**inputs)["logits"].float()
+    if isinstance(model, torch.nn.DataParallel):  # Its replicas would share the hooks below.
+        model = model.module
+    with _label_words_only(_bare(model), inputs["input_ids"] == mask_id, prompt.label_word_ids):
+        logits = model(**inputs)["logits"][:, 0].float()
+    if logits.shape[-1] != len(prompt.labels):  # The head uses the decoder's weights without calling it.
+        return torch.stack([logits[:, list(ids)].mean(dim=1) for ids in prompt.label_word_ids], dim=1)
+    return logits
+
+
+@contextmanager
+def _label_words_only(model: Any, is_mask: Tensor, words: Sequence[Sequence[int]]) -> Iterator[None]:
+    """Hand the model's own head only the masks' states, and let it score only the label words.
+
+    Hooks keep the call an ordinary `forward`, which DDP and mixed precision wrap, for any architecture.
+    """
+    held: list[Tensor] = []
+
+    def keep_masks(module: Any, args: Any, output: Any) -> Any:
+        output["last_hidden_state"] = output["last_hidden_state"][is_mask].unsqueeze(1)
+        return output
+
+    def skip_vocabulary(module: Any, args: tuple[Tensor, ...]) -> tuple[Tensor]:
+        held.append(args[0])
+        return (args[0][:0].detach(),)
+
+    def score_words(module: Any, args: Any, output: Tensor) -> Tensor:
+        ids = torch.tensor([id_ for word in words for id_ in word], device=module.weight.device)
+        pieces = functional.linear(
+            held.pop(), module.weight[ids], None if module.bias is None else module.bias[ids]
+        )
+        return torch.stack(
+            [word.mean(dim=-1) for word in pieces.split([len(one) for one in words], dim=-1)], dim=-1
+        )
+
+    decoder = model.get_output_embeddings()
+    with (
+        model.base_model.register_forward_hook(keep_masks),
+        decoder.register_forward_pre_hook(skip_vocabulary),
+        decoder.register_forward_hook(score_words),
+    ):
+        yield

@@ -1,0 +1,91 @@
+"""Deciding, before training, which tokenizer and prompt a run has."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..data.texts import LabelledText, read_texts
+from ..demonstrations.record import find_record, record_task
+from ..demonstrations.tokenization import has_marker
+from ..demonstrations.tokenizer import load_stock_tokenizer
+from ..errors import DemoTrainerError
+from ..hub.models import hub_id, length_limit
+from ..hub.run_record import RunRecord
+from .collator import PromptDataCollator, default_length
+from .config import PromptConfig
+from .prompt import TASK, Prompt
+
+logger = logging.getLogger(__name__)
+
+
+def build_collator(
+    model: Any, tokenizer: Any, dataset: Any, args: PromptConfig, hub_kwargs: dict[str, Any]
+) -> PromptDataCollator:
+    """What `args` leave open comes from the task, else from the checkpoint, else from the generic preset."""
+    if tokenizer is None or isinstance(tokenizer, str | Path):
+        if not (tokenizer or model.config.name_or_path):
+            raise DemoTrainerError(
+                "The model was not loaded by name, so pass its tokenizer as processing_class."
+            )
+        tokenizer = load_stock_tokenizer(tokenizer or model.config.name_or_path, **hub_kwargs)
+    support = read_texts(dataset)
+    labels = {one.label for one in support}
+    preset = args.preset(len(support[0].texts))
+    earlier = _earlier_prompt(tokenizer, hub_kwargs)
+    if args.task is None and earlier and earlier.has_mask and labels <= set(earlier.labels):
+        logger.info("The checkpoint's template and label words apply, unless others are given.")
+        words = dict(zip(earlier.labels, earlier.label_words, strict=True))
+        preset = replace(preset, template=earlier.template, label_words=words, max_length=earlier.max_length)
+    limit = length_limit(model)
+    return PromptDataCollator(
+        tokenizer,
+        dataset,
+        args.template or preset.template,
+        args.label_words if isinstance(args.label_words, dict) else preset.label_words,
+        method=args.method,
+        mode=args.demo_mode,
+        second_view=args.second_view,
+        further_templates=args.further_templates or preset.further_templates,
+        augmentation_rate=args.augmentation_rate,
+        similarity_model=args.demo_similarity_model,
+        demo_sets=args.demo_sets,
+        max_length=args.max_length or min(limit, preset.max_length or default_length(len(labels), limit)),
+        seed=args.seed if args.demo_seed is None else args.demo_seed,
+    )
+
+
+def _earlier_prompt(tokenizer: Any, hub_kwargs: dict[str, Any]) -> Prompt | None:
+    if not has_marker(tokenizer):
+        return None
+    if isinstance(carried := getattr(tokenizer, "demonstration", None), Prompt):
+        return carried
+    if carried or record_task(find_record(tokenizer.name_or_path, **hub_kwargs)) != TASK:
+        raise DemoTrainerError(
+            "This is a tagger's tokenizer, which adds its demonstration. Use the base model's."
+        )
+    return Prompt.from_pretrained(tokenizer.name_or_path, **hub_kwargs)
+
+
+def check_settings(prompt: Prompt, model: Any, positive_label: str | None) -> None:
+    if prompt.max_length > length_limit(model):
+        raise DemoTrainerError(
+            f"max_length is {prompt.max_length}, but the model has {length_limit(model)} positions. Lower it."
+        )
+    if positive_label is not None and positive_label not in prompt.labels:
+        raise DemoTrainerError(f"positive_label is {positive_label!r}; choose one of {list(prompt.labels)}.")
+
+
+def describe_run(support: Sequence[LabelledText], model: Any) -> RunRecord:
+    return RunRecord(
+        data_sha256=hashlib.sha256(
+            json.dumps([(one.texts, one.label) for one in support]).encode()
+        ).hexdigest(),
+        sentences=len(support),
+        mentions=dict(sorted(Counter(str(one.label) for one in support).items())),
+        base_model=hub_id(model),
+    )

@@ -1,0 +1,65 @@
+"""The rows that `PromptTrainer` loads."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import Dataset
+
+from ..data.texts import LabelledText
+from ..errors import DataError
+from ..hub.sampler import FILLER
+from .encoding import IGNORE, encode_queries, report_cuts, with_frozen_sets
+from .prompt import Prompt
+
+logger = logging.getLogger(__name__)
+
+
+class TrainingRows(Dataset[LabelledText]):
+    def __init__(self, examples: Sequence[LabelledText]) -> None:
+        self._examples = examples
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    def __getitem__(self, index: int) -> LabelledText:
+        return LabelledText(self._examples[0].texts) if index == FILLER else self._examples[index]
+
+
+def check_scorable(examples: Sequence[LabelledText], prompt: Prompt) -> None:
+    if not examples or len(examples[0].texts) != prompt.texts:
+        kind = "pairs (text_a and text_b)" if prompt.texts == 2 else "single texts"
+        raise DataError(
+            f"The dataset to evaluate has no {kind}. Give it rows like those of the training set."
+        )
+    if unseen := sorted({one.label for one in examples if one.label is not None} - set(prompt.labels)):
+        logger.warning("Training never saw the labels %s. Their rows count as wrong.", unseen)
+
+
+class ScoredRows(Dataset[int]):
+    """Rows for evaluation with the frozen sets, longest first so that batches hold little padding."""
+
+    def __init__(self, examples: Sequence[LabelledText], prompt: Prompt, tokenizer: Any) -> None:
+        check_scorable(examples, prompt)
+        self.gold = [one.label for one in examples if one.label is not None]
+        ids: dict[str | None, int] = {label: index for index, label in enumerate(prompt.labels)}
+        self.label_ids = np.array([ids.get(one.label, IGNORE) for one in examples])
+        self._prompt, self._pad_id = prompt, tokenizer.pad_token_id
+        self._queries = encode_queries(prompt, [one.texts for one in examples], tokenizer)
+        self.cut = report_cuts(self._queries, prompt.max_length)
+        self._order = sorted(range(len(examples)), key=lambda index: -len(self._queries[index].ids))
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, index: int) -> int:
+        return self._order[index]
+
+    def collate(self, indices: list[int]) -> dict[str, torch.Tensor]:
+        batch = with_frozen_sets(self._prompt, [self._queries[index] for index in indices], self._pad_id)
+        return {**batch, "labels": torch.from_numpy(self.label_ids[indices])}
+
+    def in_given_order(self, values: np.ndarray | list[np.ndarray]) -> np.ndarray:
+        return (np.concatenate(values) if isinstance(values, list) else values)[np.argsort(self._order)]

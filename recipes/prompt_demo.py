@@ -1,0 +1,16 @@
+"""Train a few-shot classifier with a prompt, score it and save it.
+
+    accelerate launch recipes/prompt_demo.py
+    accelerate launch recipes/prompt_demo.py --task sst2 --split_seed 13 --method lmbff_supcon
+    accelerate launch recipes/prompt_demo.py --train_file train.csv --test_file test.csv \
+        --template '{text} It was {mask}.' --label_words '{"positive": "great", "negative": "terrible"}'
+
+docs/classification.md explains the flags, and --help lists them all.
+"""
+
+from demo_trainer.cli.classify import main
+from demo_trainer.cli.errors import short_errors
+
+if __name__ == "__main__":
+    with short_errors():
+        main()
