@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from demo_trainer.data.embedded import embedded_path
+from demo_trainer.data.embedded import embedded_path, reviews_path
 from tests.hub.stand_in import TOKEN
 from tests.processes import ROOT
 
@@ -18,6 +18,7 @@ def test_the_code_runs(base, trained, tmp_path, monkeypatch, page):
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     for split in ("train", "validation", "test"):
         shutil.copy(embedded_path(split), f"{split}.txt")
+    shutil.copy(reviews_path("train"), "reviews.tsv")
     (tmp_path / "texts.txt").write_text("Toyota will hire.\n")
     shutil.copytree(base("roberta"), "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     shutil.copytree(trained("roberta", "shared"), "my-tagger")
