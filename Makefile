@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint model-cards
+.PHONY: install demo test lint model-cards reproduction-page
 
 install: $(INSTALLED)
 
@@ -15,7 +15,7 @@ demo: install
 	$(BIN)/accelerate launch --config_file recipes/accelerate_configs/single_device.yaml recipes/ner_demo.py $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -32,3 +32,9 @@ model-cards: install
 			--save_strategy no --overwrite_output_dir --output_dir outputs/cards/$$name || exit; \
 		cp outputs/cards/$$name/README.md model_cards/$$name.md; \
 	done
+	$(BIN)/python recipes/prompt_demo.py --hub_model_id your-name/roberta-base-demo-reviews \
+		--save_strategy no --overwrite_output_dir --output_dir outputs/cards/reviews
+	cp outputs/cards/reviews/README.md model_cards/roberta-base-demo-reviews.md
+
+reproduction-page: install
+	$(BIN)/demo-trainer reproduce all --report_only --output_dir results/papers --page docs/reproduction.md

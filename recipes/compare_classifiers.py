@@ -13,7 +13,7 @@ from typing import Any
 from demo_trainer import PromptConfig
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.experiments.process import tune_process
-from demo_trainer.experiments.sweep.execution import execute
+from demo_trainer.experiments.sweep.execution import Workplace, execute
 from demo_trainer.experiments.sweep.records import Records, Run
 from demo_trainer.hub.cards import table
 from demo_trainer.hub.models import DEFAULT_MODEL
@@ -55,7 +55,7 @@ def main() -> None:
         found: list[Any] = []
         for run in (describe(method, seed, args) for seed in args.split_seeds):
             if records.get(run) is None:
-                records.put(run, execute(run, args.data_dir, args.output_dir / "scratch"))
+                records.put(run, execute(run, Workplace(args.data_dir), args.output_dir / "scratch"))
             found.append(records.get(run))
         scores = [100 * one["scores"]["accuracy"] for one in found]
         times = [

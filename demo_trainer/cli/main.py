@@ -12,6 +12,8 @@ _COMMANDS = {
     "train": "Train a tagger, score it and save it.",
     "export": "Write a tagger as ONNX, in float32 and int8.",
     "benchmark": "Measure speed and memory against other ways of tagging.",
+    "reproduce": "Run an experiment of either paper, and write its tables and plots.",
+    "prepare-data": "Build the folder of the papers' corpora from their public sources.",
 }
 
 
@@ -24,4 +26,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = parser.parse_args(arguments[:1]).command
     with short_errors():
-        import_module(f".{name}", __package__).main(arguments[1:], prog=f"demo-trainer {name}")
+        import_module(f".{name.replace('-', '_')}", __package__).main(
+            arguments[1:], prog=f"demo-trainer {name}"
+        )

@@ -24,6 +24,7 @@ from ..prompting.rows import check_scorable
 from ..prompting.trainer import PromptTrainer
 from .files import corpus_folder, write_results
 from .process import describe_hardware, scoring_precision
+from .sources.manifest import is_pinned
 from .tasks import HUB_SOURCES, SHOTS, load_task_file, load_task_from_hub
 
 logger = logging.getLogger(__name__)
@@ -125,7 +126,8 @@ class ClassificationJob:
         stored = f"{shots}-{self.split_seed}"
         if folder and (folder / stored).is_dir():
             validation = read(f"{stored}/dev") if uses_validation else None
-            return Splits(read(f"{stored}/train"), validation, tests, task, self.split_seed, is_papers=True)
+            is_papers = all(is_pinned(folder / f"{name}.tsv") for name in (f"{stored}/train", *tests))
+            return Splits(read(f"{stored}/train"), validation, tests, task, self.split_seed, is_papers)
         logger.warning("Drawing %d rows per class. This is not the paper's split.", shots)
         train = read("train")
         support = sample_k_shot(train, shots, self.split_seed)

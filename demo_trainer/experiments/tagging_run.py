@@ -96,10 +96,16 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
     support = job.load("train")
     if support is None:
         raise DataError(f"{job.dataset_name} has no train file. Add one, or pass --train_file.")
+    corpus = support
     if job.k_shot is not None:
-        support = sample_k_shot(support, job.k_shot, job.split_seed)
+        support = sample_k_shot(corpus, job.k_shot, job.split_seed)
     uses_validation = job.validation_file or args.load_best_model_at_end or args.do_eval
     validation, test = job.load("validation") if uses_validation else None, job.load("test")
+    if uses_validation and validation is None and job.k_shot is not None:
+        logger.warning("There is no validation set, so the training sentences outside the support set serve.")
+        taken = {tuple(words) for words in support["tokens"]}
+        rest = [at for at, words in enumerate(corpus["tokens"]) if tuple(words) not in taken]
+        validation = corpus.select(rest) if rest else None
 
     trainer = DemoTrainer(
         model=job.model_name_or_path,

@@ -10,9 +10,11 @@ from .run_record import RunRecord
 LOCAL_MODEL_ID = "path/to/this/model"
 
 
-def escape(text: object) -> str:
-    """Text that Markdown, HTML and template engines all show as it is."""
-    return re.sub(r"[^\w ,.()/-]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"&#{ord(match[0])};", str(text))
+def escape(text: object, keep: str = "") -> str:
+    """Text that Markdown, HTML and template engines all show as it is. `keep` has further harmless signs."""
+    return re.sub(
+        rf"[^\w{keep} ,.()/-]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"&#{ord(match[0])};", str(text)
+    )
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -76,8 +78,8 @@ def _metadata(
     return ModelCardData(**{**fields, **header, **extra})
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *([escape(cell) for cell in row] for row in rows)]
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], keep: str = "") -> str:
+    lines = [header, ["---"] * len(header), *([escape(cell, keep) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -56,7 +56,7 @@ def test_a_task_from_its_folder_with_the_papers_settings(train, tmp_path):
         (folder / f"{name}.tsv").write_text("\n".join(["text_a\ttext_b\tlabel", *rows]))
     results = train(*PAPER, *"--task mnli --data_dir data --split_seed 13 --eval_steps 1".split())
     assert [results[f"{name}_samples"] for name in ("train", "test", "test_mismatched")] == [6, 9, 12]
-    assert results["papers_split"] and results["checkpoint_selection"] == "validation"
+    assert not results["papers_split"] and results["checkpoint_selection"] == "validation"
 
 
 def test_the_papers_settings_follow_the_task():

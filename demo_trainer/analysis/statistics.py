@@ -1,0 +1,56 @@
+"""Means over runs, and paired differences with a confidence interval."""
+
+import math
+import statistics
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from scipy import stats
+
+
+class Summary(NamedTuple):
+    mean: float
+    deviation: float
+    runs: int
+
+
+class Difference(NamedTuple):
+    """`low` and `high` bound a 95% interval; a single pair has none."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    pairs: int
+
+
+def summarise(values: Iterable[float]) -> Summary | None:
+    """The deviation divides by the number of runs, as that of Zhang et al.'s Table 2 does.
+
+    Example:
+        >>> summarise([1, 3])
+        Summary(mean=2.0, deviation=1.0, runs=2)
+    """
+    values = list(values)
+    return Summary(statistics.fmean(values), statistics.pstdev(values), len(values)) if values else None
+
+
+def subtract(first: Mapping[Any, float], second: Mapping[Any, float]) -> dict[Hashable, float]:
+    """The differences at the keys that both have."""
+    return {key: value - second[key] for key, value in first.items() if key in second}
+
+
+def paired_difference(first: Mapping[Any, float], second: Mapping[Any, float]) -> Difference | None:
+    """Student's interval for `first` minus `second`. The keys name independent units, such as splits."""
+    values = list(subtract(first, second).values())
+    if len(values) < 2:
+        return Difference(values[0], None, None, 1) if values else None
+    mean = statistics.fmean(values)
+    margin = float(stats.t.ppf(0.975, len(values) - 1)) * statistics.stdev(values) / math.sqrt(len(values))
+    return Difference(mean, mean - margin, mean + margin, len(values))
+
+
+def gains_on_hardest(baseline: Mapping[str, float], improved: Mapping[str, float]) -> list[tuple[str, float]]:
+    """From the lowest baseline up: each task, and the mean gain on it and all harder ones."""
+    gains = subtract(improved, baseline)
+    tasks = sorted(map(str, gains), key=baseline.__getitem__)
+    return [(task, statistics.fmean(gains[one] for one in tasks[: at + 1])) for at, task in enumerate(tasks)]

@@ -1,0 +1,77 @@
+"""The records of one experiment, and picking scores out of them."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from ...analysis.statistics import Difference, Summary, paired_difference, summarise
+from ..sweep.catalogue import NEUTRAL, Experiment
+from ..sweep.execution import Workplace
+from ..sweep.records import Record, Records, Run
+
+_WHEN_ABSENT = {**NEUTRAL, "demo_mode": "standard"}
+
+
+def setting(settings: dict[str, Any], name: str) -> Any:
+    if name == "demo_length_ratio" and settings.get("demo_mode") == "none":
+        return 0
+    return settings.get(name, _WHEN_ABSENT.get(name))
+
+
+@dataclass
+class Results:
+    """`place` is where a report may read a corpus; without it, the report shows no corpus text."""
+
+    name: str
+    planned: list[Run]
+    records: list[Record]
+    place: Workplace | None = None
+
+    @classmethod
+    def collect(
+        cls, experiment: Experiment, scale: str, stored: Records, place: Workplace | None = None
+    ) -> "Results":
+        planned = experiment.plan(scale)
+        return cls(
+            experiment.name, planned, [record for run in planned if (record := stored.get(run))], place
+        )
+
+    def values(self, name: str, **where: Any) -> list[Any]:
+        """The planned values of a setting, in the plan's order."""
+        return list(
+            dict.fromkeys(
+                setting(run.settings, name) for run in self.planned if _matches(run.settings, where)
+            )
+        )
+
+    def select(self, **where: Any) -> list[Record]:
+        return [record for record in self.records if _matches(record["settings"], where)]
+
+    def summary(self, score: str, **where: Any) -> Summary | None:
+        """In points from 0 to 100."""
+        return summarise(100 * record["scores"][score] for record in self.select(**where))
+
+    def by_split(self, score: Any, **where: Any) -> dict[Hashable, float]:
+        """The mean over training seeds for each split: runs that share a support set are not independent.
+
+        `score` is a score's name, or a function of a record that gives points.
+        """
+        groups = defaultdict(list)
+        for record in self.select(**where):
+            settings = record["settings"]
+            unit = (
+                settings.get("task") or settings.get("dataset_name"),
+                settings.get("split_seed", f"seed {settings['seed']}"),
+            )
+            groups[unit].append(score(record) if callable(score) else 100 * record["scores"][score])
+        return {unit: fmean(values) for unit, values in groups.items()}
+
+    def difference(self, score: Any, name: str, of: Any, over: Any, **where: Any) -> Difference | None:
+        """The score where the setting `name` is `of`, minus the score where it is `over`."""
+        return paired_difference(*(self.by_split(score, **where, **{name: value}) for value in (of, over)))
+
+
+def _matches(settings: dict[str, Any], where: dict[str, Any]) -> bool:
+    return all(setting(settings, name) == value for name, value in where.items())

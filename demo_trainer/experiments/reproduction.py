@@ -1,0 +1,77 @@
+"""`reproduce`: from the names of experiments to their tables and plots."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import DemoTrainerError
+from .sweep.catalogue import Experiment, wanted_outputs
+from .sweep.records import Run
+from .sweep.runner import Sweep
+
+logger = logging.getLogger(__name__)
+
+
+def open_sweep(output_dir: Path, scale: str) -> Sweep:
+    """Smoke runs have a folder of their own, so that their records never pass for real ones."""
+    return Sweep(output_dir / "smoke" if scale == "smoke" else output_dir)
+
+
+def select_runs(
+    experiments: Sequence[Experiment], scale: str, only: Mapping[str, Sequence[str]]
+) -> list[Run]:
+    """Each run once. `only` keeps those whose settings, where they have them, are among the values given."""
+    runs: dict[str, Run] = {}
+    for run in (run for experiment in experiments for run in experiment.plan(scale)):
+        runs[run.name] = replace(run, outputs=tuple(sorted({*run.outputs, *runs.get(run.name, run).outputs})))
+    for name, values in only.items():
+        present = sorted({str(run.settings[name]) for run in runs.values() if name in run.settings})
+        if not set(values) <= set(present):
+            raise DemoTrainerError(f"No run has {name}={','.join(values)}. Its values here are: {present}.")
+    return [
+        run
+        for run in runs.values()
+        if all(name not in run.settings or str(run.settings[name]) in values for name, values in only.items())
+    ]
+
+
+def reproduce(
+    experiments: Sequence[Experiment],
+    runs: Sequence[Run],
+    scale: str,
+    output_dir: Path,
+    data_dir: str | None = None,
+    is_main: bool = True,
+) -> list[Path]:
+    """Do those of `runs` that have no record. The main process then writes the reports, and returns them."""
+    from .process import quiet_libraries
+    from .reports.writing import write_report
+    from .sweep.execution import Workplace, execute
+    from .sweep.smoke import prepare_smoke
+
+    sweep, place = open_sweep(output_dir, scale), Workplace(data_dir)
+    try:
+        sweep.folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DemoTrainerError(
+            f"{output_dir} cannot be written ({error}). Choose another --output_dir."
+        ) from error
+    if scale == "smoke":
+        with quiet_libraries():
+            model, data = prepare_smoke(sweep.folder / "inputs")
+        place = Workplace(str(data), {"model_name_or_path": str(model)})
+    sweep.work(
+        runs, lambda run, scratch: execute(run, place, scratch, wanted_outputs(scale).get(run.name, ()))
+    )
+    if not is_main:
+        return []
+    failed = sweep.wait(runs)
+    reports = [write_report(one, scale, sweep.records, sweep.folder / one.name, place) for one in experiments]
+    if failed:
+        raise DemoTrainerError(
+            f"{len(failed)} of {len(runs)} runs have no record; see {sweep.failure_log(failed[0]).parent}. "
+            f"The "
+            f"reports in {sweep.folder} cover the others. Repeat the command to try those runs again."
+        )
+    return reports

@@ -1,0 +1,136 @@
+"""The experiments under recipes/experiments, and the runs that each needs at a scale."""
+
+import itertools
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...errors import check_choice
+from .records import Run
+
+SCALES = ("paper", "cpu", "smoke")
+
+# A setting with this value is left out, so that experiments which spell a run differently still share it.
+NEUTRAL = {"demo_length_ratio": 1, "second_view": "both", "ensemble_size": 1, "k_shot": None}
+
+_PACKAGE = Path(__file__).parents[2]
+RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 2e-5 as a number, as YAML 1.2 does."""
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"\d+e-?\d+$"), list("0123456789"))
+
+
+@cache
+def _read(path: Path) -> dict[str, Any]:
+    return yaml.load(path.read_text(encoding="utf-8"), _Loader)
+
+
+def experiment_names() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("experiments/*.yaml"))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    kind: str
+    report: str
+    runs: dict[str, Any]
+    outputs: list[str] = field(default_factory=list)
+    paper: list[dict[str, Any]] | None = None
+    cpu: list[dict[str, Any]] | None = None
+    smoke: list[dict[str, Any]] | None = None
+
+    @classmethod
+    def named(cls, name: str) -> "Experiment":
+        check_choice("The experiment", name, experiment_names())
+        return cls(name, **_read(RECIPES / "experiments" / f"{name}.yaml"))
+
+    def _parts(self, scale: str) -> list[list[dict[str, Any]]]:
+        """The settings of every run, for each of the scale's grids."""
+        check_choice("The scale", scale, SCALES)
+        common = _read(RECIPES / "configs/scales.yaml")[self.kind][scale]
+        return [_expand({**common, **self.runs, **part}) for part in getattr(self, scale) or [{}]]
+
+    def plan(self, scale: str) -> list[Run]:
+        """Within a grid the seeds change slowest, so a sweep that is stopped early has whole comparisons."""
+        runs = (
+            Run(self.kind, _canonical(one), tuple(self.outputs))
+            for part in self._parts(scale)
+            for one in part
+        )
+        return list({run.name: run for run in runs}.values())
+
+    def cuts(self, scale: str) -> list[str]:
+        """How each of the scale's grids differs from the paper's protocol."""
+        if scale == "paper":
+            return []
+        paper, lines = [one for part in self._parts("paper") for one in part], []
+        for part in self._parts(scale):
+            subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
+            alike = [
+                one for one in paper if all(one.get(name) in values for name, values in subjects.items())
+            ]
+            changes = []
+            for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
+                ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
+                if sorted(ours) != sorted(theirs) and (ours != ["default"] or name in _CUT_BY_DEFAULT):
+                    was = "" if theirs == ["default"] else f" (paper: {', '.join(theirs)})"
+                    changes.append(f"{name} {', '.join(ours)}{was}")
+            lines += ["; ".join(changes)] if changes else []
+        return lines
+
+
+# The paper's other settings are this package's defaults too.
+_CUT_BY_DEFAULT = ("max_steps", "checkpoint_selection", "precision", "contrastive_learning_rate")
+
+
+def _values(runs: list[dict[str, Any]], name: str) -> list[str]:
+    values = (one.get(name, "default") for one in runs)
+    return list(dict.fromkeys("all" if value is None else str(value) for value in values))
+
+
+def _expand(grid: dict[str, Any]) -> list[dict[str, Any]]:
+    config = grid.pop("config", None)
+    base = dict(_read(RECIPES / "configs" / f"{config}.yaml")) if config else {}
+    per_task = base.pop("per_task", {})
+    axes = {name: value if isinstance(value, list) else [value] for name, value in grid.items()}
+    names = sorted(axes, key=lambda name: (name != "seed", name != "split_seed"))
+    points = (
+        dict(zip(names, values, strict=True)) for values in itertools.product(*(axes[name] for name in names))
+    )
+    return [{**base, **per_task.get(point.get("task"), {}), **point} for point in points]
+
+
+def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
+    settings, unused = dict(settings), []
+    if settings.get("demo_length_ratio") == 0:
+        settings["demo_mode"] = "none"
+    if settings.get("demo_mode") == "none":
+        unused += ["demo_attention", "demo_length_ratio"]
+    if "method" in settings:
+        unused += [] if settings["method"].endswith("_supcon") else ["second_view"]
+        unused += ["demo_mode"] if settings.get("demo_mode") == "standard" else []
+    if settings.get("k_shot", 0) is None:
+        unused.append("split_seed")
+    return {
+        name: value for name, value in settings.items() if name not in unused and value != NEUTRAL.get(name)
+    }
+
+
+@cache
+def wanted_outputs(scale: str) -> dict[str, tuple[str, ...]]:
+    """For each run's name, what any experiment will want measured while its weights are at hand."""
+    wanted: dict[str, tuple[str, ...]] = {}
+    for experiment in map(Experiment.named, experiment_names()):
+        for run in experiment.plan(scale) if experiment.outputs else ():
+            wanted[run.name] = tuple(sorted({*wanted.get(run.name, ()), *run.outputs}))
+    return wanted

@@ -1,0 +1,93 @@
+"""The tagging corpora as Zhang et al. 2022 use them, and what is measured on them without training."""
+
+import hashlib
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from datasets import Dataset
+
+from ...data.corpus import load_corpus
+from ...data.sampling import fixed_sample, k_shot_indices, sample_k_shot
+from ...data.sentences import read_sentences, span_types
+from ...demonstrations.demonstration import Demonstration
+from ...demonstrations.modes import MODES
+from ...demonstrations.tokenizer import load_stock_tokenizer
+from ...errors import DataError
+from ..files import corpus_folder
+from ..sources.manifest import is_pinned
+from ..tagging_run import TaggingJob
+
+SPLIT_SEEDS = (11, 42, 55, 87, 21)
+BIAS_SETS = ("nrb", "wts")
+
+_TYPES = {
+    "ontonotes5": "EVENT FAC GPE LANGUAGE LAW LOC NORP ORG PERSON PRODUCT WORK_OF_ART".split(),
+    "conll2000": "ADJP ADVP NP PP SBAR VP".split(),
+}
+_HUB_COPIES = {"conll2003": "eriktks/conll2003", "conll2000": "eriktks/conll2000"}
+
+
+def corpus_settings(name: str, data_dir: str | None) -> dict[str, Any]:
+    """The settings of a `TaggingJob` that load a corpus with the paper's types."""
+    if corpus_folder("tagging", name, data_dir) is None:
+        if name not in _HUB_COPIES:
+            raise _needs_folder(name)
+        name = _HUB_COPIES[name]
+    return {"dataset_name": name, "data_dir": data_dir, "types": _TYPES.get(name.rpartition("/")[2])}
+
+
+def is_papers_split(name: str, data_dir: str | None) -> bool:
+    """On the other two corpora, the same seeds draw other support sets than the paper's."""
+    folder = corpus_folder("tagging", name, data_dir)
+    return (
+        name == "conll2003"
+        and folder is not None
+        and all(is_pinned(folder / f"{split}.txt") for split in ("train", "test"))
+    )
+
+
+def _needs_folder(name: str) -> DataError:
+    return DataError(
+        f"{name} needs a data folder. Build one with `demo-trainer prepare-data`, and pass --data_dir."
+    )
+
+
+def bias_file(name: str, data_dir: str | None) -> Path:
+    folder = corpus_folder("tagging", name, data_dir)
+    if folder is None:
+        raise _needs_folder(name)
+    return folder / "test.txt"
+
+
+def load_bias_set(name: str, data_dir: str | None, size: int | None) -> Dataset:
+    return fixed_sample(load_corpus(bias_file(name, data_dir)), size)
+
+
+def corpus_statistics(job: TaggingJob) -> dict[str, Any]:
+    train, test = read_sentences(job.load("train")), read_sentences(job.load("test"))
+    tokenizer = load_stock_tokenizer(job.model_name_or_path)
+    rows = tokenizer([" ".join(one.words) for one in test], add_special_tokens=False, verbose=False)[
+        "input_ids"
+    ]
+    return {
+        "types": len(span_types(train)),
+        "words": round(fmean(len(one.words) for one in test), 2),
+        "tokens": round(fmean(map(len, rows)), 2),
+        "support": [len(k_shot_indices(train, job.k_shot or 5, seed)) for seed in SPLIT_SEEDS],
+        "test": len(test),
+    }
+
+
+def build_demonstrations(job: TaggingJob) -> dict[str, Demonstration]:
+    support = sample_k_shot(job.load("train"), job.k_shot or 5, job.split_seed)
+    tokenizer = load_stock_tokenizer(job.model_name_or_path)
+    return {mode: Demonstration.from_dataset(support, tokenizer, mode) for mode in MODES if mode != "none"}
+
+
+def describe_demonstrations(job: TaggingJob) -> dict[str, Any]:
+    """Lengths and hashes: a record holds no text of a corpus."""
+    return {
+        mode: {"tokens": len(one.input_ids), "sha256": hashlib.sha256(one.text.encode()).hexdigest()}
+        for mode, one in build_demonstrations(job).items()
+    }

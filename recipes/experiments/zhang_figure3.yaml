@@ -1,0 +1,11 @@
+title: "Zhang et al., Figure 3: the length of a random demonstration"
+kind: tagging
+report: lengths
+runs:
+  dataset_name: [conll2003, ontonotes5]
+  demo_mode: random_support
+  demo_length_ratio: [0, 0.25, 0.5, 0.75, 1]  # 0 is no demonstration.
+cpu:
+  - {dataset_name: conll2003, demo_length_ratio: [0, 0.25, 0.5, 1], demo_attention: shared, split_seed: [11, 42, 55]}
+smoke:
+  - {demo_length_ratio: [0, 0.5, 1]}

@@ -1,0 +1,9 @@
+title: "Zhang et al., Figure 7: the distribution of confidence"
+kind: tagging
+report: confidence
+outputs: [name_bias]
+runs:
+  dataset_name: conll2003
+  demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
+cpu:
+  - {demo_mode: [none, standard, random_support]}

@@ -1,0 +1,11 @@
+title: "Zhang et al., Table 4: six modes with RoBERTa"
+kind: tagging
+report: modes
+runs:
+  model_name_or_path: FacebookAI/roberta-base
+  dataset_name: conll2003
+  demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
+cpu:
+  - {demo_attention: shared, split_seed: [11, 42, 55]}
+smoke:
+  - {split_seed: 11, checkpoint_selection: validation, eval_every_epochs: 7}

@@ -1,0 +1,6 @@
+title: "Zhang et al., Tables 6 and 7: the demonstrations of each mode"
+kind: demonstrations
+report: demonstrations
+runs:
+  dataset_name: [conll2003, conll2000]
+  split_seed: 42
