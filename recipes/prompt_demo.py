@@ -5,12 +5,12 @@
     accelerate launch recipes/prompt_demo.py --train_file train.csv --test_file test.csv \
         --template '{text} It was {mask}.' --label_words '{"positive": "great", "negative": "terrible"}'
 
-docs/classification.md explains the flags, and --help lists them all.
+docs/classification.md explains the flags, and --help_all lists them all.
 """
 
-from demo_trainer.cli.classify import main
 from demo_trainer.cli.errors import short_errors
+from demo_trainer.cli.train import main
 
 if __name__ == "__main__":
     with short_errors():
-        main()
+        main(kind="classification")

@@ -1,8 +1,10 @@
 import re
+import shlex
 import shutil
 
 import pytest
 
+from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path, reviews_path
 from tests.hub.stand_in import TOKEN
 from tests.processes import ROOT
@@ -27,9 +29,24 @@ def test_the_code_runs(base, trained, tmp_path, monkeypatch, page):
         exec(block, names)
 
 
+def test_the_commands_run(base, trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readme, commands = ((ROOT / name).read_text() for name in ("README.md", "docs/commands.md"))
+    for name in ("train.txt", "test.txt"):
+        (tmp_path / name).write_text(re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1])
+    for name in ("article.txt", "texts.txt"):
+        (tmp_path / name).write_text("Toyota will hire.\n")
+    shutil.copytree(base("roberta"), "FacebookAI/roberta-base")
+    shutil.copytree(trained("roberta", "shared"), "my-tagger")
+    for line in re.findall(r"^demo-trainer (.*)", readme + commands, re.MULTILINE):
+        main(shlex.split(line, comments=True))
+    assert all((tmp_path / name).stat().st_size for name in ("found.html", "found.jsonl", "report.html"))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

@@ -1,11 +1,13 @@
 """Ending an entry point on a user's mistake."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import DemoTrainerError
+from ..terminal import printable
 
 
 @contextmanager
@@ -16,4 +18,12 @@ def short_errors() -> Iterator[None]:
     try:
         yield
     except DemoTrainerError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(printable(f"error: {error}"))
+    except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(printable(f"error: {error.filename}: {error.strerror}. Check the path and its permissions."))
+    except KeyboardInterrupt:
+        sys.exit(130)

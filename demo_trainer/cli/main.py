@@ -9,7 +9,10 @@ from .. import __version__
 from .errors import short_errors
 
 _COMMANDS = {
-    "train": "Train a tagger, score it and save it.",
+    "inspect": "Show what a data file or a model holds.",
+    "train": "Train a tagger or a classifier, score it and save it.",
+    "evaluate": "Score a model on a labelled file, and show its mistakes.",
+    "predict": "Label texts from arguments, a file or standard input.",
     "export": "Write a tagger as ONNX, in float32 and int8.",
     "benchmark": "Measure speed and memory against other ways of tagging.",
     "reproduce": "Run an experiment of either paper, and write its tables and plots.",

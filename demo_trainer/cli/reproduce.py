@@ -7,6 +7,7 @@ from pathlib import Path
 from ..experiments.reproduction import open_sweep, reproduce, select_runs
 from ..experiments.sweep.catalogue import SCALES, Experiment, experiment_names
 from ..experiments.sweep.launcher import become_worker
+from ..terminal import printable
 
 
 def _condition(text: str) -> tuple[str, list[str]]:
@@ -78,7 +79,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         experiments, [] if args.report_only else runs, args.scale, args.output_dir, args.data_dir, is_main
     ):
         print(
-            report.read_text(encoding="utf-8") if len(experiments) == 1 else "",
+            printable(report.read_text(encoding="utf-8")) if len(experiments) == 1 else "",
             f"Written to {report}",
             sep="",
         )

@@ -1,17 +1,112 @@
 """`demo-trainer train`."""
 
+import argparse
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
-from ..experiments.process import tune_process
-from ..experiments.report import run_report
-from ..experiments.tagging_run import run_tagging
-from .arguments import parse_training
+HELP = """\
+usage: {prog} [options]
+
+Train a tagger or a classifier, score it and save it. Without data, it uses an embedded corpus.
+
+data:
+  --train_file FILE          Labelled examples. Their form decides between tagging and classification.
+  --test_file FILE           Examples to score the final model on.
+  --validation_file FILE     Examples that choose the checkpoint.
+  --dataset_name NAME        A Hub dataset, instead of files.
+  --k_shot K                 Train on a sample with K examples of each type.
+  --kind KIND                tagging or classification, where the data does not tell.
+
+model and training:
+  --output_dir DIR           By default a free one, such as outputs/tagger.
+  --model_name_or_path NAME  By default FacebookAI/roberta-base.
+  --config FILE              A YAML file with any of these settings.
+  --max_steps N              By default it follows the number of examples.
+  --learning_rate RATE
+  --resume_from_checkpoint   Go on with a run that was stopped.
+  --overwrite_output_dir     Replace the model that is there.
+  --push_to_hub              Publish it, with its demonstration, as --hub_model_id.
+
+tagging:
+  --types TYPE ...           The types to keep.
+  --tag_names TAG ...        The names of integer tags, in id order.
+  --demo_mode MODE           standard, none, or one of the paper's pathological modes.
+
+classification:
+  --template TEXT            Such as '{{text}} It was {{mask}}.'
+  --label_words FILE         YAML or JSON, with a word for each label.
+  --method METHOD            lmbff_supcon (default), lmbff, pet_supcon, pet (fastest) or finetune.
+  --task TASK                One of the 14 benchmarks, such as sst2.
+
+--help_all lists every option, those of transformers' TrainingArguments too; it takes a few seconds.
+"""
+_CLASSIFICATION_ONLY = (
+    "task",
+    "method",
+    "template",
+    "text_columns",
+    "label_column",
+    "class_names",
+    "ensemble_size",
+)
+_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names")
 
 
-def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
+def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str | None = None) -> None:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    if {"-h", "--help"} & set(argv):
+        print(HELP.format(prog=prog or Path(sys.argv[0]).name), end="")
+        raise SystemExit(0)
+    chooser = argparse.ArgumentParser(prog, add_help=False, allow_abbrev=False)
+    chooser.add_argument("--kind", choices=("tagging", "classification"), default=kind)
+    chosen, argv = chooser.parse_known_args(["--help" if one == "--help_all" else one for one in argv])
+
+    from accelerate import PartialState
+
+    from ..experiments.process import tune_process
+
     tune_process()
+    (_classify if (chosen.kind or _infer_kind(argv, prog)) == "classification" else _tag)(argv, prog)
+    PartialState().destroy_process_group()
+
+
+def _infer_kind(argv: Sequence[str], prog: str | None) -> str:
+    from ..data.kinds import data_kind
+    from ..data.settings import read_yaml
+
+    parser = argparse.ArgumentParser(
+        prog, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
+    )
+    for name in ("config", "train_file", "encoding", *_CLASSIFICATION_ONLY, *_TAGGING_ONLY):
+        parser.add_argument(*{f"--{name}", f"--{name.replace('_', '-')}"}, dest=name)
+    given = vars(parser.parse_known_args(argv)[0])
+    given = {**(read_yaml(Path(given["config"])) if "config" in given else {}), **given}
+    if given.keys() & set(_CLASSIFICATION_ONLY):
+        return "classification"
+    if given.keys() & set(_TAGGING_ONLY) or given.get("train_file") in (None, "", "null", "~"):
+        return "tagging"
+    return data_kind(Path(str(given["train_file"])), given.get("encoding") or None)
+
+
+def _tag(argv: Sequence[str], prog: str | None) -> None:
+    from ..experiments.report import run_report
+    from ..experiments.tagging_run import run_tagging
+    from .arguments import parse_training
+
     job, args = parse_training(argv, prog)
     trainer, results = run_tagging(job, args)
     if trainer.is_world_process_zero():
         print(run_report(job, trainer, results))
     trainer.accelerator.end_training()
+
+
+def _classify(argv: Sequence[str], prog: str | None) -> None:
+    from ..experiments.classification_run import run_classification
+    from ..experiments.report import classification_report
+    from .arguments import parse_classification
+
+    job, args = parse_classification(argv, prog)
+    classifier, results = run_classification(job, args)
+    if args.process_index == 0:
+        print(classification_report(job, args, classifier, results))

@@ -5,16 +5,35 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from datasets import ClassLabel, Dataset, DatasetDict, Features, List, Value, load_dataset
+from datasets import ClassLabel, Dataset, Features, List, Value, load_dataset
 
 from ..errors import DataError
-from .files import read_rows
+from .formats.detection import read_file
+from .formats.inline import read_inline
+from .formats.records import read_records
+from .report import ReadReport
 from .schemes import TagReader, scheme_labels, spans_to_tags
 from .sentences import Sentence, class_names, memory_rows, parse_rows, span_types
+from .sources import Source, choose_split
 
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
 _SCRIPT_DATASETS = ("eriktks/conll2003", "eriktks/conll2000", "tner/ontonotes5", "CogComp/trec")
-_FILE_SUFFIXES = (".txt", ".conll", ".conllu", ".bio", ".iob", ".tsv", ".csv", ".json", ".jsonl", ".gz")
+_FILE_SUFFIXES = (
+    ".txt",
+    ".conll",
+    ".conllu",
+    ".bio",
+    ".iob",
+    ".tsv",
+    ".csv",
+    ".json",
+    ".jsonl",
+    ".gz",
+    ".xlsx",
+    ".parquet",
+    ".ann",
+    ".md",
+)
 
 
 def load_corpus(
@@ -22,8 +41,8 @@ def load_corpus(
     *,
     split: str = "train",
     types: Sequence[str] | None = None,
-    tokens_column: str | None = None,
-    tags_column: str | None = None,
+    tokens_column: str | int | None = None,
+    tags_column: str | int | None = None,
     label_names: Sequence[str] | None = None,
     format: str | None = None,
     encoding: str | None = None,
@@ -32,15 +51,15 @@ def load_corpus(
     """Load tagged sentences as a dataset with `tokens` and `ner_tags` (BIO, as `ClassLabel`).
 
     Args:
-        source: A CoNLL or JSON Lines file (plain or gzipped), a Hub dataset id, a `Dataset`,
-            a `DatasetDict`, a list of rows or a dict of columns.
-        split: The split to take from a Hub dataset or a `DatasetDict`.
+        source: A file or folder in any format of docs/data.md, a Hub dataset id, a `Dataset`, a
+            `DatasetDict`, a list of rows or of sentences with inline markup, or a dict of columns.
+        split: The split to take from a Hub dataset, a `DatasetDict` or a folder that holds one.
         types: The types to keep. Spans of other types become `O`.
-        tokens_column: The column of words, if it is not `tokens` or `words`.
-        tags_column: The column of tags, if it is not `ner_tags`, `tags`, `labels`, `ner` or `chunk_tags`.
+        tokens_column: The column of words: its name or, in a file of columns, its number from 1.
+        tags_column: The column of tags, likewise. Neither is needed where names are usual.
         label_names: The names of integer tags, in id order.
-        format: `conll` or `jsonl`; by default the file's content decides.
-        encoding: The file's encoding, if it is not UTF-8 or UTF-16.
+        format: Such as `conll`, `jsonl` or `inline`; by default the file's content decides.
+        encoding: The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         **hub_kwargs: Passed to `datasets.load_dataset`, such as `name`, `revision` and `token`.
 
     Example:
@@ -48,31 +67,70 @@ def load_corpus(
         >>> corpus.features["ner_tags"].feature.int2str(corpus[0]["ner_tags"])
         ['B-PER', 'I-PER', 'O']
     """
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the dataset"
-    if isinstance(source, str) and is_hub_id(source):
-        source = load_from_hub(source, split, hub_kwargs)
-    elif hub_kwargs:
-        raise DataError(
-            f"Unknown arguments for {name}: {sorted(hub_kwargs)}. They apply to Hub datasets only."
-        )
-    if isinstance(source, DatasetDict):
-        if split not in source:
-            raise DataError(f"There is no split {split!r}. Choose one of {list(source)}.")
-        source = source[split]
-    if isinstance(source, str | os.PathLike):
-        rows = read_rows(Path(source).expanduser(), format, encoding)
-    else:
-        rows = memory_rows(source)
-        label_names = label_names or class_names(source, tags_column)
-    if not rows:
-        raise DataError(f"{name} holds no sentences. Add at least one, with a tag for each word.")
-    sentences = parse_rows(rows, tokens_column, tags_column, label_names)
-    found = sorted({*span_types(sentences), *TagReader(label_names or ()).types})
+    columns: dict[str, Any] = {"tokens_column": tokens_column, "tags_column": tags_column}
+    sentences, found, report = read_corpus(
+        source,
+        split=split,
+        label_names=label_names,
+        format=format,
+        encoding=encoding,
+        **columns,
+        **hub_kwargs,
+    )
+    report.warn()
     if types is None:
         return to_dataset(sentences, found)
     if isinstance(types, str) or not set(types) <= set(found):
-        raise DataError(f"types is {types!r}, but {name} has the types {found}. Give a list of those.")
+        raise DataError(
+            f"types is {types!r}, but {source_name(source)} has the types {found}. Give a list of those."
+        )
     return to_dataset(sentences, types)
+
+
+def read_corpus(
+    source: Any,
+    *,
+    split: str = "train",
+    tokens_column: str | int | None = None,
+    tags_column: str | int | None = None,
+    label_names: Sequence[str] | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    **hub_kwargs: Any,
+) -> tuple[list[Sentence], list[str], ReadReport]:
+    """What `load_corpus` reads: the sentences, their types, and the report of what rules had to decide."""
+    name, report = source_name(source), ReadReport()
+    words, tags = (None if column is None else str(column) for column in (tokens_column, tags_column))
+    source = resolve_source(source, split, hub_kwargs)
+    if isinstance(source, Path):
+        rows, stored_names = read_file(Source(source, encoding, report), format, split, words, tags)
+    else:
+        rows, stored_names = memory_rows(source), class_names(source, tags)
+        is_markup = all(isinstance(row.fields, str) for row in rows)
+        rows = list(read_inline(rows, report) if is_markup else read_records(rows, report, words, tags))
+    if not rows:
+        reasons = " ".join(map(report.describe, report.counts))
+        raise DataError(f"{name} holds no sentences. Add at least one, with its entities. {reasons}".strip())
+    label_names = label_names or stored_names
+    sentences = parse_rows(rows, words, tags, label_names)
+    report.note_similar(name, span_types(sentences))
+    return sentences, sorted({*span_types(sentences), *TagReader(label_names or ()).types}), report
+
+
+def source_name(source: Any) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "the dataset"
+
+
+def resolve_source(source: Any, split: str, hub_kwargs: dict[str, Any]) -> Any:
+    """A `Path`, or data in memory."""
+    if isinstance(source, str) and _is_hub_id(source):
+        return load_from_hub(source, split, hub_kwargs)
+    if hub_kwargs:
+        raise DataError(
+            f"Unknown arguments for {source_name(source)}: {sorted(hub_kwargs)}. "
+            f"They apply to Hub datasets only."
+        )
+    return Path(source).expanduser() if isinstance(source, str | os.PathLike) else choose_split(source, split)
 
 
 def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
@@ -92,7 +150,7 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     return Dataset(plain)
 
 
-def is_hub_id(source: str) -> bool:
+def _is_hub_id(source: str) -> bool:
     path = Path(source).expanduser()
     local = path.exists() or path.suffix.lower() in _FILE_SUFFIXES or source.startswith((".", "/", "~"))
     return not local and source.count("/") <= 1

@@ -1,158 +1,200 @@
-"""Reading CoNLL column files and JSON Lines into rows that remember their line."""
+"""From a file's bytes to lines and JSON records, within stated limits."""
 
 import codecs
 import gzip
+import io
 import json
-import logging
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from ..errors import DataError, check_choice
-from .schemes import is_outside, looks_like_tag
+from ..errors import DataError
+from .report import ReadReport
 
-logger = logging.getLogger(__name__)
+MAX_FILE_BYTES = 2**31  # After decompression.
+MAX_RECORD_CHARACTERS = 10_000_000  # A line, a table's row, or an element of a JSON array.
+MAX_NESTING = 100
 
-FORMATS = ("conll", "jsonl")
+GZIP_MAGIC = b"\x1f\x8b"
 
-_COMMENT = re.compile(r"# ?[\w.-]+( [\w.-]+)? = |# new(doc|par)\b")
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# Windows-1252 is Latin-1 with letters in place of most control codes.
+_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(0x80, 0xA0)}
+# UTF-8 beside the bad byte means damage. A run of high bytes means a script that Windows-1252 lacks.
+_NOT_WESTERN = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[\x80-\xff]{4}")
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder()
 
 
 class Row(NamedTuple):
-    """One sentence as it was stored, and where: the place goes into error messages."""
+    """One example as it was stored, and where: the place goes into error messages."""
 
     place: str
     fields: Any
 
 
-def read_rows(path: Path, format: str | None = None, encoding: str | None = None) -> list[Row]:
-    """Read a plain or gzipped file. Without `format`, its content decides."""
-    lines = read_lines(path, encoding)
-    if format is None:
-        first = next((line.strip() for line in lines if line.strip()), "")
-        is_json = re.match(r'\{\s*"|\[\s*\{', first) or {".jsonl", ".json"} & set(path.suffixes)
-        format = "jsonl" if is_json else "conll"
-    check_choice("format", format, FORMATS)
-    return list(read_jsonl(path, lines) if format == "jsonl" else _read_conll(path, lines))
-
-
-def read_lines(path: Path, encoding: str | None) -> list[str]:
-    # Not splitlines(): that also breaks at U+2028 and U+0085, which occur inside words.
-    return re.split(r"\r\n|\r|\n", read_text(path, encoding))
-
-
-def read_text(path: Path, encoding: str | None) -> str:
+def read_bytes(path: Path) -> bytes:
+    """A plain or gzipped file's content."""
     try:
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.decompress(data)
+        with path.open("rb") as file:
+            stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+            parts, size = [], path.stat().st_size
+            while size <= MAX_FILE_BYTES and (part := stream.read(2**24)):
+                parts.append(part)
+                size = sum(map(len, parts))
     except (OSError, EOFError, zlib.error) as error:
         raise DataError(
             f"{path}: cannot be read ({error}). Check the path, and that the file is whole."
         ) from error
-    if encoding is None:
-        encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    check_file_size(path, size)
+    return b"".join(parts)
+
+
+def check_file_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise DataError(f"{path}: holds more than {MAX_FILE_BYTES:,} bytes. Split it into several files.")
+
+
+def check_record_size(place: str, size: int) -> None:
+    if size > MAX_RECORD_CHARACTERS:
+        raise DataError(
+            f"{place}: is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into several."
+        )
+
+
+def _marked_encoding(start: bytes) -> str | None:
+    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
+
+
+def decode(
+    data: bytes, name: object, encoding: str | None = None, report: ReadReport | None = None, line: int = 1
+) -> str:
+    """As `encoding`, or else as the byte-order mark says, as UTF-8, or as Windows-1252."""
+    chosen = encoding or _marked_encoding(data) or "utf-8"
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(chosen).removeprefix("\ufeff")
     except LookupError as error:
         raise DataError(f"{encoding!r} is not an encoding. Try 'utf-8' or 'cp1252'.") from error
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        line += data.count(b"\n", 0, getattr(error, "start", 0))
+        if encoding or chosen != "utf-8" or _NOT_WESTERN.search(data):
+            raise DataError(
+                f"{name}, line {line}: this is not {chosen} text. Save the file as UTF-8, "
+                "or name its encoding, for example encoding='cp1251'."
+            ) from error
+        text = data.decode("latin-1").translate(_WINDOWS)
+        if report is not None:
+            report.note("legacy_encoding", f"{name}, line {line}")
+    if "\0" in text:
+        line += text.count("\n", 0, text.index("\0"))
         raise DataError(
-            f"{path}, line {line}: this is not {encoding} text. Save the file as UTF-8, "
-            "or name its encoding, for example encoding='cp1252'."
+            f"{name}, line {line}: a NUL character: this is not text, or is UTF-16 without its mark. "
+            f"Save it as UTF-8, or name its encoding."
+        )
+    return text
+
+
+def read_text(path: Path, encoding: str | None, report: ReadReport | None = None) -> str:
+    return decode(read_bytes(path), path, encoding, report)
+
+
+def split_lines(path: Path, text: str) -> list[str]:
+    # Not splitlines(): that also breaks at U+2028 and U+0085, which occur inside words.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    longest = max(lines, key=len)
+    if len(longest) > MAX_RECORD_CHARACTERS:
+        check_record_size(f"{path}, line {lines.index(longest) + 1}", len(longest))
+    return lines
+
+
+def read_lines(path: Path, encoding: str | None) -> list[str]:
+    return split_lines(path, read_text(path, encoding))
+
+
+def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Row]:
+    """Each line as soon as it arrives, by the rules of `decode`."""
+    stream: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
+    try:
+        if stream.peek(2).startswith(GZIP_MAGIC):
+            stream = gzip.GzipFile(fileobj=stream)
+        wide = encoding or _marked_encoding(stream.peek(4))
+        # Latin-1 passes the bytes through, for `decode` to judge line by line.
+        lines, number = io.TextIOWrapper(stream, wide or "latin-1"), 0
+        while line := lines.readline(MAX_RECORD_CHARACTERS + 2):
+            number, line = number + 1, line.removesuffix("\n")
+            check_record_size(f"{name}, line {number}", len(line))
+            text = (
+                line.removeprefix("\ufeff")
+                if wide
+                else decode(line.encode("latin-1"), name, None, report, number)
+            )
+            yield Row(f"{name}, line {number}", text)
+    except (OSError, EOFError, zlib.error, UnicodeError, LookupError) as error:
+        raise DataError(
+            f"{name}: cannot be read ({error}). Check its encoding, and that it is whole."
         ) from error
 
 
-def read_jsonl(path: Path, lines: list[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        place = f"{path}, line {number}"
+def looks_like_json(text: str) -> bool:
+    return re.match(r'\s*(\{\s*"|\[\s*(\{\s*"|\[\s*"|\]\s*\Z)|\["[^\n]*",\s*\{)', text) is not None
+
+
+def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
+    """The records of JSON Lines, of one array, or of objects that follow each other."""
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+
+    def skip(position: int) -> int:
+        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
+
+    position, counted, number = skip(0), 0, 0
+    in_array = re.match(r'\s*\[(?!\s*")', text) is not None
+    if in_array:
+        position = skip(position + 1)
+    while position < len(text) and not (in_array and text[position] == "]"):
+        line, counted, number = line + text.count("\n", counted, position), position, number + 1
+        place = f"{path}, line {line}" + (f", record {number}" if in_array else "")
         try:
-            yield Row(place, json.loads(line))
-        except (ValueError, RecursionError) as error:
-            raise DataError(f"{place}: not valid JSON ({error}). Write one whole object per line.") from error
-
-
-def _split_columns(line: str) -> list[str]:
-    # Only tabs and ASCII spaces separate: a no-break or ideographic space can be a word.
-    line = line.rstrip(" \t")
-    if "\t" in line:
-        return [cell.strip(" ") for cell in line.split("\t")]
-    return [cell for cell in line.split(" ") if cell]
-
-
-def _conll_sentences(lines: list[str]) -> list[list[tuple[int, list[str]]]]:
-    sentences: list[list[tuple[int, list[str]]]] = [[]]
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("-DOCSTART-"):
-            sentences.append([])
-        elif sentences[-1] or not _COMMENT.match(line):
-            sentences[-1].append((number, _split_columns(line)))
-    return [sentence for sentence in sentences if sentence]
-
-
-def _read_conll(path: Path, lines: list[str]) -> Iterator[Row]:
-    sentences = _conll_sentences(lines)
-    entries = [entry for sentence in sentences for entry in sentence]
-    if not entries:
-        return
-    width = max(2, Counter(len(cells) for _, cells in entries).most_common(1)[0][0])
-    for number, cells in entries:
-        if len(cells) != width:
+            value, end = _DECODER.raw_decode(text, position)
+        except RecursionError as error:
+            raise _too_deep(place) from error
+        except ValueError as error:
             raise DataError(
-                f"{path}, line {number}: expected {width} columns, found {len(cells)}: "
-                f"{lines[number - 1][:80]!r}. Write one word per line with its tag last, separated by "
-                "a tab if either holds a space, and leave a blank line between sentences."
-            )
-    word, tag = _word_and_tag_columns(path, entries)
-    if not any(cells[word] for _, cells in entries):
-        raise DataError(f"{path}, line {entries[0][0]}: the column of words is empty. Remove it.")
-    _warn_of_cut_entities(path, [[(number, cells[tag]) for number, cells in one] for one in sentences])
-    for sentence in sentences:
-        words, tags = [cells[word] for _, cells in sentence], [cells[tag] for _, cells in sentence]
-        yield Row(f"{path}, line {sentence[0][0]}", {"tokens": words, "ner_tags": tags})
-
-
-def _warn_of_cut_entities(path: Path, sentences: list[list[tuple[int, str]]]) -> None:
-    """In BIO no sentence starts with I-, so one that does follows a stray blank line."""
-    tags = [[tag for _, tag in one] for one in sentences]
-    if any(is_outside(a) and b.startswith("I-") for one in tags for a, b in pairwise(one)):
-        return  # IO or IOB1.
-    lines = [
-        after[0][0]
-        for before, after in pairwise(sentences)
-        if after[0][1].startswith("I-") and before[-1][1][2:] == after[0][1][2:]
-    ]
-    if lines and any(tag.startswith("B-") for one in tags for tag in one):
-        logger.warning(
-            "%s, line %d: an entity goes on after a blank line, and is read as two (%d such places). "
-            "Remove the blank line, or start the sentence with B-.",
-            *(path, lines[0], len(lines)),
-        )
-
-
-def _word_and_tag_columns(path: Path, entries: list[tuple[int, list[str]]]) -> tuple[int, int]:
-    first, last = {cells[0] for _, cells in entries}, {cells[-1] for _, cells in entries}
-    number, cells = entries[0]
-    if len(cells) > 2 and all(cell.isdigit() for cell in first):
+                f"{place}: not valid JSON ({error}). Repair it, or export the file again."
+            ) from error
+        check_record_size(place, end - position)
+        if text.count("[", position, end) + text.count("{", position, end) > MAX_NESTING and _is_too_deep(
+            value
+        ):
+            raise _too_deep(place)
+        yield Row(place, value)
+        position = skip(end)
+        if text.startswith(",", position):
+            position = skip(position + 1)
+    if in_array and text[position:].strip() != "]":
         raise DataError(
-            f"{path}, line {number}: the first column holds numbers, not words. "
-            "Remove it, so that the word comes first and the tag last."
+            f"{path}, line {line}: the JSON array does not end here as it should. Export the file again."
         )
-    if all(map(looks_like_tag, last)) or all(cell.isdigit() for cell in last):
-        return 0, -1
-    if all(map(looks_like_tag, first)):
-        return -1, 0
-    if any(cell.startswith("B-") for cell in last) or not any(map(is_outside, last)):
-        number, cells = next(entry for entry in entries if not looks_like_tag(entry[1][-1]))
-        raise DataError(
-            f"{path}, line {number}: {cells[-1]!r} is not a tag. The last column must hold tags such as "
-            "O, B-PER and I-PER; remove header lines and any column after the tag."
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        inner = (
+            one.values() if isinstance(one, dict) else one for one in level if isinstance(one, list | dict)
         )
-    return 0, -1
+        level = [one for values in inner for one in values if isinstance(one, list | dict)]
+        if not level:
+            return False
+    return True
+
+
+def _too_deep(place: str) -> DataError:
+    return DataError(f"{place}: the JSON is nested more than {MAX_NESTING} levels deep. Remove such fields.")

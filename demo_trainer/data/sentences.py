@@ -136,7 +136,7 @@ def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: st
 
 def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:
     if isinstance(tag, str) and tag.strip() and not tag.isdecimal():
-        return tag.strip()
+        return tag.strip().encode(errors="replace").decode()  # Half a surrogate pair cannot be stored.
     is_id = (isinstance(tag, Integral) and not isinstance(tag, bool)) or (
         isinstance(tag, str) and tag.isdecimal()
     )
@@ -145,9 +145,9 @@ def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:
     if label_names is None:
         raise DataError(
             f"{place}: the tags are integers without names. Give the names in id order, "
-            "as in load_corpus(..., label_names=['O', 'B-PER', 'I-PER'])."
+            "as in load_corpus(..., label_names=['O', 'B-PER', 'I-PER']) or --tag_names O B-PER I-PER."
         )
-    if not 0 <= int(tag) < len(label_names):
+    if len(str(tag)[:10]) > 9 or not 0 <= int(tag) < len(label_names):
         raise DataError(
             f"{place}: tag {tag} is outside the {len(label_names)} label names. List all of them."
         )

@@ -1,42 +1,49 @@
-"""Reading CSV and TSV files with a header into rows that remember their line."""
+"""Splitting CSV, TSV and Excel files into cells that remember their line."""
 
+import io
 import re
+import warnings
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import DataError
-from .files import Row
+from .files import Row, check_file_size, check_record_size
+from .report import ReadReport
 
 Cells = list[tuple[int, list[str]]]
+IsHeader = Callable[[Sequence[str]], bool]
+
+LINES_ABOVE_HEADER = 10
 
 _DELIMITERS = "\t,;|"
-_LINES_ABOVE_HEADER = 10
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
-def read_table(
-    path: Path, lines: list[str], is_header: Callable[[Sequence[str]], bool], advice: str
-) -> list[Row]:
-    """The rows below the first line that `is_header` accepts. That line also shows the delimiter."""
-    for start, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+def find_table(path: Path, lines: list[str], is_header: IsHeader) -> Cells | None:
+    """The cells from the first line that `is_header` accepts. That line also shows the delimiter."""
+    for start, line in enumerate(lines[:LINES_ABOVE_HEADER]):
         for delimiter in _DELIMITERS:
-            header = [cell.strip().strip('"').strip() for cell in line.split(delimiter)]
-            if is_header(header):
-                return table_rows(path, _split(path, lines, start, delimiter))
-    first = next(((number, line) for number, line in enumerate(lines, 1) if line.strip()), (1, ""))
-    raise DataError(f"{path}, line {first[0]}: {first[1][:80]!r} is not the header that is needed. {advice}")
+            if is_header([cell.strip().strip('"').strip() for cell in line.split(delimiter)]):
+                return split_cells(path, lines, delimiter, start)
+    return None
 
 
 def table_rows(path: Path, cells: Cells) -> list[Row]:
-    """Name each row's cells after those of the first row. Empty rows are skipped."""
-    (start, header), rows = cells[0], []
-    header = [name.strip() for name in header]
+    """Name each row's cells after those of the first row.
+
+    Empty rows, and the header repeated, are skipped.
+    """
+    (start, first), rows = cells[0], []
+    header = [name.strip() for name in first]
     names = [name.lower() for name in header if name]
-    if len(set(names)) < len(names):
-        raise DataError(f"{path}, line {start}: two columns have the same name. Rename one.")
+    if len(set(names)) < len(names) or not names:
+        raise DataError(
+            f"{path}, line {start}: two columns have the same name, or none has one. Rename them."
+        )
     width = max(index for index, name in enumerate(header, 1) if name)
     for number, row in cells[1:]:
-        if not any(cell.strip() for cell in row):
+        if row == first or not any(cell.strip() for cell in row):
             continue
         if any(cell.strip() for cell in row[len(header) :]) or len(row) < min(width, 2):
             raise DataError(
@@ -47,33 +54,40 @@ def table_rows(path: Path, cells: Cells) -> list[Row]:
     return rows
 
 
-def _split(path: Path, lines: list[str], start: int, delimiter: str) -> Cells:
+def split_cells(path: Path, lines: list[str], delimiter: str, start: int = 0) -> Cells:
     if delimiter == "\t":
         plain = [(number, line.split("\t")) for number, line in enumerate(lines[start:], start + 1)]
-        if _quotes_are_text(plain):
+        if quotes_are_text(plain):
             return plain
-    return list(_quoted_cells(path, lines, start, delimiter))
+    return list(quoted_cells(path, lines, start, delimiter))
 
 
-def _quotes_are_text(cells: Cells) -> bool:
+def quotes_are_text(cells: Cells) -> bool:
     """Most TSV files quote nothing, but a spreadsheet quotes each cell that needs it."""
-    header = cells[0][1]
     rows = [row for _, row in cells if any(cell.strip() for cell in row)]
-    with_quotes = [cell for row in rows for cell in row if '"' in cell]
-    if any(len(row) != len(header) for row in rows):
-        return not any(cell.startswith('"') for cell in with_quotes)
-    if not all(map(_QUOTED.fullmatch, with_quotes)):
+    with_quotes = [cell.strip(" ") for row in rows for cell in row if '"' in cell]
+    if not with_quotes:
         return True
-    return not (header[0].startswith('"') or any(re.search('[",;]', cell[1:-1]) for cell in with_quotes))
+    if not all(map(_QUOTED.fullmatch, with_quotes)):
+        # Quoted line breaks and tabs leave rows of other widths; a word `"` does not.
+        widths = {len("\t".join(row).rstrip(" \t").split("\t")) for row in rows}
+        return (
+            len({len(row) for row in rows}) == 1
+            or len(widths) == 1
+            or not any(cell[0] == '"' for cell in with_quotes)
+        )
+    return not (rows[0][0].startswith('"') or any(re.search('[",;]', cell[1:-1]) for cell in with_quotes))
 
 
-def _quoted_cells(
-    path: Path, lines: list[str], start: int, delimiter: str
-) -> Iterator[tuple[int, list[str]]]:
-    cell = re.compile(rf' *"((?:[^"]++|"")*+)" *(?=[{delimiter}\n])|(?! *")([^{delimiter}\n]*+)')
+def quoted_cells(path: Path, lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    # The csv module's limit on a cell is a setting of the whole process, and it refuses blanks
+    # behind a quote.
+    blanks = " \t".replace(delimiter, "")
+    cell = re.compile(rf' *+"((?:[^"]++|"")*+)"[{blanks}]*+(?=[{delimiter}\n])|(?! *+")([^{delimiter}\n]*+)')
     text, position, number = "\n".join([*lines[start:], ""]), 0, start + 1
     while position < len(text):
-        begin, row = position, []
+        begin = position
+        row: list[str] = []
         while not row or text[position - 1] != "\n":
             if not (match := cell.match(text, position)):
                 raise DataError(
@@ -82,5 +96,40 @@ def _quoted_cells(
                 )
             row.append(match[2] if match[1] is None else match[1].replace('""', '"'))
             position = match.end() + 1
+        check_record_size(f"{path}, line {number}", position - begin - 1)
         yield number, row
         number += text.count("\n", begin, position)
+
+
+def find_sheet(path: Path, data: bytes, is_header: IsHeader, report: ReadReport) -> Cells | None:
+    """The cells of an .xlsx file's first sheet that has such a header, from there on."""
+    sheets = [cells for cells in _sheets(path, data) if cells]
+    for cells in sheets:
+        for start, (_, row) in enumerate(cells[:LINES_ABOVE_HEADER]):
+            if is_header([cell.strip() for cell in row]):
+                report.note("other_sheet", str(path), len(sheets) - 1)
+                return cells[start:]
+    return None
+
+
+def _sheets(path: Path, data: bytes) -> list[Cells]:
+    from openpyxl import load_workbook
+
+    try:
+        check_file_size(path, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
+            sheets = []
+            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # A sheet may claim a million rows that it does not have.
+                rows = [
+                    ["" if cell is None else str(cell) for cell in row]
+                    for row in sheet.iter_rows(values_only=True)
+                ]
+                sheets.append(list(enumerate(rows, 1)) if any(map(any, rows)) else [])
+            return sheets
+    except DataError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
+        raise DataError(
+            f"{path}: cannot be read as an Excel workbook ({error}). Save it as .xlsx or CSV."
+        ) from error

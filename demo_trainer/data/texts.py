@@ -8,13 +8,16 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
+from datasets import ClassLabel, Dataset, Features, Value
 
 from ..errors import DataError
-from .corpus import is_hub_id, load_from_hub
-from .files import Row, read_jsonl, read_lines
+from .corpus import resolve_source, source_name
+from .files import Row
+from .formats.label_studio import is_task, task_results
+from .report import ReadReport
 from .sentences import find_column, memory_rows
-from .tables import read_table
+from .sources import Source
+from .tables import table_rows
 from .words import repair_surrogates
 
 FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
@@ -56,38 +59,52 @@ def load_texts(
     """Load labelled texts as a dataset with `text` (or `text_a` and `text_b`) and `label`, a `ClassLabel`.
 
     Args:
-        source: A CSV, TSV or JSON Lines file, a Hub dataset id, a `Dataset`, a `DatasetDict`, a list of
-            rows or a dict of columns.
+        source: A CSV, TSV, Excel, JSON or Parquet file, a saved or Hub dataset, a `Dataset`, a
+            `DatasetDict`, a list of rows or a dict of columns.
         split: The split to take from a Hub dataset or a `DatasetDict`.
         text_columns: The column of texts, or the two of a pair, if their names are unusual.
         label_column: The column of labels, if its name is unusual.
         label_names: The names of integer labels, in id order.
-        encoding: The file's encoding, if it is not UTF-8 or UTF-16.
+        encoding: The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         **hub_kwargs: Passed to `datasets.load_dataset`.
 
     Example:
         >>> load_texts([{"text": "Lovely.", "label": "good"}, {"text": "Dull.", "label": "bad"}])[0]
         {'text': 'Lovely.', 'label': 1}
     """
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "the dataset"
+    columns: dict[str, Any] = {"text_columns": text_columns, "label_column": label_column}
+    examples, names, report = read_examples(
+        source, split=split, label_names=label_names, encoding=encoding, **columns, **hub_kwargs
+    )
+    report.warn()
+    return texts_to_dataset(examples, names)
+
+
+def read_examples(
+    source: Any,
+    *,
+    split: str = "train",
+    text_columns: str | Sequence[str] | None = None,
+    label_column: str | None = None,
+    label_names: Sequence[str] | None = None,
+    encoding: str | None = None,
+    **hub_kwargs: Any,
+) -> tuple[list[LabelledText], Sequence[str] | None, ReadReport]:
+    """What `load_texts` reads: the examples, the labels' names if any are stored, and a report."""
+    name, report = source_name(source), ReadReport()
     columns = [text_columns] if isinstance(text_columns, str) else text_columns
-    if isinstance(source, str) and is_hub_id(source):
-        source = load_from_hub(source, split, hub_kwargs)
-    elif hub_kwargs:
-        raise DataError(
-            f"Unknown arguments for {name}: {sorted(hub_kwargs)}. They apply to Hub datasets only."
-        )
-    if isinstance(source, DatasetDict):
-        if split not in source:
-            raise DataError(f"There is no split {split!r}. Choose one of {list(source)}.")
-        source = source[split]
-    if isinstance(source, str | os.PathLike):
-        rows = _file_rows(Path(source).expanduser(), columns, label_column, encoding)
+    source = resolve_source(source, split, hub_kwargs)
+    if isinstance(source, Path):
+        rows, stored_names = file_rows(Source(source, encoding, report), split, columns, label_column)
     else:
-        rows, label_names = memory_rows(source), label_names or label_order(source, label_column)
+        rows, stored_names = memory_rows(source), label_order(source, label_column)
     if not rows:
-        raise DataError(f"{name} holds no texts. Add at least one, with its label.")
-    return texts_to_dataset(parse_texts(rows, columns, label_column, label_names), label_names)
+        reasons = " ".join(map(report.describe, report.counts))
+        raise DataError(f"{name} holds no texts. Add at least one, with its label. {reasons}".strip())
+    label_names = label_names or stored_names
+    examples = parse_texts(rows, columns, label_column, label_names)
+    report.note_similar(name, {str(one.label) for one in examples})
+    return examples, label_names, report
 
 
 def texts_to_dataset(examples: Sequence[LabelledText], label_names: Sequence[str] | None = None) -> Dataset:
@@ -152,18 +169,42 @@ def parse_texts(
     return examples
 
 
-def _file_rows(
-    path: Path, columns: Sequence[str] | None, label: str | None, encoding: str | None
-) -> list[Row]:
-    lines = read_lines(path, encoding)
-    first = next((line for line in lines if line.strip()), None)
-    if first is None or re.match(r'\s*\{\s*"', first) or ".jsonl" in path.suffixes:
-        return list(read_jsonl(path, lines))
-    return read_table(
-        path,
-        lines,
-        lambda names: bool(_text_columns(names, columns) and _label_column(names, label)),
-        _ADVICE,
+def file_rows(
+    source: Source, split: str, columns: Sequence[str] | None, label: str | None
+) -> tuple[list[Row], list[str] | None]:
+    """A classification file's rows, and the labels' names if it stores any."""
+    source.report.format = {"text": "csv"}.get(source.container, source.container)
+    if source.container in ("parquet", "datasets"):
+        dataset = source.dataset(split)
+        return source.rows_of(dataset), label_order(dataset, label)
+    if source.container == "json":
+        return [row for record in source.records() if (row := _flattened(record, source.report))], None
+    cells = source.table(lambda names: bool(_text_columns(names, columns) and _label_column(names, label)))
+    if cells is None:
+        lines = source.lines if source.container == "text" else []
+        number, line = next(((at, line) for at, line in enumerate(lines, 1) if line.strip()), (1, ""))
+        raise DataError(
+            f"{source.path}, line {number}: {line[:80]!r} is not the header that is needed. {_ADVICE}"
+        )
+    return table_rows(source.path, cells), None
+
+
+def _flattened(record: Row, report: ReadReport) -> Row | None:
+    """An annotation tool's record as texts and a label."""
+    place, fields = record
+    if is_task(fields):
+        found = task_results(place, fields, "choices", report)
+        if found is None:
+            return None
+        choices = [value.get("choices") for value in found[1]]
+        return Row(place, {**found[0], "label": choices[0] if len(choices) == 1 else choices})
+    if isinstance(fields, dict) and fields.get("answer") in ("reject", "ignore"):
+        report.note("rejected", place)
+        return None
+    return (
+        Row(place, {**fields, "label": fields["accept"]})
+        if isinstance(fields, dict) and "accept" in fields
+        else record
     )
 
 
@@ -186,6 +227,9 @@ def _text(value: Any, column: str, place: str) -> str:
 
 
 def _label(value: Any, names: Sequence[str] | None, place: str) -> str:
+    value = (
+        value[0] if isinstance(value, list) and len(value) == 1 else value
+    )  # As annotation tools write it.
     value = value.item() if getattr(value, "ndim", None) == 0 else value
     if not isinstance(value, str | Integral) or not str(value).strip():
         raise DataError(

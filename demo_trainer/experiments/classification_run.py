@@ -48,7 +48,7 @@ class ClassificationJob:
 
     model_name_or_path: str = option(DEFAULT_MODEL, "A Hub id or folder.")
     model_revision: str | None = option(None, "The branch, tag or commit of that model.")
-    train_file: str | None = option(None, "Labelled texts: CSV, TSV or JSON Lines.")
+    train_file: str | None = option(None, "Labelled texts: CSV, TSV, Excel or JSON Lines.")
     validation_file: str | None = option(None, "If given, it chooses the checkpoint, unless told otherwise.")
     test_file: str | None = option(None, "Texts to score the final model on.")
     dataset_name: str | None = option(None, "A Hub dataset with train and test splits.")
@@ -57,7 +57,7 @@ class ClassificationJob:
     text_columns: list[str] | None = option(None, "The column of texts, or the two of a pair, if unusual.")
     label_column: str | None = option(None, "The column of labels, if it has an unusual name.")
     class_names: list[str] | None = option(None, "The names of integer labels, in id order.")
-    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8 or UTF-16.")
+    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
     k_shot: int | None = option(
         None, f"Sample this many rows per class; by default all, or {SHOTS} of a task."
     )
@@ -79,10 +79,10 @@ class ClassificationJob:
         else:
             splits = self._load_own(uses_validation)
         if self.validation_file:
-            splits.validation = self._read(Path(self.validation_file))
+            splits.validation = self._read(Path(self.validation_file), split="validation")
         if self.test_file:
             splits.tests, splits.name, splits.is_papers = (
-                {"test": self._read(Path(self.test_file))},
+                {"test": self._read(Path(self.test_file), split="test")},
                 None,
                 False,
             )

@@ -14,6 +14,8 @@ import torch
 from transformers import AutoConfig
 from transformers.utils import logging as transformers_logging
 
+from ..terminal import PrintableFormatter
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
@@ -24,7 +26,7 @@ def tune_process() -> None:
     package = logging.getLogger("demo_trainer")
     if not package.handlers:
         handler = logging.StreamHandler()
-        handler.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
+        handler.setFormatter(PrintableFormatter("%(levelname)s: %(message)s"))
         package.addHandler(handler)
         package.propagate = False
     package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

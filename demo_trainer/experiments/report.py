@@ -1,30 +1,17 @@
 """What a finished run prints."""
 
-import unicodedata
-from collections.abc import Sequence
 from typing import Any
 
+from ..analysis.writers import character_spans
 from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
+from ..data.formats.inline import write_inline
 from ..prompting.classifier import Classifier
 from ..prompting.config import PromptConfig
-from ..tagging.tagger import Entity, Tagger
+from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
+from ..terminal import printable
 from .classification_run import ClassificationJob
 from .tagging_run import TaggingJob
-
-
-def printable(text: str) -> str:
-    """Show control characters instead of letting a terminal obey them."""
-    return "".join(ascii(char)[1:-1] if unicodedata.category(char) == "Cc" else char for char in text)
-
-
-def marked_up(text: str, entities: Sequence[Entity]) -> str:
-    """`[Ada Lovelace](PER) wrote.`"""
-    parts, position = [], 0
-    for entity in entities:
-        parts += [text[position : entity["start"]], f"[{entity['word']}]({entity['entity_group']})"]
-        position = entity["end"]
-    return "".join([*parts, text[position:]])
 
 
 def score_lines(results: dict[str, Any]) -> list[str]:
@@ -56,7 +43,9 @@ def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -
             [joiner.join(words) for words in trainer.train_dataset[:3]["tokens"]],
         )
     tagger = Tagger(trainer.model, trainer.processing_class)
-    sections[title] = [marked_up(*pair) for pair in zip(texts, tagger(texts), strict=True)]
+    sections[title] = [
+        write_inline(text, character_spans(found)) for text, found in zip(texts, tagger(texts), strict=True)
+    ]
     return _report(sections, job.is_embedded, trainer.args.output_dir)
 
 

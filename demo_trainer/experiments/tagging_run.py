@@ -28,9 +28,7 @@ class TaggingJob:
 
     model_name_or_path: str = option(DEFAULT_MODEL, "A Hub id or folder.")
     model_revision: str | None = option(None, "The branch, tag or commit of that model.")
-    train_file: str | None = option(
-        None, "Labelled sentences: CoNLL columns or JSON Lines, plain or gzipped."
-    )
+    train_file: str | None = option(None, "Labelled sentences, in any format of docs/data.md.")
     validation_file: str | None = option(None, "If given, it chooses the checkpoint, unless told otherwise.")
     test_file: str | None = option(None, "Sentences to score the final model on.")
     dataset_name: str | None = option(None, "A Hub dataset, or the name of a folder under data_dir/tagging.")
@@ -39,7 +37,7 @@ class TaggingJob:
     tokens_column: str | None = option(None, "The column of words, if it has an unusual name.")
     tags_column: str | None = option(None, "The column of tags, if it has an unusual name.")
     tag_names: list[str] | None = option(None, "The names of integer tags, in id order.")
-    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8 or UTF-16.")
+    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
     types: list[str] | None = option(None, "The types to keep; others become O.")
     k_shot: int | None = option(
         None, "Sample this many mentions per type; by default all sentences are used."
@@ -47,6 +45,7 @@ class TaggingJob:
     split_seed: int = option(42, "The seed of that sample.")
     max_test_samples: int | None = option(None, "Score a fixed random sample of the test set.")
     max_validation_samples: int | None = option(None, "Use a fixed random sample of the validation set.")
+    format: str | None = option(None, "The files' format, if it is not recognised.")
 
     @property
     def is_embedded(self) -> bool:
@@ -66,10 +65,12 @@ class TaggingJob:
             "tags_column": self.tags_column,
             "label_names": self.tag_names,
             "encoding": self.encoding,
+            "format": self.format,
         }
         source = getattr(self, f"{split}_file")
         if source is not None:
             source = Path(source)
+            options["split"] = split
         elif self.is_embedded:
             source = embedded.embedded_path(split)
         elif self.dataset_name is None:

@@ -9,6 +9,7 @@ from demo_trainer import Tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.benchmark.contenders import TITLES, load_contender
+from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading
 from demo_trainer.experiments.benchmark.memory import measure_memory
 from demo_trainer.experiments.benchmark.report import format_report, ratio
 from demo_trainer.experiments.benchmark.timing import interleaved
@@ -65,3 +66,15 @@ def test_rounds_alternate_and_ratios_pair_up():
 def test_an_architecture_that_cannot_share_is_refused(base):
     with pytest.raises(SystemExit, match="cannot share"):
         main(["benchmark", FILE, "--model_name_or_path", str(base("modernbert"))])
+
+
+def test_growth_is_measured_at_both_sizes(trained):
+    reading = measure_reading(3, repeats=1)
+    assert len(reading) == 7 and all(
+        [one["sentences"] for one in sizes] == [3, 30] for sizes in reading.values()
+    )
+    assert [(one["sentences"], one["megabytes"] > 100) for one in measure_predicting(str(trained()), 2)] == [
+        (1, True),
+        (2, True),
+        (20, True),
+    ]

@@ -5,7 +5,7 @@ from datasets import ClassLabel, Dataset
 
 from demo_trainer import Classifier
 from demo_trainer.cli.arguments import parse_classification
-from demo_trainer.cli.classify import main
+from demo_trainer.cli.train import main
 from demo_trainer.data import corpus
 from demo_trainer.data.texts import read_texts
 from demo_trainer.experiments.classification_run import ClassificationJob
@@ -22,7 +22,7 @@ def train(base, tmp_path, monkeypatch):
     monkeypatch.delenv("DEMO_TRAINER_DATA", raising=False)
 
     def run(*flags):
-        main([f"--model_name_or_path={base()}", "--max_steps=2", *flags])
+        main([f"--model_name_or_path={base()}", "--max_steps=2", *flags], kind="classification")
         return json.loads((tmp_path / "outputs/classifier/test_results.json").read_text())
 
     return run

@@ -55,25 +55,24 @@ def test_a_blank_line_inside_an_entity_gets_a_warning(tmp_path, caplog):
 
 
 def test_named_encoding(tmp_path):
-    check(load_corpus(written(tmp_path, CONLL.encode("cp1252")), encoding="cp1252"))
+    check(load_corpus(written(tmp_path, CONLL.encode("mac_roman")), encoding="mac_roman"))
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Ana B-PER\nSilva\nleft O\n", "line 2: expected 2 columns"),
-        (CONLL.encode("cp1252"), "line 6: this is not utf-8.*cp1252"),
         (JSONL + "{broken\n", "line 3: not valid JSON"),
         (JSONL + '{"tokens": ["a", "b"], "ner_tags": ["O"]}', "line 3: 2 tokens but 1 tags"),
         ('{"text": "a", "ner_tags": []}', "line 1: no column 'tokens'.*tokens_column"),
         ('{"tokens": "a b", "ner_tags": ["O", "O"]}', "line 1.*must be a list"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "line 1: None is not a tag"),
-        ("word tag\nAna B-PER\n", "line 1: 'tag' is not a tag"),
+        ("My corpus\nAna B-PER\n", "line 1: 'corpus' is not a tag"),
         ("\n\n", "no sentences"),
         ("\tB-PER\n\tO\n", "line 1: the column of words is empty"),
         (gzip.compress(CONLL.encode())[:-9], "cannot be read"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_errors_name_the_file_and_line(tmp_path, content, message):
     with pytest.raises(DemoTrainerError, match=rf"corpus\.txt.*{message}"):

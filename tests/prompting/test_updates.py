@@ -9,7 +9,7 @@ import torch
 from torch.nn import functional
 from transformers import TrainerCallback
 
-from demo_trainer.cli.classify import main
+from demo_trainer.cli.train import main
 from demo_trainer.prompting.contrastive import projection_head
 from demo_trainer.prompting.losses import supervised_contrastive_loss
 from tests import tiny
@@ -186,7 +186,7 @@ def test_two_processes_match_one_and_resume(steady, tmp_path):
         return python("-m", "accelerate.commands.launch", *launcher, *recipe, *more)
 
     one, two, resumed = tmp_path / "one", tmp_path / "two", tmp_path / "resumed"
-    main([*flags, "--per_device_train_batch_size=6", f"--output_dir={one}"])
+    main([*flags, "--per_device_train_batch_size=6", f"--output_dir={one}"], kind="classification")
     assert two_processes(f"--output_dir={two}").count("Label words") == 1
     assert_same_weights(one, two, atol=2e-5)
     with pytest.raises(AssertionError):

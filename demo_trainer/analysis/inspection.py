@@ -1,0 +1,158 @@
+"""What a data file or a checkpoint holds, as sections of lines."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..data.report import ReadReport
+from ..data.sentences import Sentence
+from ..data.texts import LabelledText
+from ..data.words import infer_word_splitting
+from ..demonstrations.selection import select_examples
+from ..demonstrations.templates import TEMPLATES, render
+from ..prompting.presets import generic_preset
+
+Sections = dict[str, list[str]]
+
+_FEW = 3
+_LINE = 300
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(len(str(row[at])) for row in rows) for at in range(len(rows[0]))]
+    return [
+        "  ".join(f"{cell!s:{'>' if at else '<'}{widths[at]}}" for at, cell in enumerate(row)) for row in rows
+    ]
+
+
+def _problems(report: ReadReport, counts: Counter[str], items: Sequence[tuple[Any, Any]]) -> list[str]:
+    problems = [report.describe(rule) for rule in report.counts]
+    if rare := [name for name, count in counts.items() if count < _FEW]:
+        problems.append(f"Fewer than {_FEW} examples of {rare}. Label more, or check their spelling.")
+    if conflicts := sum(count > 1 for count in Counter(text for text, _ in set(items)).values()):
+        problems.append(f"{conflicts} texts occur more than once, labelled differently.")
+    return problems or ["none"]
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _LINE else f"{line[: _LINE // 2]} ... {line[-_LINE // 2 :]}"
+
+
+def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sections:
+    counts = Counter(sorted(span.type for one in sentences for span in one.spans))
+    distinct = Counter(
+        type_ for type_, _ in {(span.type, one.mention(span)) for one in sentences for span in one.spans}
+    )
+    lengths = [len(one.words) for one in sentences]
+    shown = (
+        [render(TEMPLATES["context"], one, one.span.type) for one in select_examples(sentences)]
+        if counts
+        else []
+    )
+    return {
+        f"Tagged sentences, format {report.format}": [
+            f"{len(sentences)} sentences, {sum(lengths)} words, {counts.total()} entities. "
+            f"The longest has {max(lengths)} words.",
+            f"Raw text will be split by the rule `{infer_word_splitting(sentences)}`.",
+        ],
+        "Types": aligned(
+            [["", "mentions", "distinct"], *([name, count, distinct[name]] for name, count in counts.items())]
+        ),
+        "Problems": _problems(report, counts, [(one.words, one.spans) for one in sentences])
+        if counts
+        else ["There is no entity."],
+        "Demonstration (training shortens contexts that do not fit)": [_shortened(line) for line in shown]
+        or ["(none)"],
+    }
+
+
+def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sections:
+    counts, size = Counter(sorted(str(one.label) for one in examples)), len(examples[0].texts)
+    template, first = generic_preset(size).template, {str(one.label): one.texts for one in reversed(examples)}
+    shown = [
+        template.format(
+            text=first[name][0], text_a=first[name][0], text_b=first[name][-1], mask=name.replace("_", " ")
+        )
+        for name in counts
+    ]
+    return {
+        f"Labelled texts, format {report.format}": [f"{len(examples)} {'texts' if size == 1 else 'pairs'}."],
+        "Labels": aligned(list(counts.items())),
+        "Problems": _problems(report, counts, [(one.texts, one.label) for one in examples]),
+        "Demonstrations without --template and --label_words (training draws them afresh)": list(
+            map(_shortened, shown)
+        ),
+    }
+
+
+def describe_model(name_or_path: str, revision: str | None = None) -> Sections:
+    """From its small files; no weights are read."""
+    from ..demonstrations.record import find_file
+    from ..hub.run_record import RUN_FILE, RunRecord
+    from .models import checkpoint_task
+
+    task = checkpoint_task(name_or_path, revision)
+    sections = (
+        _tagger(name_or_path, revision) if task == "tagging" else _classifier(name_or_path, revision, task)
+    )
+    if path := find_file(name_or_path, RUN_FILE, revision=revision):
+        run = RunRecord.load(path)
+        base = f" from {run.base_model}" if run.base_model else ""
+        scores = [
+            f"{split}: F1 {100 * one['f1']:.1f} on {one['samples']} rows" for split, one in run.scores.items()
+        ]
+        sections["Training"] = [f"{run.steps} steps{base} on {run.sentences} examples.", *scores]
+    return sections
+
+
+def _tagger(source: str, revision: str | None) -> Sections:
+    from transformers import AutoConfig
+
+    from ..demonstrations.demonstration import Demonstration
+    from ..demonstrations.tokenizer import load_tokenizer
+    from ..tagging.labels import are_placeholders, config_labels
+
+    found: Demonstration | None = getattr(load_tokenizer(source, revision=revision), "demonstration", None)
+    labels = config_labels(AutoConfig.from_pretrained(source, revision=revision))
+    sections = {
+        "A tagger with the labels": [" ".join(found.labels if found and are_placeholders(labels) else labels)]
+    }
+    if found is None or not found.input_ids:
+        return {**sections, "Demonstration": ["(none)"]}
+    title = f"Demonstration ({found.mode}, {len(found.input_ids)} tokens, {found.attention} attention)"
+    return {**sections, title: [found.text]}
+
+
+def _classifier(source: str, revision: str | None, task: str) -> Sections:
+    from ..hub.checkpoints import MEMBER_FOLDER
+    from ..prompting.prompt import TASK, Prompt
+
+    prompt = Prompt.from_pretrained(
+        source, revision=revision, subfolder=None if task == TASK else MEMBER_FOLDER.format(0)
+    )
+    title = (
+        f"{'A classifier' if task == TASK else 'An ensemble, whose first member is a classifier'} "
+        f"({prompt.method}) with the labels"
+    )
+    if not prompt.has_mask:
+        return {title: list(prompt.labels)}
+    return {
+        title: [f"{label}: {word}" for label, word in zip(prompt.labels, prompt.label_words, strict=True)],
+        "Template": [prompt.template],
+        "Demonstrations": [one.text for one in prompt.demonstrations] or ["(none)"],
+    }
+
+
+def is_model(name: str) -> bool:
+    """A folder with a model's files, or a name that is no path at all."""
+    path = Path(name).expanduser()
+    if path.exists():
+        return any((path / file).is_file() for file in ("config.json", "demonstration.json"))
+    return (
+        name.count("/") == 1
+        and not name.startswith((".", "/", "~"))
+        and not path.suffix[1:].isalpha()
+        and not path.parent.exists()
+    )

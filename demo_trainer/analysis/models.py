@@ -1,0 +1,30 @@
+"""Loading a checkpoint whose task is not known beforehand."""
+
+from typing import Any
+
+from ..demonstrations.record import find_file, record_task
+from ..demonstrations.tokenization import FILE_NAME
+from ..errors import CheckpointError, DemoTrainerError
+
+
+def checkpoint_task(name_or_path: str, revision: str | None = None) -> str:
+    """The task that its record names. An ordinary token-classification model has none, and is a tagger."""
+    record = find_file(name_or_path, FILE_NAME, revision=revision)
+    if record is None and find_file(name_or_path, "config.json", revision=revision) is None:
+        raise CheckpointError(
+            f"{name_or_path} holds no model. Name the --output_dir of a finished training run."
+        )
+    return "tagging" if record is None else str(record_task(record))
+
+
+def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Any:
+    """A `Tagger` or a `Classifier`."""
+    if checkpoint_task(name_or_path, options.get("revision")) == "tagging":
+        from ..tagging.tagger import Tagger
+
+        return Tagger.from_pretrained(name_or_path, backend=backend, **options)
+    if backend != "torch" or options.get("dtype") == "int8":
+        raise DemoTrainerError("Only taggers run with ONNX or in int8. Drop --backend and --dtype.")
+    from ..prompting.classifier import Classifier
+
+    return Classifier.from_pretrained(name_or_path, **options)

@@ -1,0 +1,150 @@
+"""Writing predictions one at a time, for people and for other tools."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..data.formats.inline import write_inline
+from ..data.schemes import Span, spans_to_tags
+from ..data.texts import FIELDS
+from ..data.words import repair_surrogates, split_words
+from ..terminal import UNSAFE, printable
+from . import pages
+from .tables import spreadsheet_cell
+
+_COLOURS = (34, 32, 35, 33, 36, 31)
+
+
+def character_spans(entities: Iterable[Mapping[str, Any]]) -> list[Span]:
+    return [Span(one["start"], one["end"], one["entity_group"]) for one in entities]
+
+
+def to_json(value: Any) -> str:
+    """One line in which letters stay readable, and nothing acts on a terminal or ends the line."""
+    text = json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    return UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+@dataclass
+class Writer:
+    """Gives the text of each prediction in a `format`.
+
+    A prediction is a tagger's list of entities, or a classifier's label and score. `word_pattern` is a
+    tagger's, and None for a classifier.
+    """
+
+    format: str
+    types: Sequence[str]
+    word_pattern: str | None
+    texts: int = 1
+    colour: bool = False
+    count: int = 0
+
+    def start(self) -> str:
+        columns = (
+            ["input", *FIELDS[self.texts], "label", "score"]
+            if self.word_pattern is None
+            else ["input", "type", "entity", "start", "end", "score"]
+        )
+        return {"html": pages.head("Predictions"), "label-studio": "[", "csv": _csv([columns])}.get(
+            self.format, ""
+        )
+
+    def end(self) -> str:
+        return {"html": pages.END, "label-studio": "\n]\n"}.get(self.format, "")
+
+    def write(self, fields: Mapping[str, Any], found: Any) -> str:
+        """`fields` holds the input's texts, and whatever else its record had."""
+        self.count += 1
+        texts = [repair_surrogates(fields[name]) for name in FIELDS[self.texts]]
+        if self.format == "jsonl":
+            return to_json({**fields, **(found if self.word_pattern is None else {"entities": found})}) + "\n"
+        if self.format == "label-studio":
+            task = {
+                "data": {**fields},
+                "predictions": [{"model_version": "demo-trainer", "result": self._results(found)}],
+            }
+            return ("\n" if self.count == 1 else ",\n") + to_json(task)
+        return (
+            self._label(texts, found)
+            if self.word_pattern is None
+            else self._entities(texts[0], found, self.word_pattern)
+        )
+
+    def _results(self, found: Any) -> list[dict[str, Any]]:
+        place = {"from_name": "label", "to_name": "text"}
+        if self.word_pattern is None:
+            return [
+                {**place, "type": "choices", "value": {"choices": [found["label"]]}, "score": found["score"]}
+            ]
+        return [
+            {
+                **place,
+                "id": f"e{self.count}-{number}",
+                "type": "labels",
+                "value": {
+                    "start": one["start"],
+                    "end": one["end"],
+                    "text": one["word"],
+                    "labels": [one["entity_group"]],
+                },
+                "score": one["score"],
+            }
+            for number, one in enumerate(found)
+        ]
+
+    def _label(self, texts: list[str], found: Any) -> str:
+        label, score = found["label"], found["score"]
+        if self.format == "csv":
+            return _csv([[self.count, *texts, label, score]])
+        if self.format == "html":
+            lines = [
+                pages.mark(label, f"{score:.2f}", pages.hue(self.types, label)),
+                *map(pages.escape, texts),
+            ]
+            return f"<article>{''.join(f'<p>{line}</p>' for line in lines)}</article>\n"
+        return "\t".join([self._coloured(label, label), f"{score:.2f}", *map(printable, texts)]) + "\n"
+
+    def _entities(self, text: str, found: Any, word_pattern: str) -> str:
+        spans = character_spans(found)
+        if self.format == "csv":
+            return _csv(
+                [self.count, *(one[key] for key in ("entity_group", "word", "start", "end", "score"))]
+                for one in found
+            )
+        if self.format == "html":
+            marked = pages.marked_text(text, ((span, pages.hue(self.types, span.type)) for span in spans))
+            return f"<article><p>{marked}</p></article>\n" if text.strip() else ""
+        if self.format == "conll":
+            words = split_words(text, word_pattern)
+            first, last = ({pair[side]: at for at, pair in enumerate(words)} for side in (0, 1))
+            tags = spans_to_tags(
+                (Span(first[start], last[end] + 1, type_) for start, end, type_ in spans), len(words)
+            )
+            return printable(
+                "".join(f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
+            ) + "\n" * bool(words)
+        if not self.colour:
+            return printable(write_inline(text, spans)) + "\n"
+        parts, position = [], 0
+        for start, end, type_ in spans:
+            parts += [printable(text[position:start]), self._coloured(f"[{text[start:end]}]({type_})", type_)]
+            position = end
+        return "".join([*parts, printable(text[position:]), "\n"])
+
+    def _coloured(self, text: str, type_: str) -> str:
+        code = _COLOURS[self.types.index(type_) % len(_COLOURS)]
+        return f"\x1b[1;{code}m{printable(text)}\x1b[0m" if self.colour else printable(text)
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> str:
+    file = io.StringIO()
+    cells = (
+        [spreadsheet_cell(printable(cell) if isinstance(cell, str) else cell) for cell in row] for row in rows
+    )
+    # Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a text either.
+    csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
+    return file.getvalue()

@@ -1,0 +1,58 @@
+"""`demo-trainer evaluate`."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from .options import (
+    add_data_options,
+    add_model_options,
+    check_output,
+    corpus_options,
+    load_model,
+    positive,
+    print_sections,
+    text_options,
+)
+
+
+def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog, description="Score a tagger or a classifier on labelled data.", allow_abbrev=False
+    )
+    add_model_options(parser)
+    parser.add_argument("data", type=Path, help="A file or folder, in any format that `train` reads.")
+    parser.add_argument("--report", type=Path, help="Write an HTML page with the confusion and the mistakes.")
+    parser.add_argument("--output_file", type=Path, help="Write the scores as JSON.")
+    parser.add_argument("--max_samples", type=positive, help="Score a fixed random sample.")
+    add_data_options(parser, split="test")
+    args = parser.parse_args(argv)
+    for path in (args.report, args.output_file):
+        check_output(path, args.data)
+
+    from ..analysis.evaluation import evaluate_classifier, evaluate_tagger
+    from ..analysis.inspection import aligned
+    from ..analysis.report import html_report
+    from ..data.corpus import load_corpus
+    from ..data.sampling import fixed_sample
+    from ..data.texts import load_texts
+    from ..tagging.tagger import Tagger
+
+    model = load_model(args)
+    if isinstance(model, Tagger):
+        evaluation = evaluate_tagger(
+            model, fixed_sample(load_corpus(args.data, **corpus_options(args)), args.max_samples)
+        )
+    else:
+        evaluation = evaluate_classifier(
+            model, fixed_sample(load_texts(args.data, **text_options(args)), args.max_samples)
+        )
+    print_sections({evaluation.summary: aligned(evaluation.per_type())})
+    if args.output_file:
+        args.output_file.write_text(json.dumps(evaluation.scores, indent=2) + "\n", encoding="utf-8")
+    if args.report:
+        args.report.write_text(
+            html_report(evaluation, f"{Path(args.model).name} on {args.data.name}"), encoding="utf-8"
+        )
+        print_sections({f"\nThe report is in {args.report}": []})

@@ -1,0 +1,93 @@
+"""Flags that several commands share."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import DemoTrainerError
+from ..terminal import printable
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_data_options(parser: argparse.ArgumentParser, split: str) -> None:
+    add = parser.add_argument_group("reading the data, where that is not automatic").add_argument
+    add("--format", help="conll, conllu, csv, excel, json, inline, brat, parquet or datasets.")
+    add("--encoding", help="If it is not UTF-8, UTF-16 or Windows-1252.")
+    add("--split", default=split, help=f"Of a saved dataset with several; by default {split}.")
+    add("--tokens_column", help="The column of words: its name, or its number from 1.")
+    add("--tags_column", help="The column of tags, likewise.")
+    add("--tag_names", nargs="+", metavar="TAG", help="The names of integer tags, in id order.")
+    add("--text_columns", nargs="+", metavar="NAME", help="For classification: the column of texts, or two.")
+    add("--label_column", help="For classification: the column of labels.")
+    add("--class_names", nargs="+", metavar="NAME", help="The names of integer labels, in id order.")
+
+
+def corpus_options(args: argparse.Namespace) -> dict[str, Any]:
+    names = ("format", "encoding", "split", "tokens_column", "tags_column")
+    return {"label_names": args.tag_names, **{name: getattr(args, name) for name in names}}
+
+
+def text_options(args: argparse.Namespace) -> dict[str, Any]:
+    names = ("encoding", "split", "text_columns", "label_column")
+    return {"label_names": args.class_names, **{name: getattr(args, name) for name in names}}
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="A folder or Hub id.")
+    add = parser.add_argument_group("running the model").add_argument
+    add("--revision", help="The branch, tag or commit of a Hub model.")
+    add("--device", help="Such as cpu or cuda; by default a GPU if there is one.")
+    add(
+        "--backend",
+        choices=("torch", "onnx"),
+        default="torch",
+        help="onnx runs the files of `demo-trainer export`.",
+    )
+    add("--dtype", choices=("float32", "bfloat16", "float16", "int8"), help="int8 needs --backend onnx.")
+    add("--batch_size", type=positive, help="The most inputs per call of the model.")
+
+
+def load_model(args: argparse.Namespace) -> Any:
+    import torch
+
+    from ..analysis.models import load_any
+    from ..experiments.process import quiet_libraries, tune_process
+
+    tune_process()
+    try:
+        torch.empty(0, device=args.device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise DemoTrainerError(
+            f"The device {args.device!r} cannot be used here. Try --device cpu."
+        ) from error
+    with quiet_libraries():
+        return load_any(
+            args.model,
+            **{
+                name: getattr(args, name) for name in ("backend", "revision", "device", "dtype", "batch_size")
+            },
+        )
+
+
+def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
+    print(printable("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())))
+
+
+def check_output(path: Path | None, source: Path | None) -> None:
+    """Refuse before any work is done."""
+    if path is not None and (path.is_dir() or not path.parent.is_dir()):
+        raise DemoTrainerError(f"{path} cannot be written. Name a file in a folder that exists.")
+    if (
+        path is not None
+        and source is not None
+        and path.exists()
+        and source.exists()
+        and path.samefile(source)
+    ):
+        raise DemoTrainerError(f"{path} is the input, and would be lost. Write to another file.")

@@ -1,0 +1,120 @@
+"""`demo-trainer predict`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..errors import DemoTrainerError
+from .options import add_model_options, check_output, load_model
+
+_FORMATS = {
+    "text": ".txt",
+    "jsonl": ".jsonl",
+    "conll": ".conll",
+    "html": ".html",
+    "label-studio": ".json",
+    "csv": ".csv",
+}
+_INPUT_FORMATS = {".jsonl": "jsonl", ".json": "table", ".csv": "table", ".tsv": "table", ".xlsx": "table"}
+_READ_AHEAD = 512
+
+
+def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog, description="Label texts from arguments, a file or standard input.", allow_abbrev=False
+    )
+    add_model_options(parser)
+    add = parser.add_argument
+    add("texts", nargs="*", metavar="TEXT", help="For pairs, two arguments make one input.")
+    add("--file", type=Path, help="Read the texts from there. Without it or any TEXT, from standard input.")
+    add(
+        "--input_format",
+        choices=("lines", "document", "jsonl", "table"),
+        help=(
+            "lines: a text per line. document: one text. jsonl, table (CSV, TSV, Excel, JSON): a field "
+            "`text`. By default the file's ending decides."
+        ),
+    )
+    add("--encoding", help="The input's, if it is not UTF-8, UTF-16 or Windows-1252.")
+    add("--format", choices=_FORMATS, help="By default the ending of --output_file decides, or else text.")
+    add("--output_file", type=Path, help="By default standard output.")
+    add("--color", choices=("auto", "always", "never"), default="auto", help="auto: in a terminal.")
+    args = parser.parse_intermixed_args(argv)
+    if args.texts and args.file:
+        parser.error("give texts or --file, not both")
+    if args.file and (args.file.is_dir() or not args.file.exists()):
+        raise DemoTrainerError(f"{args.file} is not a file. Check the path.")
+    check_output(args.output_file, args.file)
+    suffix = args.output_file.suffix.lower() if args.output_file else None
+    _predict(
+        args, args.format or next((name for name, ending in _FORMATS.items() if ending == suffix), "text")
+    )
+
+
+def _predict(args: argparse.Namespace, format: str) -> None:
+    from ..analysis.writers import Writer
+    from ..data.inputs import as_they_arrive
+    from ..data.report import ReadReport
+    from ..data.texts import FIELDS
+
+    model, report = load_model(args), ReadReport()
+    in_terminal = not args.output_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    colour = args.color == "always" or (args.color == "auto" and in_terminal)
+    if hasattr(model, "demonstration"):
+        writer = Writer(format, model.labels.types, model.demonstration.word_pattern, colour=colour)
+    elif format == "conll":
+        raise DemoTrainerError("CoNLL has a tag per word, and this is a classifier. Choose jsonl or csv.")
+    else:
+        writer = Writer(format, model.labels, None, model.members[0].prompt.texts, colour)
+    fields = FIELDS[writer.texts]
+    with ExitStack() as stack:
+        inputs = _inputs(args, fields, report)
+        out: Any = sys.stdout
+        if args.output_file:
+            # The mark tells Excel that the file is UTF-8.
+            out = stack.enter_context(
+                args.output_file.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8")
+            )
+        elif format != "text" and hasattr(out, "reconfigure"):
+            out.reconfigure(encoding="utf-8")
+        out.write(writer.start())
+        for batch in as_they_arrive(inputs, _READ_AHEAD):
+            texts = [one["text"] if len(fields) == 1 else (one["text_a"], one["text_b"]) for one in batch]
+            out.writelines(
+                writer.write(one, found) for one, found in zip(batch, model.stream(texts), strict=True)
+            )
+            out.flush()
+        out.write(writer.end())
+    report.warn()
+
+
+def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Iterator[dict[str, Any]]:
+    from ..data import inputs
+    from ..data.files import stream_lines
+
+    if args.texts:
+        if len(args.texts) % len(fields):
+            raise DemoTrainerError("This model takes pairs. Give two texts for each input.")
+        return (
+            dict(zip(fields, args.texts[at:], strict=False)) for at in range(0, len(args.texts), len(fields))
+        )
+    suffix = Path(args.file.name.removesuffix(".gz")).suffix.lower() if args.file else ""
+    kind, name = args.input_format or _INPUT_FORMATS.get(suffix, "lines"), str(args.file or "standard input")
+    if (kind == "table" and not args.file) or (kind == "document" and len(fields) == 2):
+        raise DemoTrainerError(
+            "A table needs --file, and a model for pairs cannot read a document. Choose lines or jsonl."
+        )
+    if kind == "table":
+        return inputs.from_table(args.file, fields, args.encoding, report)
+    # A file of its own: Python aborts at exit if a thread still waits on sys.stdin.
+    file = open(args.file or sys.stdin.fileno(), "rb", closefd=bool(args.file))  # noqa: SIM115
+    lines = stream_lines(file, name, args.encoding, report)
+    if kind == "document":
+        return inputs.as_document(lines, name)
+    return (
+        inputs.from_json_lines(lines, name, fields) if kind == "jsonl" else inputs.from_lines(lines, fields)
+    )

@@ -1,0 +1,262 @@
+"""Files with one word per row: CoNLL columns, and tables with or without a header."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from ...errors import DataError
+from ..files import Row
+from ..report import ReadReport
+from ..schemes import OUTSIDE, TagReader, is_outside, looks_like_tag
+from ..tables import LINES_ABOVE_HEADER, Cells, quoted_cells, quotes_are_text, split_cells
+
+_WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
+_TAG_NAMES = ("ner_tag", "ner_tags", "ner", "ne", "entity", "tag", "tags", "label", "labels", "bio", "iob")
+_SENTENCE_NAME = re.compile(r"(sentence|sent)[ _.-]?(#|id|idx|index|no\.?|nr|num|number)?")
+_DOCUMENT_MARKER = re.compile(r"-DOCSTART-|#(begin|end) document", re.IGNORECASE)
+_NO_TAG = ("_", "-")
+
+
+def named_columns(
+    header: Sequence[str], tokens_column: str | None, tags_column: str | None
+) -> tuple[int, int] | None:
+    """Where a header has the words and the tags."""
+    names = [name.strip().lower() for name in header]
+
+    def find(given: str | None, usual: Sequence[str]) -> int | None:
+        wanted = [given.lower()] if given and not given.isdecimal() else usual
+        return next((names.index(name) for name in wanted if name in names), None)
+
+    word, tag = find(tokens_column, _WORD_NAMES), find(tags_column, _TAG_NAMES)
+    return None if word is None or tag is None else (word, tag)
+
+
+def split_columns(path: Path, lines: list[str]) -> Cells:
+    """By tabs or spaces; or by commas or semicolons, if the tags stand behind those."""
+    sample = [line.strip() for line in lines[:200] if line.strip(" \t,;")]
+    for delimiter in ",;":
+        ends = (
+            [cell.strip('" ') for cell in line.split(delimiter)]
+            for line in sample
+            if delimiter in line and "\t" not in line
+        )
+        if 2 * sum(
+            any(re.fullmatch(r"[Oo]|[A-Za-z][-_]\S+", cell) for cell in (row[0], *row[-2:])) for row in ends
+        ) > len(sample):
+            return split_cells(path, lines, delimiter)
+    cells = [(number, split_line(line)) for number, line in enumerate(lines, 1)]
+    # Some programs quote every cell, and a spreadsheet writes the word " as """".
+    all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for _, row in cells[:3] for cell in row)
+    if (all_quoted and any('"O"' in row for _, row in cells)) or (
+        any('""""' in row for _, row in cells) and not quotes_are_text(cells)
+    ):
+        return list(quoted_cells(path, lines, 0, "\t"))
+    return cells
+
+
+def split_line(line: str) -> list[str]:
+    # Only tabs and ASCII spaces separate: a no-break or ideographic space can be a word.
+    line = line.rstrip(" \t")
+    if "\t" in line:
+        return [cell.strip(" ") for cell in line.split("\t")]
+    return [cell for cell in line.split(" ") if cell]
+
+
+def read_columns(
+    path: Path,
+    cells: Cells,
+    report: ReadReport,
+    tokens_column: str | None = None,
+    tags_column: str | None = None,
+) -> Iterator[Row]:
+    """`tokens_column` and `tags_column` are names in the header, or numbers from 1."""
+    cells = [(number, _trimmed(row)) for number, row in cells]
+    named, header = None, []
+    for at, (_, row) in enumerate(cells[:LINES_ABOVE_HEADER]):
+        if any(map(looks_like_tag, row)):
+            break
+        if named := named_columns(row, tokens_column, tags_column):
+            header, cells = row, [entry for entry in cells[at + 1 :] if entry[1] != row]
+            break
+    sentences = _skip_comments(path, _sentences(cells, header), report)
+    entries = [entry for sentence in sentences for entry in sentence]
+    if not entries:
+        return
+    width = _check_width(path, entries, len(header), max(named) + 1 if named else 0)
+    word, tag = named or (None, None)
+    word, tag = _numbered(path, tokens_column, width, word), _numbered(path, tags_column, width, tag)
+    if tag is None:
+        tag = _tag_column(path, sentences, width, report)
+    if word is None:
+        word = _word_column(path, entries, width, tag)
+    if not any(row[word] for _, row in entries):
+        raise DataError(f"{path}, line {entries[0][0]}: the column of words is empty. Remove it.")
+    if broken := next((number for number, row in entries if "\n" in row[word]), None):
+        raise DataError(
+            f'{path}, line {broken}: a word in quotes runs over several lines. Write the word " as """".'
+        )
+    if word > 0 and not header:
+        sentences = _mend_by_index(sentences)
+    if len(sentences) == 1 and any(row[word] == "." for _, row in entries[:-1]):
+        report.note("undivided", f"{path}, line {entries[0][0]}")
+    _check_tags(path, [(number, row[tag]) for number, row in entries])
+    tagged = [
+        [(number, OUTSIDE if row[tag] in _NO_TAG else row[tag]) for number, row in one] for one in sentences
+    ]
+    _note_cut_entities(path, tagged, report)
+    for sentence, tags in zip(sentences, tagged, strict=True):
+        fields = {"tokens": [row[word] for _, row in sentence], "ner_tags": [tag for _, tag in tags]}
+        yield Row(f"{path}, line {sentence[0][0]}", fields)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    row = [cell.strip(" \t") for cell in row]
+    while row and not row[-1]:
+        row.pop()
+    return row if any(cell.strip() for cell in row) else []
+
+
+def _sentences(cells: Cells, header: list[str]) -> list[Cells]:
+    """A column of sentence numbers, which may be filled in on first words only, overrules empty rows."""
+    column = next((at for at, name in enumerate(header) if _SENTENCE_NAME.fullmatch(name.lower())), None)
+    sentences: list[Cells] = [[]]
+    current = None
+    for number, row in cells:
+        if column is not None and row[column : column + 1] not in ([], [""], [current]):
+            current = row[column]
+            sentences.append([])
+        if any(map(_DOCUMENT_MARKER.match, [" ".join(row[:2]), *row[1:2]])) or (not row and column is None):
+            sentences.append([])
+        elif row:
+            sentences[-1].append((number, row))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _skip_comments(path: Path, sentences: list[Cells], report: ReadReport) -> list[Cells]:
+    """A comment stands above a sentence's words, starts with `#`, and has no tag where words have theirs."""
+    rows = [row for sentence in sentences for _, row in sentence if not row[0].startswith("#")]
+    width, last_cells = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2, {row[-1] for row in rows}
+
+    def is_comment(row: list[str]) -> bool:
+        is_word = (
+            len(row) == width
+            and (row[-1] in last_cells or any(map(looks_like_tag, row[1:])))
+            and "=" not in row[1:]
+        )
+        return row[0].startswith("#") and not is_word and (len(row) > 1 or not row[0][1:].isalnum())
+
+    kept = []
+    for sentence in sentences:
+        count = next((at for at, (_, row) in enumerate(sentence) if not is_comment(row)), len(sentence))
+        report.note("comment", f"{path}, line {sentence[0][0]}", count)
+        kept += [sentence[count:]] if sentence[count:] else []
+    return kept
+
+
+def _check_width(path: Path, entries: Cells, named: int, needed: int) -> int:
+    """Under a header, the cells behind the word and the tag may be empty."""
+    width = named or max(2, Counter(len(row) for _, row in entries).most_common(1)[0][0])
+    for number, row in entries:
+        if not (needed or width) <= len(row) <= width:
+            raise DataError(
+                f"{path}, line {number}: expected {width} columns, found {len(row)}: {' '.join(row)[:80]!r}. "
+                "Write one word per line with its tag, separated by a tab if either holds a space, and leave "
+                "a blank line between sentences. Or write sentences such as: [Ada](person) wrote."
+            )
+        row += [""] * (width - len(row))
+    return width
+
+
+def _numbered(path: Path, given: str | None, width: int, found: int | None) -> int | None:
+    if given is None or (found is not None and not given.isdecimal()):
+        return found
+    if given not in map(str, range(1, width + 1)):
+        raise DataError(
+            f"{path}: there is no column {given!r}. Give a name of its header, or a number from 1 to {width}."
+        )
+    return int(given) - 1
+
+
+def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadReport) -> int:
+    """The last column of tags that is not of chunks; but of two nested layers, the outer one."""
+    columns = [Counter(row[at] for sentence in sentences for _, row in sentence) for at in range(width)]
+
+    def holds_tags(column: Counter[str]) -> bool:
+        # Half will do: a column with a typing error must be refused, not passed over.
+        tags = sum(count for cell, count in column.items() if looks_like_tag(cell))
+        return tags > 0 and 2 * (tags + sum(column[cell] for cell in _NO_TAG)) > column.total()
+
+    def types(at: int) -> set[str]:
+        return {cell[2:] for cell in columns[at] if looks_like_tag(cell) and not is_outside(cell)}
+
+    found = [at for at, column in enumerate(columns) if holds_tags(column)]
+    last = width - 1
+    if last not in found and not (found and "NP" not in types(found[-1])):
+        is_bare = any(map(is_outside, columns[last])) or all(map(str.isdigit, columns[last]))
+        return last if is_bare or not found else found[-1]
+    layers = [at for at in found if "NP" not in types(at) and (at or len(found) == 1)] or found
+    chosen = layers[-1]
+    if len(layers) > 1 and (not types(chosen) or types(chosen) & types(layers[-2])):
+        chosen = layers[-2]
+    for other in (at for at in layers if at != chosen):
+        reader = TagReader(columns[other])
+        for sentence in sentences:
+            spans = reader.spans(OUTSIDE if row[other] in _NO_TAG else row[other] for _, row in sentence)
+            report.note("other_layer", f"{path}, line {sentence[0][0]}", len(spans))
+    return chosen
+
+
+def _word_column(path: Path, entries: Cells, width: int, tag: int) -> int:
+    """The first that does not number the words or the sentences; the last, if the tag comes first."""
+    others = [at for at in range(width) if at != tag][:: -1 if tag == 0 else 1]
+    for at in others:
+        cells = [row[at] for _, row in entries]
+        if len(cells) == 1 or not (
+            all(map(str.isdigit, cells)) or (at > tag > 0 and all(map(looks_like_tag, cells)))
+        ):
+            return at
+    raise DataError(
+        f"{path}, line {entries[0][0]}: no column holds words. Add one, or name it with tokens_column."
+    )
+
+
+def _mend_by_index(sentences: list[Cells]) -> list[Cells]:
+    """Where the words are numbered anew in each sentence, an empty row within that count ends nothing."""
+    starts = [sentence[0][1][0] for sentence in sentences]
+    if starts.count("0") + starts.count("1") < 2:
+        return sentences
+    mended = sentences[:1]
+    for sentence in sentences[1:]:
+        numbers = [row[0] for _, row in (*mended[-1][-2:], *sentence[:2])]
+        if all(re.fullmatch(r"\d{1,9}", one) for one in numbers) and all(
+            int(b) == int(a) + 1 for a, b in pairwise(numbers)
+        ):
+            mended[-1] += sentence
+        else:
+            mended.append(sentence)
+    return mended
+
+
+def _check_tags(path: Path, entries: list[tuple[int, str]]) -> None:
+    tags = {tag for _, tag in entries} - {*_NO_TAG, "0"}
+    if all(map(looks_like_tag, tags)) or all(map(str.isdigit, tags)):
+        return
+    if "" in tags or any(tag[:2].upper() == "B-" for tag in tags) or not any(map(is_outside, tags)):
+        number, tag = next(entry for entry in entries if entry[1] in tags and not looks_like_tag(entry[1]))
+        raise DataError(
+            f"{path}, line {number}: {tag!r:.60} is not a tag. "
+            f"Write tags such as O, B-PER and I-PER, or choose "
+            "their column with tags_column. Or write sentences such as: [Ada](person) wrote."
+        )
+
+
+def _note_cut_entities(path: Path, sentences: list[list[tuple[int, str]]], report: ReadReport) -> None:
+    """In BIO no sentence starts with I-, so one that does follows a stray blank line."""
+    tags = [[tag for _, tag in one] for one in sentences]
+    is_io_or_iob1 = any(is_outside(a) and b.startswith("I-") for one in tags for a, b in pairwise(one))
+    if not is_io_or_iob1 and any(tag.startswith("B-") for one in tags for tag in one):
+        for before, after in pairwise(sentences):
+            if after[0][1][:2] in ("I-", "M-", "E-", "L-") and before[-1][1][2:] == after[0][1][2:]:
+                report.note("cut_entity", f"{path}, line {after[0][0]}")

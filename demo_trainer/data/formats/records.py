@@ -1,0 +1,183 @@
+"""Records with words and tags, or with a text and spans of characters, as annotation tools export them."""
+
+import ast
+import json
+import re
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate, pairwise
+from typing import Any
+
+from ...errors import DataError
+from ..files import Row
+from ..offsets import Offsets, tagged_row
+from ..report import ReadReport
+from ..schemes import Span
+from ..sentences import TOKEN_COLUMNS
+from ..sources import first_of, lower_keys
+from .label_studio import is_task, task_results
+
+_TEXTS = ("text", "sentence", "content", "data")
+_SPANS = ("spans", "entities", "ents", "label", "labels", "annotations", "ner")
+_TYPES = ("label", "labels", "type", "entity_group", "entity", "tag")
+
+
+def with_lists(rows: Sequence[Row]) -> list[Row]:
+    """A table's cells that hold a list, as pandas and Label Studio write them, become lists."""
+
+    def parsed(cell: str) -> Any:
+        for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    value = parse(cell)
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+            # NumPy prints no commas, and Python would join the strings.
+            return cell if "' '" in cell and "', '" not in cell else value
+        return cell or None
+
+    return [
+        Row(
+            place,
+            {key: cell if key.lower() == "text" else parsed(cell.strip()) for key, cell in fields.items()},
+        )
+        for place, fields in rows
+    ]
+
+
+def read_records(
+    rows: Sequence[Row], report: ReadReport, tokens_column: str | None, tags_column: str | None
+) -> Iterator[Row]:
+    """Rows with words and tags pass as they are. The others get those, under the names asked for."""
+    span_keys = [tags_column.lower()] if tags_column else _SPANS
+    has_spans = any(first_of(lower_keys(row.fields), span_keys) is not None for row in rows)
+    for place, stored in rows:
+        if isinstance(stored, list) and len(stored) == 2 and isinstance(stored[1], dict):  # spaCy's pairs.
+            stored, has_spans = {"text": stored[0], **stored[1]}, True
+        fields = lower_keys(stored)
+        if fields.get("answer") in ("reject", "ignore"):
+            report.note("rejected", place)
+        elif not is_task(stored) and _has_tags(fields, tokens_column):
+            yield Row(place, stored)
+        elif row := _from_spans(place, stored, span_keys, has_spans, report):
+            yield Row(
+                place,
+                {
+                    tokens_column or "tokens": row.fields["tokens"],
+                    tags_column or "ner_tags": row.fields["ner_tags"],
+                },
+            )
+
+
+def _has_tags(fields: dict[str, Any], tokens_column: str | None) -> bool:
+    if not isinstance(first_of(fields, _TEXTS), str) or "ner_tags" in fields:
+        return True
+    tokens = first_of(fields, [tokens_column.lower()] if tokens_column else TOKEN_COLUMNS)
+    has_words = isinstance(tokens, list) and not any(isinstance(one, dict) for one in tokens)
+    has_offsets = any(
+        isinstance(one, list | dict)
+        for key in _SPANS
+        if isinstance(fields.get(key), list)
+        for one in fields[key]
+    )
+    has_tag_list = any(
+        isinstance(fields.get(key), list) and fields[key] and isinstance(fields[key][0], str | int)
+        for key in fields
+        if fields[key] is not tokens
+    )
+    return has_words and (has_tag_list or not (has_offsets or first_of(fields, _SPANS) == []))
+
+
+def _from_spans(
+    place: str, stored: dict[str, Any], span_keys: Sequence[str], has_spans: bool, report: ReadReport
+) -> Row | None:
+    fields = lower_keys(stored)
+    if is_task(stored):
+        found = task_results(place, stored, "labels", report)
+        return found and tagged_row(
+            place, text := found[0].get("text", ""), _spans(place, text, found[1]), report
+        )
+    text = first_of(fields, _TEXTS)
+    lists = [fields[key] for key in span_keys if isinstance(fields.get(key), list)]
+    entries: list[Any] = next((one for one in lists if one), [])
+    if "answer" in fields or "_input_hash" in fields:
+        report.format = "prodigy"
+    elif "comments" in fields or (entries and isinstance(entries[0], list) and "label" in fields):
+        report.format = "doccano"
+    if not lists and report.format != "prodigy":
+        if not has_spans or first_of(fields, span_keys) is not None:
+            raise DataError(
+                f'{place}: a text without a list of spans; the fields are {list(stored)}. Add "spans": '
+                "[[start, end, type], ...], or read a classification set with load_texts."
+            )
+        report.note("no_span_field", place)
+    accepted = [one for one in entries if lower_keys(one).get("answer") not in ("reject", "ignore")]
+    report.note("rejected", place, len(entries) - len(accepted))
+    return tagged_row(
+        place, text, _spans(place, text, accepted), report, _own_words(text, fields.get("tokens"))
+    )
+
+
+def _own_words(text: str, tokens: Any) -> Offsets | None:
+    """Prodigy's tokens, if they are in order and cover the text."""
+    if not isinstance(tokens, list) or not all(isinstance(one, dict) for one in tokens):
+        return None
+    offsets = [(_offset(one.get("start")), _offset(one.get("end"))) for one in tokens]
+    edges = [0, *(at for pair in offsets for at in pair), len(text)]
+    if any(type(at) is not int for at in edges) or any(a > b for a, b in pairwise(edges)):
+        return None
+    if any(text[a:b].strip() for a, b in zip(edges[::2], edges[1::2], strict=True)):
+        return None
+    return [(start, end) for start, end in offsets if text[start:end].strip()]
+
+
+def _spans(place: str, text: str, entries: Sequence[Any]) -> list[Span]:
+    @cache
+    def utf16_offsets() -> list[int]:
+        return list(accumulate((1 + (char > "\uffff") for char in text), initial=0))
+
+    spans = []
+    for entry in entries:
+        fields = lower_keys(entry)
+        if isinstance(entry, list | tuple) and len(entry) == 3:
+            fields = dict(zip(("start", "end", "label"), entry, strict=True))
+        start, end = (
+            _offset(first_of(fields, [name, f"{name}_offset", f"{name}_char"])) for name in ("start", "end")
+        )
+        types, quoted = first_of(fields, _TYPES), first_of(fields, ("text", "word"))
+        types = types if isinstance(types, list) else [types]
+        if (
+            type(start) is not int
+            or type(end) is not int
+            or not types
+            or not all(isinstance(one, str) and one.strip() for one in types)
+        ):
+            raise DataError(
+                f"{place}: {entry!r:.80} is not a span. "
+                f"Give its start and end in characters, and its type as text."
+            )
+        if isinstance(quoted, str) and not _is_quoted(text[start:end], quoted):
+            # A browser counts an emoji as two characters.
+            start, end = (bisect_left(utf16_offsets(), at) for at in (start, end))
+            if not _is_quoted(text[start:end], quoted):
+                raise DataError(
+                    f"{place}: the text does not have {quoted!r:.60} at that span's offsets. "
+                    f"Export the file again."
+                )
+        spans += [Span(start, end, type_.strip()) for type_ in types]
+    return spans
+
+
+def _offset(value: Any) -> Any:
+    """pandas and spreadsheets turn 5 into 5.0 or "5"."""
+    match = re.fullmatch(r"(\d{1,12})(\.0)?", str(value)) if isinstance(value, str | float) else None
+    return int(match[1]) if match else value
+
+
+def _is_quoted(found: str, quoted: str) -> bool:
+    return found.split() in (
+        quoted.split(),
+        quoted.replace("\\n", "\n").split(),
+    )  # Label Studio spells out \n.

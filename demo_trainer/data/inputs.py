@@ -1,0 +1,90 @@
+"""Unlabelled inputs, read as a stream."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from queue import Queue
+from threading import Thread
+from typing import Any, TypeVar
+
+from ..errors import DataError
+from .files import Row, check_record_size, read_json
+from .report import ReadReport
+from .sources import Source
+from .tables import table_rows
+
+Item = TypeVar("Item")
+
+
+def from_lines(lines: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """Each line is a text, or two with a tab between them."""
+    for place, line in lines:
+        texts = line.split("\t") if len(fields) == 2 else [line]
+        if len(texts) != len(fields):
+            raise DataError(f"{place}: this model takes pairs. Write two texts with one tab between them.")
+        yield dict(zip(fields, texts, strict=True))
+
+
+def as_document(lines: Iterable[Row], name: str) -> Iterator[dict[str, Any]]:
+    parts, size = [], 0
+    for _, line in lines:
+        parts.append(line)
+        check_record_size(name, size := size + len(line))
+    yield {"text": "\n".join(parts)}
+
+
+def from_json_lines(lines: Iterable[Row], name: str, fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+    for number, (_, line) in enumerate(lines, 1):
+        yield from with_texts(read_json(name, line, number), fields)
+
+
+def from_table(
+    path: Path, fields: Sequence[str], encoding: str | None, report: ReadReport
+) -> Iterator[dict[str, Any]]:
+    """A CSV, TSV, Excel or JSON file, which is read whole."""
+    source = Source(path, encoding, report)
+    if source.container == "json":
+        return with_texts(source.records(), fields)
+    cells = source.table(lambda names: set(fields) <= {name.lower() for name in names})
+    if cells is None:
+        raise DataError(
+            f"{path}: has no header with the columns {list(fields)}. Add one, or pass --input_format lines."
+        )
+    return with_texts(table_rows(path, cells), fields)
+
+
+def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """Records keep their other fields, such as an id."""
+    for place, record in rows:
+        named = (
+            {key.lower() if key.lower() in fields else key: value for key, value in record.items()}
+            if isinstance(record, dict)
+            else {}
+        )
+        if not all(isinstance(named.get(name), str) for name in fields):
+            raise DataError(f"{place}: expected an object with the text fields {list(fields)}. Add them.")
+        yield named
+
+
+def as_they_arrive(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
+    """Batches of whatever is there already: full ones from a file, and single lines from a slow pipe."""
+    queue: Queue[tuple[bool, Any]] = Queue(most)
+
+    def read() -> None:
+        try:
+            for item in items:
+                queue.put((True, item))
+            queue.put((False, None))
+        except Exception as error:
+            queue.put((False, error))
+
+    Thread(target=read, daemon=True).start()
+    while True:
+        entries = [queue.get()]
+        while entries[-1][0] and len(entries) < most and not queue.empty():
+            entries.append(queue.get())
+        if batch := [item for is_item, item in entries if is_item]:
+            yield batch
+        if not entries[-1][0]:
+            if entries[-1][1] is not None:
+                raise entries[-1][1]
+            return

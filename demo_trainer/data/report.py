@@ -1,0 +1,57 @@
+"""What reading a file found, and every place where a rule had to decide."""
+
+import logging
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+logger = logging.getLogger(__name__)
+
+# docs/data.md lists these too.
+RULES = {
+    "legacy_encoding": "not UTF-8, so read as Windows-1252; name another with encoding",
+    "comment": "comment lines are skipped",
+    "cut_entity": "an entity goes on after a blank line, and is read as two; remove that line",
+    "undivided": "no empty row or sentence number divides the words, so they are read as one sentence",
+    "similar_names": "names differ only in letter case or punctuation, and count as different",
+    "other_layer": "spans of a second tag column are left out; choose the column with tags_column",
+    "overlap": "a span overlaps a longer or earlier one, and is left out",
+    "widened": "a span starts or ends inside a word, and is widened to the whole word",
+    "word_split": "a span starts or ends at punctuation inside a word, which is split there",
+    "blank_span": "a span holds no word, and is left out",
+    "fragments": "a span has several fragments, and each becomes an entity",
+    "rejected": "a rejected, ignored or cancelled record is left out",
+    "unannotated": "a record that nobody has annotated is left out",
+    "several_annotations": "a record has several annotations; the ground truth, or else the last, is taken",
+    "no_span_field": "a record has no field of spans, and is read as having no entity",
+    "blank_text": "a record has no word, and is left out",
+    "not_markup": "brackets look like markup but are read as text; write [words](type) without a space",
+    "other_sheet": "only the first sheet with a fitting header is read",
+}
+_HARMLESS = ("comment",)
+
+
+@dataclass
+class ReadReport:
+    format: str = "rows"
+    counts: Counter[str] = field(default_factory=Counter)
+    first_places: dict[str, str] = field(default_factory=dict)
+
+    def note(self, rule: str, place: str, count: int = 1) -> None:
+        if count:
+            self.counts[rule] += count
+            self.first_places.setdefault(rule, place)
+
+    def note_similar(self, source: str, names: Collection[str]) -> None:
+        plain = {name: unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in names}
+        spellings = Counter(plain.values())
+        similar = sorted(name for name in names if spellings[plain[name]] > 1)
+        self.note("similar_names", f"{source}, {similar}", len(similar))
+
+    def describe(self, rule: str) -> str:
+        return f"{self.first_places[rule]}: {RULES[rule]} ({self.counts[rule]} in all)."
+
+    def warn(self) -> None:
+        for rule in self.counts:
+            logger.log(logging.DEBUG if rule in _HARMLESS else logging.WARNING, "%s", self.describe(rule))

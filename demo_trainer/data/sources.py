@@ -1,0 +1,106 @@
+"""Opening whatever a user names, as far as that is the same for tagging and classification."""
+
+import io
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset, DatasetDict, load_from_disk
+from pyarrow import parquet
+
+from ..errors import DataError
+from .files import Row, decode, looks_like_json, read_bytes, read_json, split_lines
+from .report import ReadReport
+from .sentences import memory_rows
+from .tables import Cells, IsHeader, find_sheet, find_table
+
+_MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel"}
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass
+class Source:
+    """A file or folder. It is read once, however many formats are tried on it."""
+
+    path: Path
+    encoding: str | None = None
+    report: ReadReport = field(default_factory=ReadReport)
+
+    @cached_property
+    def data(self) -> bytes:
+        return read_bytes(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, self.path, self.encoding, self.report)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.path, self.text)
+
+    @cached_property
+    def container(self) -> str:
+        """`datasets`, `folder`, `parquet`, `excel`, `json` or `text`."""
+        if self.path.is_dir():
+            return (
+                "datasets"
+                if any((self.path / name).is_file() for name in ("state.json", "dataset_dict.json"))
+                else "folder"
+            )
+        if self.data.startswith(_OLD_EXCEL):
+            raise DataError(
+                f"{self.path}: this is an old Office file, or has a password. Save it as .xlsx or CSV."
+            )
+        if kind := next((name for magic, name in _MAGIC.items() if self.data.startswith(magic)), None):
+            return kind
+        return (
+            "json" if looks_like_json(self.text) or {".json", ".jsonl"} & set(self.path.suffixes) else "text"
+        )
+
+    def records(self) -> list[Row]:
+        return list(read_json(self.path, self.text))
+
+    def table(self, is_header: IsHeader) -> Cells | None:
+        if self.container == "excel":
+            return find_sheet(self.path, self.data, is_header, self.report)
+        return find_table(self.path, self.lines, is_header)
+
+    def dataset(self, split: str) -> Dataset:
+        """A Parquet file, or a folder that `save_to_disk` wrote."""
+        try:
+            if self.path.is_dir():
+                stored = load_from_disk(os.fspath(self.path))
+            else:
+                stored = Dataset(parquet.read_table(io.BytesIO(self.data)))
+        except DataError:
+            raise
+        except Exception as error:  # Arrow and datasets share no base class.
+            raise DataError(
+                f"{self.path}: cannot be read as a stored dataset ({error}). Save it again."
+            ) from error
+        return choose_split(stored, split)
+
+    def rows_of(self, dataset: Dataset) -> list[Row]:
+        try:
+            return [Row(f"{self.path}, {place}", fields) for place, fields in memory_rows(dataset)]
+        except Exception as error:  # Arrow checks the bytes of a text only now.
+            raise DataError(f"{self.path}: is damaged ({error}). Save it again.") from error
+
+
+def choose_split(dataset: Any, split: str) -> Any:
+    if not isinstance(dataset, DatasetDict):
+        return dataset
+    if split not in dataset:
+        raise DataError(f"There is no split {split!r}. Choose one of {list(dataset)}.")
+    return dataset[split]
+
+
+def lower_keys(fields: Any) -> dict[str, Any]:
+    return {str(key).lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
+
+
+def first_of(fields: dict[str, Any], names: Sequence[str]) -> Any:
+    return next((fields[name] for name in names if fields.get(name) is not None), None)

@@ -1,0 +1,39 @@
+"""Measure reading and `demo-trainer predict` at a usual size and at ten times that.
+
+python recipes/measure_growth.py my-tagger
+"""
+
+import argparse
+
+from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading
+from demo_trainer.hub.cards import table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="A tagger or a classifier of single texts.")
+    parser.add_argument("--read", type=int, default=1000, help="Sentences in the smaller file that is read.")
+    parser.add_argument(
+        "--predict", type=int, default=500, help="Lines in the smaller file that is labelled."
+    )
+    args = parser.parse_args()
+
+    start, *predicting = measure_predicting(args.model, args.predict)
+    for one in predicting:
+        one["seconds"] -= start["seconds"]
+    rows = [
+        [
+            title,
+            f"{small['sentences']} and {large['sentences']}",
+            f"{small['seconds']:.2f} and {large['seconds']:.2f}",
+            f"{large['seconds'] / small['seconds']:.1f}",
+            f"{small['megabytes']:.0f} and {large['megabytes']:.0f}",
+        ]
+        for title, (small, large) in {**measure_reading(args.read), "predict": predicting}.items()
+    ]
+    print(table(["Work", "Sentences", "Seconds", "Ratio", "Peak MB"], rows))
+    print(f"\npredict also takes {start['seconds']:.1f} s to start.")
+
+
+if __name__ == "__main__":
+    main()
