@@ -27,7 +27,7 @@ def main() -> None:
             f"{small['sentences']} and {large['sentences']}",
             f"{small['seconds']:.2f} and {large['seconds']:.2f}",
             f"{large['seconds'] / small['seconds']:.1f}",
-            f"{small['megabytes']:.0f} and {large['megabytes']:.0f}",
+            f"{small['megabytes']:.1f} and {large['megabytes']:.1f}",
         ]
         for title, (small, large) in {**measure_reading(args.read), "predict": predicting}.items()
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from datasets import ClassLabel, Dataset, Features, List, Value, load_dataset
 
 from ..errors import DataError
+from .files import without_garbage_collection
 from .formats.detection import read_file
 from .formats.inline import read_inline
 from .formats.records import read_records
@@ -36,6 +37,7 @@ _FILE_SUFFIXES = (
 )
 
 
+@without_garbage_collection()
 def load_corpus(
     source: Any,
     *,
@@ -87,6 +89,7 @@ def load_corpus(
     return to_dataset(sentences, types)
 
 
+@without_garbage_collection()
 def read_corpus(
     source: Any,
     *,

@@ -1,12 +1,14 @@
 """From a file's bytes to lines and JSON records, within stated limits."""
 
 import codecs
+import gc
 import gzip
 import io
 import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -40,21 +42,33 @@ class Row(NamedTuple):
     fields: Any
 
 
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Reading makes millions of lists and no cycles. Searching those for cycles only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def read_bytes(path: Path) -> bytes:
     """A plain or gzipped file's content."""
     try:
         with path.open("rb") as file:
             stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
-            parts, size = [], path.stat().st_size
-            while size <= MAX_FILE_BYTES and (part := stream.read(2**24)):
-                parts.append(part)
-                size = sum(map(len, parts))
+            check_file_size(path, path.stat().st_size)
+            content = io.BytesIO()
+            while part := stream.read(2**16):
+                content.write(part)
+                check_file_size(path, content.tell())
     except (OSError, EOFError, zlib.error) as error:
         raise DataError(
             f"{path}: cannot be read ({error}). Check the path, and that the file is whole."
         ) from error
-    check_file_size(path, size)
-    return b"".join(parts)
+    return content.getvalue()
 
 
 def check_file_size(path: Path, size: int) -> None:

@@ -12,7 +12,7 @@ from datasets import ClassLabel, Dataset, Features, Value
 
 from ..errors import DataError
 from .corpus import resolve_source, source_name
-from .files import Row
+from .files import Row, without_garbage_collection
 from .formats.label_studio import is_task, task_results
 from .report import ReadReport
 from .sentences import find_column, memory_rows
@@ -80,6 +80,7 @@ def load_texts(
     return texts_to_dataset(examples, names)
 
 
+@without_garbage_collection()
 def read_examples(
     source: Any,
     *,

@@ -1,14 +1,19 @@
 """Loading an encoder's weights, and reading off how long its inputs may be."""
 
 import inspect
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from transformers.utils import logging as transformers_logging
+
 from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
 from ..demonstrations.record import given_options
 from ..errors import CheckpointError
+
+logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
 HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")
@@ -19,6 +24,9 @@ def load_weights(
 ) -> tuple[Any, list[str]]:
     """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
     options = {"dtype": "float32", **given_options(kwargs)}
+    # Its table of missing and unexpected weights reads like a fault whenever a model gets a new head.
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()
     try:
         model, report = auto_class.from_pretrained(name_or_path, output_loading_info=True, **options)
     except Exception as error:  # Damaged weights raise safetensors' own error.
@@ -26,7 +34,18 @@ def load_weights(
             f"No model could be loaded from {name_or_path}. Check the path or Hub id, and that the files "
             f"are whole. {error}"
         ) from error
-    return model, sorted(report["missing_keys"])
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+    missing = sorted(report["missing_keys"])
+    prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
+    if untrained := [name for name in missing if name.startswith(prefix) and "pooler" not in name]:
+        logger.warning(
+            "%s lacks %d weights of the encoder, such as %s. They start at random.",
+            name_or_path,
+            len(untrained),
+            untrained[0],
+        )
+    return model, missing
 
 
 def first_model(model_init: Callable[..., Any]) -> Any:

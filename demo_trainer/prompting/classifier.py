@@ -17,6 +17,7 @@ from ..demonstrations.record import find_record, is_count, read_record, record_t
 from ..demonstrations.tokenizer import load_stock_tokenizer
 from ..errors import CheckpointError, DataError
 from ..hub.checkpoints import MEMBER_FOLDER
+from ..hub.inference import inference, tokens_per_batch
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from .card import classifier_card
@@ -45,13 +46,13 @@ class Member:
     def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
         prompt, device = self.prompt, self.model.device
         logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
-        with self._lock, torch.inference_mode():
+        with self._lock, inference(device):
             self.model.eval()
             queries = encode_queries(prompt, rows, self.tokenizer)
             if report:
                 report_cuts(queries, prompt.max_length)
             lengths = [len(one.ids) + prompt.max_length - 2 - prompt.room for one in queries]
-            for indices in length_batches(lengths, 1024 if device.type == "cpu" else 32768, batch_size):
+            for indices in length_batches(lengths, tokens_per_batch(device), batch_size):
                 batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
                 batch = {name: values.to(device) for name, values in batch.items()}
                 logits[indices] = (

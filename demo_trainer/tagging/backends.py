@@ -1,16 +1,14 @@
 """Running a trained model on padded batches."""
 
-from contextlib import nullcontext
 from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
-from torch.overrides import TorchFunctionMode
 
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError
+from ..hub.inference import inference, tokens_per_batch
 from .shared_attention import CachedPrefix, supports_sharing
 
 
@@ -45,19 +43,6 @@ def inference_module(model: Any, demonstration: Demonstration) -> nn.Module:
     return CachedPrefix(model, demonstration.prefix_ids, demonstration.position_offset).eval()
 
 
-class _NativeGelu(TorchFunctionMode):
-    """Keeps GELU away from oneDNN, in this thread only.
-
-    oneDNN caches a kernel for every shape of batch. Those small, lasting allocations fragment the heap,
-    and a stream's memory then grows by hundreds of megabytes. It takes only contiguous tensors.
-    """
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is functional.gelu and args[0].ndim > 1:
-            return func(args[0].mT, *args[1:], **(kwargs or {})).mT
-        return func(*args, **(kwargs or {}))
-
-
 class TorchBackend:
     """Follows the model: if it is moved or trained further, the cached demonstration is computed again."""
 
@@ -65,12 +50,11 @@ class TorchBackend:
         self._model = model
         self._demonstration = demonstration
         self._module = inference_module(model, demonstration)
-        self._witness = self._sample_weights().clone()
+        self._witness = self._sample_weights()
 
     @property
     def tokens_per_batch(self) -> int:
-        # A CPU is fastest while the activations fit in its cache; an accelerator needs more work at once.
-        return 1024 if self._model.device.type == "cpu" else 32768
+        return tokens_per_batch(self._model.device)
 
     def _sample_weights(self) -> Tensor:
         # Fused optimisers change weights without raising their version counters, so compare values.
@@ -84,6 +68,6 @@ class TorchBackend:
             or not now.equal(before)
         ):
             self._module, self._witness = inference_module(self._model, self._demonstration), now
-        with torch.inference_mode(), _NativeGelu() if now.device.type == "cpu" else nullcontext():
+        with inference(now.device):
             inputs = (torch.from_numpy(array).to(now.device) for array in (input_ids, attention_mask))
             return self._module(*inputs).float().cpu().numpy()

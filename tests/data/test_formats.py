@@ -1,6 +1,8 @@
 """Every format, written by the test from the same sentences, and then saved as people save files."""
 
 import csv
+import gc
+import gzip
 import io
 import json
 import re
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from demo_trainer import DemoTrainerError, load_corpus, load_texts
+from demo_trainer.data import files
 from demo_trainer.data.corpus import read_corpus
 from demo_trainer.data.formats.inline import write_inline
 from demo_trainer.data.kinds import data_kind
@@ -463,3 +466,10 @@ def test_real_samples(corpora, name):
 def test_real_samples_that_cannot_load_say_why(corpora, name, reason):
     with pytest.raises(DemoTrainerError, match=reason):
         load_corpus(corpora.parent / "formats" / name)
+
+
+def test_a_file_that_unpacks_beyond_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
+    with pytest.raises(DemoTrainerError, match="more than 1,000 bytes"):
+        read(tmp_path, gzip.compress(b"a O\n" * 251))
+    assert gc.isenabled()

@@ -7,6 +7,7 @@ from transformers import AutoModelForTokenClassification, EarlyStoppingCallback,
 
 from demo_trainer import Demonstration, DemoTrainer, DemoTrainerError, Tagger
 from demo_trainer.demonstrations.modes import MODES
+from demo_trainer.tagging.models import load_model
 from tests import tiny
 from tests.tiny import row
 
@@ -166,3 +167,10 @@ def test_training_goes_on_with_the_checkpoints_demonstration(trained, held_out, 
     assert Demonstration.from_pretrained(tmp_path) == Demonstration.from_pretrained(trained())
     with pytest.raises(DemoTrainerError, match=r"types \['CAR'\]"):
         tiny.trainer(trained(), [row("Toyota/B-CAR")], tmp_path)
+
+
+def test_missing_encoder_weights_get_a_warning_and_a_new_head_none(base, caplog):
+    load_model(base())
+    assert not caplog.text
+    load_model(base(), num_hidden_layers=3)
+    assert "lacks 16 weights of the encoder" in caplog.text

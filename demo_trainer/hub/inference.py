@@ -1,0 +1,33 @@
+"""Running a trained model on a stream of batches."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import torch
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
+
+
+def tokens_per_batch(device: torch.device) -> int:
+    # A CPU is fastest while the activations fit in its cache; an accelerator needs more work at once.
+    return 1024 if device.type == "cpu" else 32768
+
+
+@contextmanager
+def inference(device: torch.device) -> Iterator[None]:
+    with torch.inference_mode(), _NativeGelu() if device.type == "cpu" else nullcontext():
+        yield
+
+
+class _NativeGelu(TorchFunctionMode):
+    """Keeps GELU away from oneDNN, in this thread only.
+
+    oneDNN caches a kernel for every shape of batch. Those small, lasting allocations fragment the heap,
+    and a stream's memory then grows by hundreds of megabytes. It takes only contiguous tensors.
+    """
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is functional.gelu and args[0].ndim > 1:
+            return func(args[0].mT, *args[1:], **(kwargs or {})).mT
+        return func(*args, **(kwargs or {}))
