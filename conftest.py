@@ -21,6 +21,12 @@ def pytest_runtest_setup(item):
         pytest.skip("needs CUDA")
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    """A head that starts at random must not depend on which tests ran before."""
+    torch.manual_seed(0)
+
+
 @pytest.fixture(scope="session")
 def support():
     return load_embedded("train")
