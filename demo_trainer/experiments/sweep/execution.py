@@ -19,7 +19,7 @@ from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
 from ...tagging.tagger import Tagger
 from ..classification_run import ClassificationJob, run_classification
-from ..process import choose_precision, describe_hardware, quiet_libraries
+from ..process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
 from ..setfit_run import run_setfit
 from ..sources.manifest import is_pinned
 from ..tagging_run import TaggingJob, run_tagging
@@ -123,7 +123,8 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
     )
     tagger = Tagger(trainer.model, trainer.processing_class)
     for name, rows in bias_sets.items():
-        words = predict_entity_words(tagger, rows, NRB_TYPES)
+        with scoring_precision(args):
+            words = predict_entity_words(tagger, rows, NRB_TYPES)
         scores = score_targets(words)
         record["scores"].update(
             {f"{name}_{key}": round(scores[key], 5) for key in ("f1", "precision", "recall")}
