@@ -14,11 +14,18 @@ _ESCAPED = re.compile(r"\\([\\\[\]()])")
 _SPACED = re.compile(r"\[[^\[\]]++\] +\(\w+\)")
 
 
+def starts_or_ends_with_tags(lines: list[str]) -> bool:
+    sample = [words for line in lines[:200] if (words := re.split(r"[\s,;]+", line.strip())) != [""]]
+    return 2 * sum(looks_like_tag(words[-1]) or words[0] == "O" for words in sample) > len(sample)
+
+
 def looks_like_inline(lines: list[str]) -> bool:
     """A CoNLL file's words may hold such markup too, but its lines end or start with tags."""
-    sample = [words for line in lines[:200] if (words := re.split(r"[\s,;]+", line.strip())) != [""]]
-    has_tags = 2 * sum(looks_like_tag(words[-1]) or words[0] == "O" for words in sample) > len(sample)
-    return not has_tags and any("](" in line for line in lines)
+    return not starts_or_ends_with_tags(lines) and any("](" in line for line in lines)
+
+
+def without_markup(line: str) -> str:
+    return _MARKUP.sub(lambda match: match[1] or _ESCAPED.sub(r"\1", match[2] or match[0]), line)
 
 
 def read_inline(lines: Iterable[Row], report: ReadReport) -> Iterator[Row]:
