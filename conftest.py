@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import settings
+from transformers import AutoModelForMaskedLM
 
 from demo_trainer.data.embedded import load_embedded, reviews_path
 from demo_trainer.data.texts import load_texts
@@ -41,6 +42,17 @@ def held_out():
 def base(tmp_path_factory):
     """The folder of a tiny random encoder of an architecture."""
     return cache(lambda name="bert": tiny.save_base(name, tmp_path_factory.mktemp(name)))
+
+
+@pytest.fixture(scope="session")
+def masked(tmp_path_factory):
+    """The same with a language-model head."""
+
+    @cache
+    def save(name="roberta"):
+        return tiny.save_base(name, tmp_path_factory.mktemp(name), auto_class=AutoModelForMaskedLM)
+
+    return save
 
 
 @pytest.fixture(scope="session")

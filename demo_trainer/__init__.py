@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .data.sampling import sample_k_shot
     from .data.texts import load_texts
     from .demonstrations.demonstration import Demonstration
+    from .distillation.trainer import DistillationTrainer, train_tagger
     from .errors import DemoTrainerError
     from .prompting.classifier import Classifier
     from .prompting.collator import PromptDataCollator
@@ -28,6 +29,7 @@ __all__ = [
     "DemoTrainer",
     "DemoTrainerError",
     "Demonstration",
+    "DistillationTrainer",
     "PromptConfig",
     "PromptDataCollator",
     "PromptTrainer",
@@ -36,6 +38,7 @@ __all__ = [
     "load_texts",
     "sample_k_shot",
     "train_ensemble",
+    "train_tagger",
 ]
 
 _MODULES = {
@@ -51,6 +54,8 @@ _MODULES = {
     "DemoTrainerError": ".errors",
     "Demonstration": ".demonstrations.demonstration",
     "Tagger": ".tagging.tagger",
+    "DistillationTrainer": ".distillation.trainer",
+    "train_tagger": ".distillation.trainer",
     "load_corpus": ".data.corpus",
     "sample_k_shot": ".data.sampling",
 }

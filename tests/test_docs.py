@@ -15,30 +15,33 @@ CODE = {page.name: re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTAL
 
 @pytest.mark.usefixtures("hub")
 @pytest.mark.parametrize("page", [name for name, blocks in CODE.items() if blocks])
-def test_the_code_runs(base, trained, tmp_path, monkeypatch, page):
+def test_the_code_runs(masked, trained, tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     for split in ("train", "validation", "test"):
         shutil.copy(embedded_path(split), f"{split}.txt")
     shutil.copy(reviews_path("train"), "reviews.tsv")
     (tmp_path / "texts.txt").write_text("Toyota will hire.\n")
-    shutil.copytree(base("roberta"), "FacebookAI/roberta-base")  # A folder wins over a Hub id.
+    shutil.copytree(masked(), "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     shutil.copytree(trained("roberta", "shared"), "my-tagger")
     names = {}
     for block in CODE[page]:
         exec(block, names)
 
 
-def test_the_commands_run(base, trained, tmp_path, monkeypatch):
+def test_the_commands_run(masked, trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    readme, commands = ((ROOT / name).read_text() for name in ("README.md", "docs/commands.md"))
+    readme, *others = (
+        (ROOT / name).read_text() for name in ("README.md", "docs/commands.md", "docs/unlabeled.md")
+    )
+    (tmp_path / "words.yaml").write_text("person: man\nplace: city\ncompany: firm\n")
     for name in ("train.txt", "test.txt"):
         (tmp_path / name).write_text(re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1])
     for name in ("article.txt", "texts.txt"):
         (tmp_path / name).write_text("Toyota will hire.\n")
-    shutil.copytree(base("roberta"), "FacebookAI/roberta-base")
+    shutil.copytree(masked(), "FacebookAI/roberta-base")
     shutil.copytree(trained("roberta", "shared"), "my-tagger")
-    for line in re.findall(r"^demo-trainer (.*)", readme + commands, re.MULTILINE):
+    for line in re.findall(r"^demo-trainer (.*)", "".join([readme, *others]), re.MULTILINE):
         main(shlex.split(line, comments=True))
     assert all((tmp_path / name).stat().st_size for name in ("found.html", "found.jsonl", "report.html"))
 

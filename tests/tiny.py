@@ -40,7 +40,7 @@ def _numbered(entries):
     return {entry: number for number, entry in enumerate(dict.fromkeys(entries))}
 
 
-def save_base(name, folder, dropout=0.1, **overrides):
+def save_base(name, folder, dropout=0.1, auto_class=AutoModel, **overrides):
     words = tokenizer(name)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     if name == "distilbert":
@@ -59,7 +59,7 @@ def save_base(name, folder, dropout=0.1, **overrides):
         **{"max_position_embeddings": 192, **sizes, **overrides},
     )
     torch.manual_seed(0)
-    AutoModel.from_config(config).save_pretrained(folder)
+    auto_class.from_config(config).save_pretrained(folder)
     words.save_pretrained(folder)
     return folder
 

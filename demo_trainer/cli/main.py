@@ -13,6 +13,7 @@ _COMMANDS = {
     "train": "Train a tagger or a classifier, score it and save it.",
     "evaluate": "Score a model on a labelled file, and show its mistakes.",
     "predict": "Label texts from arguments, a file or standard input.",
+    "suggest": "Choose the sentences to label next, and pre-annotate them.",
     "export": "Write a tagger as ONNX, in float32 and int8.",
     "benchmark": "Measure speed and memory against other ways of tagging.",
     "reproduce": "Run an experiment of either paper, and write its tables and plots.",

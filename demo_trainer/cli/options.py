@@ -1,12 +1,23 @@
 """Flags that several commands share."""
 
 import argparse
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from ..errors import DemoTrainerError
 from ..terminal import printable
+
+_OUTPUT_FORMATS = {
+    "text": ".txt",
+    "jsonl": ".jsonl",
+    "conll": ".conll",
+    "html": ".html",
+    "label-studio": ".json",
+    "csv": ".csv",
+}
 
 
 def positive(text: str) -> int:
@@ -77,6 +88,31 @@ def load_model(args: argparse.Namespace) -> Any:
 
 def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
     print(printable("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())))
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--format",
+        choices=_OUTPUT_FORMATS,
+        help="By default the ending of --output_file decides, or else text.",
+    )
+    add("--output_file", type=Path, help="By default standard output.")
+
+
+def output_format(args: argparse.Namespace) -> str:
+    suffix = args.output_file.suffix.lower() if args.output_file else None
+    return args.format or next((name for name, ending in _OUTPUT_FORMATS.items() if ending == suffix), "text")
+
+
+def open_output(args: argparse.Namespace) -> AbstractContextManager[Any]:
+    format = output_format(args)
+    if args.output_file:
+        # The mark tells Excel that the file is UTF-8.
+        return args.output_file.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8")
+    if format != "text" and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    return nullcontext(sys.stdout)
 
 
 def check_output(path: Path | None, source: Path | None) -> None:

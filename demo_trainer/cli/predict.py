@@ -4,21 +4,19 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from ..errors import DemoTrainerError
-from .options import add_model_options, check_output, load_model
+from .options import (
+    add_model_options,
+    add_output_options,
+    check_output,
+    load_model,
+    open_output,
+    output_format,
+)
 
-_FORMATS = {
-    "text": ".txt",
-    "jsonl": ".jsonl",
-    "conll": ".conll",
-    "html": ".html",
-    "label-studio": ".json",
-    "csv": ".csv",
-}
 _INPUT_FORMATS = {".jsonl": "jsonl", ".json": "table", ".csv": "table", ".tsv": "table", ".xlsx": "table"}
 _READ_AHEAD = 512
 
@@ -40,8 +38,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         ),
     )
     add("--encoding", help="The input's, if it is not UTF-8, UTF-16 or Windows-1252.")
-    add("--format", choices=_FORMATS, help="By default the ending of --output_file decides, or else text.")
-    add("--output_file", type=Path, help="By default standard output.")
+    add_output_options(parser)
     add("--color", choices=("auto", "always", "never"), default="auto", help="auto: in a terminal.")
     args = parser.parse_intermixed_args(argv)
     if args.texts and args.file:
@@ -49,10 +46,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if args.file and (args.file.is_dir() or not args.file.exists()):
         raise DemoTrainerError(f"{args.file} is not a file. Check the path.")
     check_output(args.output_file, args.file)
-    suffix = args.output_file.suffix.lower() if args.output_file else None
-    _predict(
-        args, args.format or next((name for name, ending in _FORMATS.items() if ending == suffix), "text")
-    )
+    _predict(args, output_format(args))
 
 
 def _predict(args: argparse.Namespace, format: str) -> None:
@@ -71,16 +65,8 @@ def _predict(args: argparse.Namespace, format: str) -> None:
     else:
         writer = Writer(format, model.labels, None, model.members[0].prompt.texts, colour)
     fields = FIELDS[writer.texts]
-    with ExitStack() as stack:
-        inputs = _inputs(args, fields, report)
-        out: Any = sys.stdout
-        if args.output_file:
-            # The mark tells Excel that the file is UTF-8.
-            out = stack.enter_context(
-                args.output_file.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8")
-            )
-        elif format != "text" and hasattr(out, "reconfigure"):
-            out.reconfigure(encoding="utf-8")
+    inputs = _inputs(args, fields, report)
+    with open_output(args) as out:
         out.write(writer.start())
         for batch in as_they_arrive(inputs, _READ_AHEAD):
             texts = [one["text"] if len(fields) == 1 else (one["text_a"], one["text_b"]) for one in batch]

@@ -29,6 +29,8 @@ model and training:
   --push_to_hub              Publish it, with its demonstration, as --hub_model_id.
 
 tagging:
+  --unlabeled_file FILE      Plain text to learn from too.
+  --label_words FILE         For that text: YAML or JSON, with a few words for each type.
   --types TYPE ...           The types to keep.
   --tag_names TAG ...        The names of integer tags, in id order.
   --demo_mode MODE           standard, none, or one of the paper's pathological modes.
@@ -50,7 +52,7 @@ _CLASSIFICATION_ONLY = (
     "class_names",
     "ensemble_size",
 )
-_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names")
+_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names", "unlabeled_file")
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str | None = None) -> None:

@@ -30,6 +30,9 @@ def score_lines(results: dict[str, Any]) -> list[str]:
 def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -> str:
     """The demonstration, the scores and a few tagged sentences."""
     sections = {"Demonstration": [trainer.demonstration.text or "(none)"]}
+    if facts := trainer.run.distillation:
+        title = f"Label words ({facts['label_words_source']}), for {facts['unlabeled_sentences']} sentences"
+        sections[title] = [f"{type_}: {', '.join(words)}" for type_, words in facts["label_words"].items()]
     if "test_f1" in results:
         sections[f"Scores on {results['test_samples']} test sentences ({_kept(results)})"] = score_lines(
             results

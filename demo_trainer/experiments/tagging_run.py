@@ -1,7 +1,10 @@
 """One tagging run: read the data, sample, train, score and save."""
 
 import logging
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,8 @@ from ..data import embedded
 from ..data.corpus import load_corpus, to_dataset
 from ..data.sampling import fixed_sample, sample_k_shot
 from ..data.sentences import read_sentences
+from ..data.unlabeled import read_unlabeled
+from ..distillation.trainer import MAX_UNLABELED_SAMPLES, PROPOSER_STEPS, DistillationTrainer
 from ..errors import DataError, DemoTrainerError
 from ..hub.config import option
 from ..hub.models import DEFAULT_MODEL
@@ -46,6 +51,17 @@ class TaggingJob:
     max_test_samples: int | None = option(None, "Score a fixed random sample of the test set.")
     max_validation_samples: int | None = option(None, "Use a fixed random sample of the validation set.")
     format: str | None = option(None, "The files' format, if it is not recognised.")
+    unlabeled_file: str | None = option(
+        None, "Plain text to learn from too, or a corpus whose tags are ignored."
+    )
+    label_words: str | None = option(
+        None, "For that text: a YAML or JSON file with a few words for each type."
+    )
+    teacher_model: str | None = option(
+        None, "The masked language model that reads them; by default the model."
+    )
+    max_unlabeled_samples: int = option(MAX_UNLABELED_SAMPLES, "Use a fixed random sample of that text.")
+    proposer_steps: int = option(PROPOSER_STEPS, "The training steps of the tagger that proposes its spans.")
 
     @property
     def is_embedded(self) -> bool:
@@ -88,12 +104,28 @@ class TaggingJob:
         return to_dataset(read_sentences(load_corpus(source, **options)), self.types)
 
 
+def _trainer_class(job: TaggingJob, held_out: list[Dataset | None]) -> Callable[..., DemoTrainer]:
+    if job.unlabeled_file is None:
+        return DemoTrainer
+    return partial(
+        DistillationTrainer,
+        unlabeled=read_unlabeled(job.unlabeled_file, job.encoding),
+        label_words=job.label_words,
+        teacher_model=job.teacher_model,
+        max_unlabeled_samples=job.max_unlabeled_samples,
+        proposer_steps=job.proposer_steps,
+        held_out=[one.words for dataset in held_out if dataset for one in read_sentences(dataset)],
+    )
+
+
 def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[str, Any]]:
     """Train and save a tagger; return the trainer and what was written to `test_results.json`."""
     if job.is_embedded and (job.test_file or job.validation_file):
         raise DemoTrainerError(
             "A test or validation file needs training data. Add --train_file or --dataset_name."
         )
+    if job.unlabeled_file is None and (job.label_words or job.teacher_model):
+        raise DemoTrainerError("Label words work on unlabelled text. Add --unlabeled_file.")
     support = job.load("train")
     if support is None:
         raise DataError(f"{job.dataset_name} has no train file. Add one, or pass --train_file.")
@@ -108,7 +140,7 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         rest = [at for at, words in enumerate(corpus["tokens"]) if tuple(words) not in taken]
         validation = corpus.select(rest) if rest else None
 
-    trainer = DemoTrainer(
+    trainer = _trainer_class(job, [validation, test])(
         model=job.model_name_or_path,
         args=args,
         train_dataset=support,
@@ -119,7 +151,10 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
     trainer.run.dataset = job.data_name
     trainer.run.split_seed = None if job.k_shot is None else job.split_seed
     logger.info("Training on %d sentences (%s).", len(support), describe_hardware(args.device))
+    start = time.perf_counter()
     training = trainer.train().metrics
+    if job.unlabeled_file is not None:  # The Trainer times the last stage alone.
+        training["train_runtime"] = round(time.perf_counter() - start, 4)
     # Score in fp32, as Tagger and the stock pipeline will run the saved model.
     trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
     if validation is not None and not trainer.run.scores:
@@ -133,6 +168,8 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         train_runtime=training["train_runtime"],
         hardware=describe_hardware(args.device),
     )
+    if trainer.run.distillation:
+        results["unlabeled_samples"] = trainer.run.distillation["unlabeled_sentences"]
     write_results(args, results if test is not None else None)
     trainer.save_model()
     return trainer, results

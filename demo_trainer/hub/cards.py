@@ -107,7 +107,8 @@ def training_table(run: RunRecord, counted: str) -> str:
 
 
 def few_shot_limit(run: RunRecord) -> str:
+    kind = "labelled sentences" if run.distillation else "sentences"
     return (
-        f"It learned from {run.sentences} sentences. Few-shot scores vary widely with the choice of "
+        f"It learned from {run.sentences} {kind}. Few-shot scores vary widely with the choice of "
         "sentences and the seed, so measure it on your own text before relying on it."
     )

@@ -78,10 +78,13 @@ class RunConfig(TrainingArguments):
     def _default_epochs(self, steps_per_epoch: int) -> int:
         return max(3, math.ceil(60 / steps_per_epoch))
 
+    def steps_per_epoch(self, rows: int) -> int:
+        batches = math.ceil(rows / (self.train_batch_size * self.world_size))
+        return max(1, math.ceil(batches / self.gradient_accumulation_steps))
+
     def for_rows(self, rows: int, has_validation: bool) -> Self:
         """These settings, with all that depends on the number of training rows filled in."""
-        batches = math.ceil(rows / (self.train_batch_size * self.world_size))
-        steps_per_epoch = max(1, math.ceil(batches / self.gradient_accumulation_steps))
+        steps_per_epoch = self.steps_per_epoch(rows)
         changes: dict[str, Any] = {}
         if self.num_train_epochs < 0:
             changes["num_train_epochs"] = self._default_epochs(steps_per_epoch)

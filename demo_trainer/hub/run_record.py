@@ -32,6 +32,7 @@ class RunRecord:
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
     card_metadata: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    distillation: dict[str, Any] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         text = json.dumps(asdict(self), indent=2, ensure_ascii=False)

@@ -59,7 +59,7 @@ class PublishingTrainer(Trainer):
         request = (
             self.args.resume_from_checkpoint if resume_from_checkpoint is None else resume_from_checkpoint
         )
-        checkpoint = checkpoints.resolve_checkpoint(request, output_dir)
+        checkpoint = self._find_checkpoint(request)
         self._resumed_from, self._resumed_after_stop = checkpoint, False
         if checkpoint is not None:
             self.check_same_run(checkpoint)
@@ -67,7 +67,14 @@ class PublishingTrainer(Trainer):
             stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
             self._resumed_after_stop = stopped and state.global_step < state.max_steps
         self._claim(output_dir, checkpoint)
+        self._before_training(resuming=str(request).lower() not in ("none", "false"))
         return super().train(checkpoint and str(checkpoint), *args, **kwargs)
+
+    def _find_checkpoint(self, request: str | bool | None) -> Path | None:
+        return checkpoints.resolve_checkpoint(request, Path(self.args.output_dir))
+
+    def _before_training(self, resuming: bool) -> None:
+        """Do whatever costly work should wait until `output_dir` is known to be free."""
 
     def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], Any]:
         # Resumed at its very end, the stock loop would take one more step before it noticed.

@@ -79,10 +79,17 @@ def class_logits(model: Any, batch: Mapping[str, Tensor], prompt: Prompt, mask_i
         return model(**inputs)["logits"].float()
     if isinstance(model, torch.nn.DataParallel):  # Its replicas would share the hooks below.
         model = model.module
-    with _label_words_only(_bare(model), inputs["input_ids"] == mask_id, prompt.label_word_ids):
+    return word_logits(model, inputs, prompt.label_word_ids, mask_id)
+
+
+def word_logits(
+    model: Any, inputs: Mapping[str, Tensor], words: Sequence[Sequence[int]], mask_id: int
+) -> Tensor:
+    """The logit of each word at each row's mask. A word of several tokens gets their mean."""
+    with _label_words_only(_bare(model), inputs["input_ids"] == mask_id, words):
         logits = model(**inputs)["logits"][:, 0].float()
-    if logits.shape[-1] != len(prompt.labels):  # The head uses the decoder's weights without calling it.
-        return torch.stack([logits[:, list(ids)].mean(dim=1) for ids in prompt.label_word_ids], dim=1)
+    if logits.shape[-1] != len(words):  # The head uses the decoder's weights without calling it.
+        return torch.stack([logits[:, list(ids)].mean(dim=1) for ids in words], dim=1)
     return logits
 
 

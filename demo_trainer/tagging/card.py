@@ -1,6 +1,7 @@
 """The model card of a tagger."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from huggingface_hub import ModelCard
 
@@ -50,6 +51,7 @@ def tagger_card(
             if run
             else []
         ),
+        *(_distillation_section(run.distillation) if run and run.distillation else []),
     ]
     return assemble_card(
         model_id,
@@ -72,6 +74,15 @@ def _demonstration_section(demonstration: Demonstration) -> list[str]:
         fenced(demonstration.text),
         f"Mode: `{demonstration.mode}`. Attention: `{demonstration.attention}`. "
         f"Demonstration seed: {demonstration.seed}.",
+    ]
+
+
+def _distillation_section(facts: Mapping[str, Any]) -> list[str]:
+    return [
+        f"It also learned from {facts['unlabeled_sentences']} model-labelled sentences. "
+        f"{escape(facts['teacher_model'] or 'A masked language model')} typed their spans with these "
+        f"{facts['label_words_source']} label words:",
+        table(["Type", "Words"], ([type_, ", ".join(own)] for type_, own in facts["label_words"].items())),
     ]
 
 

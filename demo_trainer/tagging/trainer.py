@@ -134,7 +134,7 @@ class DemoTrainer(TaskTrainer):
                 rows = self._scored_rows(dataset)  # Bad validation data fails now, not after the first epoch.
                 self._encoded[id(dataset)] = dataset, rows
                 run.validation_sentences += len(rows.sentences)
-        self._train_rows = Rows(support, self._encoder, self.labels, config.label_all_tokens)
+        config = self._plan_rows(first, config, run)
         super().__init__(
             model=model,
             model_init=model_init,
@@ -147,6 +147,11 @@ class DemoTrainer(TaskTrainer):
             processing_class=tokenizer,
             **kwargs,
         )
+
+    def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
+        """Set the rows to train on, and return the settings for them."""
+        self._train_rows = Rows(self._support[1], self._encoder, self.labels, config.label_all_tokens)
+        return config
 
     def _fit_model(self, model: Any) -> Any:
         fit_head(model, self.demonstration.labels)

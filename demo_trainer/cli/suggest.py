@@ -1,0 +1,73 @@
+"""`demo-trainer suggest`."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import DemoTrainerError
+from .options import (
+    add_model_options,
+    add_output_options,
+    check_output,
+    load_model,
+    open_output,
+    output_format,
+    positive,
+)
+
+
+def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog, description="Choose the sentences to label next, and pre-annotate them.", allow_abbrev=False
+    )
+    add_model_options(parser)
+    add = parser.add_argument
+    add("--unlabeled_file", "--file", type=Path, required=True, help="Plain text, or a corpus.")
+    add("--count", type=positive, default=20, help="How many sentences; by default 20.")
+    add(
+        "--exclude",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="Leave out the sentences of these files, such as your training and test sets.",
+    )
+    add(
+        "--max_unlabeled_samples",
+        type=positive,
+        default=5000,
+        help="Choose from a fixed random sample of this size; by default 5000.",
+    )
+    add("--encoding", help="The files', if it is not UTF-8, UTF-16 or Windows-1252.")
+    add_output_options(parser)
+    args = parser.parse_args(argv)
+    for source in (args.unlabeled_file, *args.exclude):
+        check_output(args.output_file, source)
+    if args.output_file and args.output_file.is_file() and args.output_file.stat().st_size:
+        raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
+    _suggest(args)
+
+
+def _suggest(args: argparse.Namespace) -> None:
+    from ..analysis.writers import Writer
+    from ..data.unlabeled import build_pool, read_unlabeled, split_passages
+    from ..distillation.suggestion import rank_sentences
+
+    texts = read_unlabeled(args.unlabeled_file, args.encoding)
+    excluded = [text for path in args.exclude for text in read_unlabeled(path, args.encoding)]
+    tagger = load_model(args)
+    if not hasattr(tagger, "demonstration"):
+        raise DemoTrainerError(f"{args.model} is a classifier. Name a tagger.")
+    pattern = tagger.demonstration.word_pattern
+    without = [one.words for one in split_passages(excluded, pattern)]
+    pool = build_pool(texts, pattern, without, args.max_unlabeled_samples)
+    sentences = [one.words for one in pool]
+    ranks = rank_sentences(sentences, tagger.predict_probabilities(sentences), args.count)
+    chosen = [pool[index].text for index in ranks]
+    writer = Writer(output_format(args), tagger.labels.types, pattern)
+    with open_output(args) as out:
+        out.write(writer.start())
+        out.writelines(
+            writer.write({"text": text}, found) for text, found in zip(chosen, tagger(chosen), strict=True)
+        )
+        out.write(writer.end())

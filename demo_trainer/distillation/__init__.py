@@ -1,0 +1,1 @@
+"""Label words and unlabelled text, turned into an ordinary tagger."""

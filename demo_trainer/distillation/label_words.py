@@ -1,0 +1,95 @@
+"""The words that say what each type means: a user's own, or ones derived from the support set."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..data.sentences import Sentence, span_types
+from ..data.settings import read_mapping
+from ..errors import DataError
+from ..prompting.templates import text_ids
+from .cloze import Cloze, Mention
+
+LabelWords = dict[str, list[str]]
+
+_EXAMPLE = '{"PER": ["person", "woman"]}'
+_ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization", "misc": ""}
+_DERIVED_WORDS = 3
+_MENTIONS_READ = 20
+
+
+def read_label_words(source: Mapping[str, Any] | str | os.PathLike[str], types: Sequence[str]) -> LabelWords:
+    """Words for each of `types`, from a mapping, JSON or a file. A string may list several, with commas."""
+    if isinstance(source, Mapping):
+        given, place = dict(source), "label_words"
+    else:
+        given = read_mapping(os.fspath(source), "label_words", _EXAMPLE)
+        place = "label_words" if os.fspath(source).lstrip().startswith("{") else os.fspath(source)
+    unused = [str(name) for name in given if name not in types]
+    if missing := [type_ for type_ in types if type_ not in given]:
+        close = difflib.get_close_matches(missing[0].lower(), [name.lower() for name in unused], n=1)
+        advice = next(
+            (f"Is {name!r} a misspelling of it?" for name in unused if [name.lower()] == close),
+            f"Add some for every type, as in {_EXAMPLE}.",
+        )
+        raise DataError(f"{place}: the type {missing[0]!r} has no words. {advice}")
+    words = {}
+    for type_ in types:
+        listed = given[type_].split(",") if isinstance(given[type_], str) else given[type_]
+        if not isinstance(listed, list | tuple) or not all(isinstance(word, str) for word in listed):
+            raise DataError(f"{place}: the words of {type_!r} are {listed!r}. List them, as in {_EXAMPLE}.")
+        words[type_] = list(dict.fromkeys(filter(None, map(str.strip, listed))))
+        if not words[type_]:
+            raise DataError(f"{place}: the type {type_!r} has no words. Add a few, as in {_EXAMPLE}.")
+    return words
+
+
+def tokens_of(words: LabelWords, tokenizer: Any) -> list[tuple[int, ...]]:
+    """The tokens of every word, type by type. Two types may share a word, but not all of their words."""
+    tokens = {
+        type_: [tuple(ids) for ids in text_ids(tokenizer, [f" {word}" for word in own])]
+        for type_, own in words.items()
+    }
+    seen: dict[frozenset[tuple[int, ...]], str] = {}
+    for type_, own in tokens.items():
+        for word, ids in zip(words[type_], own, strict=True):
+            if not ids or tokenizer.unk_token_id in ids:
+                raise DataError(
+                    f"The model cannot spell {word!r}, a label word of {type_!r}. Choose another."
+                )
+        if (other := seen.setdefault(frozenset(own), type_)) != type_:
+            raise DataError(
+                f"The types {other!r} and {type_!r} have the same label words. Give each its own."
+            )
+    return [ids for own in tokens.values() for ids in own]
+
+
+def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
+    """Each type's name, and the answers that most set its labelled mentions apart from the others'."""
+    types, tokenizer = span_types(support), cloze.tokenizer
+    strengths = np.stack([np.sqrt(cloze.answers(_mentions(support, type_))).mean(axis=0) for type_ in types])
+    words = {}
+    for at, type_ in enumerate(types):
+        lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)
+        name = " ".join(re.findall(r"[^\W_]+", type_.lower()))
+        name = _ABBREVIATIONS.get(name, name)
+        own = [name] if name and tokenizer.unk_token not in tokenizer.tokenize(f" {name}") else []
+        wanted = len(own) + _DERIVED_WORDS
+        for id_ in np.argsort(-lead[: len(tokenizer)], kind="stable").tolist():
+            word = tokenizer.decode([id_]).strip()
+            is_word = word.isalpha() and len(word) > 2 and word == word.lower() and word not in own
+            if is_word and tokenizer.encode(f" {word}", add_special_tokens=False) == [id_]:
+                own.append(word)
+            if len(own) == wanted:
+                break
+        words[type_] = own
+    return words
+
+
+def _mentions(support: Sequence[Sentence], type_: str) -> list[Mention]:
+    found = [Mention(one.words, *span[:2]) for one in support for span in one.spans if span.type == type_]
+    return found[:_MENTIONS_READ]

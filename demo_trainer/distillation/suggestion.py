@@ -1,0 +1,46 @@
+"""Which sentences to label next."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def rank_sentences(
+    sentences: Sequence[Sequence[str]], probabilities: Sequence[np.ndarray], count: int
+) -> list[int]:
+    """The indices of the `count` sentences that settle the most doubt for their length, best first.
+
+    A word's doubt is the probability of all tags but its best. It weighs more if the word is frequent, and
+    nothing once a chosen sentence has the word, so that the choices differ from each other.
+
+    Example:
+        >>> sure, unsure = np.array([[1.0, 0.0]]), np.array([[0.6, 0.4]])
+        >>> rank_sentences([["a"], ["Java"], ["Java"], ["Ada"]], [sure, unsure, unsure, unsure], 2)
+        [1, 3]
+    """
+    frequency = Counter(word for words in sentences for word in words)
+    settled: set[str] = set()
+
+    def gain(index: int) -> float:
+        doubts = dict(zip(sentences[index], 1 - probabilities[index].max(axis=-1), strict=True))
+        total = sum(
+            doubt * math.log1p(frequency[word]) for word, doubt in doubts.items() if word not in settled
+        )
+        return float(total) / math.sqrt(max(1, len(sentences[index])))
+
+    # Gains only fall, so a sentence that still leads after its own update is the best.
+    queue = [(-gain(index), index) for index in range(len(sentences))]
+    heapq.heapify(queue)
+    chosen: list[int] = []
+    while queue and len(chosen) < count:
+        _, index = heapq.heappop(queue)
+        entry = -gain(index), index
+        if queue and entry > queue[0]:
+            heapq.heappush(queue, entry)
+        else:
+            chosen.append(index)
+            settled.update(sentences[index])
+    return chosen

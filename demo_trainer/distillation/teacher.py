@@ -1,0 +1,73 @@
+"""From what the cloze and the tagger say about spans to a type for each, or to none."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import log_softmax, logsumexp, softmax
+
+UNSURE = -1
+
+_SUPPORT_WEIGHT = 3.0
+_NEIGHBOUR_WEIGHT = 12.0
+_DOUBTED_SHARE = 0.25
+_MIN_ENTITY_PROBABILITY = 0.9
+
+
+def cloze_scores(logits: np.ndarray, words_per_type: Sequence[int]) -> np.ndarray:
+    """Log-probabilities of the types. A word counts by how far it exceeds its mean over all spans."""
+    scores = log_softmax(logits, axis=1)
+    scores -= logsumexp(scores, axis=0)
+    parts = np.split(scores, np.cumsum(words_per_type)[:-1], axis=1)
+    return log_softmax(np.stack([logsumexp(one, axis=1) - np.log(one.shape[1]) for one in parts], 1), axis=1)
+
+
+def average_repeats(scores: np.ndarray, texts: Sequence[str]) -> np.ndarray:
+    """Give all mentions of one name their mean."""
+    numbers: dict[str, int] = {}
+    groups = np.array([numbers.setdefault(text.casefold(), len(numbers)) for text in texts])
+    sums = np.zeros((len(numbers), scores.shape[1]))
+    np.add.at(sums, groups, scores)
+    return (sums / np.bincount(groups)[:, None])[groups]
+
+
+def smooth(states: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What ridge regression on the spans' states makes of `targets`: similar spans get similar ones."""
+    features = (states - states.mean(axis=0)) / (states.std(axis=0) + 1e-6)
+    features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-6
+    mean, weighted = weights @ targets / weights.sum(), features.T * weights
+    solution = np.linalg.solve(weighted @ features + np.eye(len(weighted)), weighted @ (targets - mean))
+    return features @ solution + mean
+
+
+def type_spans(
+    cloze: np.ndarray,
+    tagger: np.ndarray,
+    texts: Sequence[str],
+    states: np.ndarray,
+    known: Sequence[int],
+    tagger_weight: float,
+) -> np.ndarray:
+    """The probability of each type for each proposed span.
+
+    `states` has a row for each of those, and then one for each support span, whose types are `known`.
+    """
+    count, types = cloze.shape
+    votes = 0.95 * tagger / tagger.sum(axis=1, keepdims=True) + 0.05 / types
+    scores = cloze + tagger_weight * np.log(votes)
+    targets = np.concatenate(
+        [softmax(2 * average_repeats(scores, texts), axis=1), np.eye(types)[list(known)]]
+    )
+    weights = np.where(np.arange(len(targets)) < count, 1.0, _SUPPORT_WEIGHT)
+    scores = scores + _NEIGHBOUR_WEIGHT * smooth(states, targets, weights)[:count]
+    return softmax(average_repeats(scores, texts), axis=1)
+
+
+def keep_confident(probabilities: np.ndarray, entity_probability: np.ndarray) -> np.ndarray:
+    """Each span's type, or `UNSURE`. Doubt is limited to a share, so that no type is lost whole."""
+    best, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    least = min(_MIN_ENTITY_PROBABILITY, np.quantile(entity_probability, _DOUBTED_SHARE, method="lower"))
+    kept = np.where(entity_probability >= least, best, UNSURE)
+    for type_ in np.unique(best):
+        own = best == type_
+        kept[own & (confidence < np.quantile(confidence[own], _DOUBTED_SHARE, method="lower"))] = UNSURE
+    return kept

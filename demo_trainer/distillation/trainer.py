@@ -1,0 +1,283 @@
+"""`DistillationTrainer`: a tagger that also learns from unlabelled text, with the help of label words."""
+
+import copy
+import hashlib
+import json
+import logging
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from accelerate.utils import broadcast_object_list
+from tqdm.auto import tqdm
+from transformers import IntervalStrategy, TrainingArguments, set_seed
+from transformers.trainer_utils import SaveStrategy
+
+from ..data.schemes import Span
+from ..data.sentences import Sentence, span_types
+from ..data.unlabeled import build_pool, read_unlabeled
+from ..errors import DataError, DemoTrainerError
+from ..hub.models import HUB_OPTIONS, hub_id
+from ..hub.run_record import RunRecord
+from ..tagging.config import DemoConfig
+from ..tagging.encoding import IGNORE
+from ..tagging.labels import LabelSet
+from ..tagging.loaders import Rows
+from ..tagging.tagger import Tagger
+from ..tagging.trainer import DemoTrainer
+from . import teacher
+from .cloze import Cloze, Mention
+from .label_words import derive_label_words, read_label_words, tokens_of
+from .proposals import Proposal, propose, spans_often_touch
+from .stages import Stages
+
+logger = logging.getLogger(__name__)
+
+MAX_UNLABELED_SAMPLES = 1500
+PROPOSER_STEPS = 60
+
+_STUDENT_STEPS = 200
+_POOL_SENTENCES_PER_SUPPORT_SENTENCE = 20
+_TAGGER_WEIGHT = {"given": 0.15, "derived": 0.4}  # Against the cloze's 1, by where its words come from.
+_DOUBTED = ""  # The type of a span that the student learns nothing about.
+
+
+class _DoubtingLabels(LabelSet):
+    def encode(self, sentence: Sentence, inner: bool = False) -> list[int]:
+        ids = super().encode(sentence, inner)
+        for start, end, type_ in sentence.spans:
+            if type_ == _DOUBTED:
+                ids[start:end] = [IGNORE] * (end - start)
+        return ids
+
+
+class DistillationTrainer(DemoTrainer):
+    """Labels unlabelled sentences, and trains `model` on them and on the support set.
+
+    A copy of `model` learns the support set and proposes spans. A masked language model types them.
+
+    Args:
+        model, args, **kwargs: As for `DemoTrainer`. `args` are those of the last training.
+        unlabeled: A file or folder, a dataset, or a list of texts or of word lists.
+        label_words: A few words for each type, or a YAML or JSON file with them. By default they are derived.
+        teacher_model: The masked language model; by default the one that `model` was loaded from.
+        max_unlabeled_samples: The size of a fixed random sample of the sentences, or None for all.
+        proposer_steps: How long the copy is trained.
+        held_out: Word lists to leave out of the unlabelled sentences, such as those of a test set.
+            The support and validation sets are always left out.
+    """
+
+    def __init__(
+        self,
+        model: Any = None,
+        args: TrainingArguments | None = None,
+        *,
+        unlabeled: Any,
+        label_words: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        teacher_model: str | os.PathLike[str] | None = None,
+        max_unlabeled_samples: int | None = MAX_UNLABELED_SAMPLES,
+        proposer_steps: int = PROPOSER_STEPS,
+        held_out: Sequence[Sequence[str]] = (),
+        **kwargs: Any,
+    ) -> None:
+        if unlabeled is None or kwargs.get("train_dataset") is None:
+            raise DemoTrainerError(
+                "This method needs a support set and unlabelled text. Give both, or drop the label words."
+            )
+        if proposer_steps < 1:
+            raise DemoTrainerError(f"proposer_steps is {proposer_steps}. Ask for at least 1.")
+        self._texts = read_unlabeled(unlabeled)
+        self._given_words = label_words
+        self._teacher_model = teacher_model
+        self._pool_size = max_unlabeled_samples
+        self._proposer_steps = proposer_steps
+        self._held_out = held_out
+        self._hub_kwargs = kwargs.get("model_init_kwargs") or {}
+        super().__init__(model, args, **kwargs)
+
+    def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
+        support = self._support[1]
+        labelled = [*support, *(one for _, rows in self._encoded.values() for one in rows.sentences)]
+        without = [*(one.words for one in labelled), *self._held_out]
+        passages = build_pool(self._texts, self.demonstration.word_pattern, without, self._pool_size)
+        self.pool = [Sentence(one.words) for one in passages]
+        self._texts = []
+
+        self._cloze: Cloze | None = self._load_cloze(model, config)
+        source = "derived" if self._given_words is None else "given"
+        if self._given_words is None:
+            self.label_words = derive_label_words(support, self._cloze)
+        else:
+            self.label_words = read_label_words(self._given_words, span_types(support))
+        self._word_ids = tokens_of(self.label_words, self._cloze.tokenizer)
+        for type_, words in self.label_words.items():
+            logger.info("Label words of %s (%s): %s", type_, source, ", ".join(words))
+        run.distillation = {
+            "unlabeled_sentences": len(self.pool),
+            "label_words": self.label_words,
+            "label_words_source": source,
+            "teacher_model": hub_id(self._cloze.model),
+            "proposer_steps": self._proposer_steps,
+        }
+        run.data_sha256 = _digest(run.data_sha256, [one.words for one in self.pool], run.distillation)
+        fingerprint = _digest(
+            run.data_sha256, self.demonstration.input_ids, config.seed, config.learning_rate
+        )
+        self._stages = Stages(Path(config.output_dir), fingerprint)
+
+        self._train_rows = self._student_rows(config)
+        if config.num_train_epochs < 0:
+            steps = config.steps_per_epoch(len(self._train_rows))
+            config = config.changed(num_train_epochs=max(1, round(_STUDENT_STEPS / steps)))
+        return config
+
+    def _load_cloze(self, model: Any, config: DemoConfig) -> Cloze:
+        name = self._teacher_model or model.config.name_or_path
+        if not name:
+            raise DemoTrainerError("The model was not loaded by name, so give one as teacher_model.")
+        options = {"token": config.hub_token, **self._hub_kwargs}
+        own = ("revision", "subfolder") if self._teacher_model else ()
+        return Cloze.from_pretrained(name, **{key: options.get(key) for key in HUB_OPTIONS if key not in own})
+
+    def _student_rows(self, config: DemoConfig) -> Rows:
+        support = self._support[1]
+        repeats = math.ceil(len(self.pool) / (_POOL_SENTENCES_PER_SUPPORT_SENTENCE * len(support)))
+        labels = _DoubtingLabels(self.labels.names)
+        return Rows([*support * repeats, *self.pool], self._encoder, labels, config.label_all_tokens)
+
+    def _find_checkpoint(self, request: str | bool | None) -> Path | None:
+        # A run that stopped before the student's first checkpoint has its stages to go on from.
+        if str(request).lower() in ("true", "last") and self._stages.has("spans"):
+            request = "auto"
+        return super()._find_checkpoint(request)
+
+    def _before_training(self, resuming: bool) -> None:
+        if self._cloze is None:  # The pool has its labels from an earlier call.
+            return
+        if not resuming and self.is_world_process_zero():
+            self._stages.forget("spans", "types")
+        self.accelerator.wait_for_everyone()
+        stored = [self._stages.load(name) for name in ("spans", "types") if self.is_world_process_zero()]
+        spans, types = broadcast_object_list(stored or [None, None])
+        if spans is None:
+            spans, types = self._propose(), None
+        proposals = [Proposal(*one) for one in spans]
+        if not proposals:
+            raise DataError(
+                "No entity was found in the unlabelled text. "
+                "Give text like that of the support set, or raise proposer_steps."
+            )
+        if types is None:
+            types = self._share("types", self._type(self._cloze, proposals))
+        found: list[list[Span]] = [[] for _ in self.pool]
+        for one, type_ in zip(proposals, types, strict=True):
+            found[one.sentence].append(Span(one.start, one.end, type_))
+        self.pool = [Sentence(one.words, tuple(own)) for one, own in zip(self.pool, found, strict=True)]
+        self._train_rows, self._cloze = self._student_rows(self.args), None
+        kept = len(types) - types.count(_DOUBTED)
+        logger.info("Stage 3 of 3: training on %d of %d spans, and on the support set.", kept, len(types))
+        set_seed(self.args.seed)  # The student must not depend on which stages had to run.
+
+    def _share(self, stage: str, result: Any) -> Any:
+        """Store the first process's result, and hand it to all."""
+        if self.is_world_process_zero():
+            self._stages.save(stage, result)
+        return broadcast_object_list([result])[0]
+
+    def _propose(self) -> list[Any]:
+        logger.info("Stage 1 of 3: training a first tagger, to find spans in %d sentences.", len(self.pool))
+        args = self.args.changed(
+            max_steps=self._proposer_steps,
+            output_dir=str(self._stages.folder),
+            eval_strategy=IntervalStrategy.NO,
+            eval_on_start=False,
+            save_strategy=SaveStrategy.NO,
+            load_best_model_at_end=False,
+            resume_from_checkpoint=None,
+            push_to_hub=False,
+            report_to=[],
+            # The demonstration is built already.
+            **{
+                name: getattr(DemoConfig, name)
+                for name in ("demo_selection", "demo_examples", "demo_seed", "demo_length_ratio")
+            },
+        )
+        proposer = DemoTrainer(
+            copy.deepcopy(self.model),
+            args,
+            train_dataset=self.train_dataset,
+            processing_class=self.processing_class,
+        )
+        proposer.train()
+        proposals = None
+        if self.is_world_process_zero():
+            tagger, probabilities = Tagger(proposer.model, proposer.processing_class), []
+            with tqdm(total=len(self.pool), unit="sentence", disable=args.disable_tqdm, leave=False) as bar:
+                for start in range(0, len(self.pool), 256):
+                    part = [one.words for one in self.pool[start : start + 256]]
+                    probabilities += tagger.predict_probabilities(part)
+                    bar.update(len(part))
+            proposals = propose(probabilities, self.labels, spans_often_touch(self._support[1]))
+        # A trainer is in reference cycles, which would keep these until the student needs their memory.
+        proposer.accelerator.free_memory()
+        proposer.model = proposer.model_wrapped = proposer.optimizer = proposer.lr_scheduler = None
+        return self._share("spans", proposals)
+
+    def _type(self, cloze: Cloze, proposals: Sequence[Proposal]) -> list[str] | None:
+        if not self.is_world_process_zero():
+            return None
+        logger.info("Stage 2 of 3: typing %d spans with the label words.", len(proposals))
+        types, count = list(self.label_words), len(proposals)
+        mentions = [Mention(self.pool[one.sentence].words, one.start, one.end) for one in proposals]
+        known = [(Mention(one.words, *span[:2]), span.type) for one in self._support[1] for span in one.spans]
+        cloze.model.to(self.args.device)
+        with self.accelerator.autocast():
+            logits, states = cloze.read(
+                [*mentions, *(mention for mention, _ in known)], self._word_ids, not self.args.disable_tqdm
+            )
+        tagged = np.array([one.types for one in proposals])
+        probabilities = teacher.type_spans(
+            teacher.cloze_scores(logits, [len(words) for words in self.label_words.values()])[:count],
+            tagged[:, [self.labels.types.index(type_) for type_ in types]] + 1e-9,
+            [mention.text for mention in mentions],
+            states,
+            [types.index(type_) for _, type_ in known],
+            _TAGGER_WEIGHT[self.run.distillation["label_words_source"]],
+        )
+        kept = teacher.keep_confident(probabilities, tagged.sum(axis=1))
+        return [_DOUBTED if at == teacher.UNSURE else types[at] for at in kept]
+
+
+def _digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+def train_tagger(
+    support: Any,
+    label_words: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    unlabeled: Any = None,
+    args: TrainingArguments | None = None,
+    *,
+    model: Any = None,
+    **kwargs: Any,
+) -> Tagger:
+    """Train a tagger, save it in `args.output_dir` and return it.
+
+    The arguments are those of `DistillationTrainer`. With the support set alone, it is plain training.
+    """
+    if unlabeled is None and label_words is None:
+        trainer = DemoTrainer(model, args, train_dataset=support, **kwargs)
+    else:
+        trainer = DistillationTrainer(
+            model, args, train_dataset=support, unlabeled=unlabeled, label_words=label_words, **kwargs
+        )
+    trainer.train()
+    trainer.save_model()
+    tagger = Tagger(
+        trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False), trainer.processing_class
+    )
+    tagger.run = trainer.current_run()
+    return tagger

@@ -1,0 +1,2 @@
+Chemical: [drug, chemical, compound, medication, substance]
+Disease: [disease, disorder, condition, symptom, syndrome]

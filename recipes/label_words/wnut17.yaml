@@ -1,0 +1,6 @@
+person: [person, man, woman, singer, celebrity]
+location: [place, city, country, town, building]
+corporation: [company, corporation, business, website]
+product: [product, device, phone, car, software]
+creative-work: [song, movie, book, show, game]
+group: [band, team, group, party, organization]
