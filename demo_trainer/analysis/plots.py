@@ -25,6 +25,7 @@ class Chart:
     """One panel.
 
     `x` is categories, or numbers for an unmarked curve; `bars` groups the series side by side.
+    Points that are not `joined` suit close scores, which bars from zero would make look alike.
     """
 
     title: str
@@ -33,6 +34,7 @@ class Chart:
     x_label: str = ""
     y_label: str = ""
     bars: bool = False
+    joined: bool = True
 
     def draw(self, axes: Any) -> None:
         is_curve = not isinstance(self.x[0], str)
@@ -49,9 +51,12 @@ class Chart:
             if points and self.bars:
                 axes.bar(xs, means, width * 0.9, alpha=0.75, **style)
             elif points:
-                axes.errorbar(xs, means, marker="" if is_curve else _MARKERS[number % len(_MARKERS)], **style)
-            if stated := [(x, y) for x, y in zip(places, series.paper, strict=False) if y is not None]:
-                fill = "white" if self.bars else colour
+                marker = "" if is_curve else _MARKERS[number % len(_MARKERS)]
+                axes.errorbar(xs, means, marker=marker, linestyle="-" if self.joined else "", **style)
+            stated = [(x, y) for x, y in zip(places, series.paper, strict=False) if y is not None]
+            # Without points of ours, the legend would not say whose the stars are.
+            if stated and (points or self.bars):
+                fill = "white" if self.bars or len(self.series) == 1 else colour
                 axes.scatter(
                     *zip(*stated, strict=True),
                     marker="*",

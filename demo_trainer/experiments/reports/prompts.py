@@ -73,7 +73,7 @@ def _compare(
                 )
             },
             y_label=score.removeprefix("mismatched_"),
-            bars=True,
+            joined=False,
         )
         for name, (_, score) in rows.items()
         if any(series[name, one] for one in variants)
