@@ -16,7 +16,7 @@ from ..prompting.metrics import score_labels
 from ..prompting.rows import check_scorable
 from ..tagging.metrics import score_spans
 from ..tagging.tagger import Tagger
-from .mistakes import KINDS, Outcome, compare_spans, confusion
+from .mistakes import KINDS, Outcome, compare_spans, confusion, count_outcomes
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
         for one, spans in zip(sentences, predicted, strict=True)
     ]
     outcomes = [outcome for one in compared for outcome in one.outcomes]
-    kinds = Counter(outcome.kind for outcome in outcomes if outcome.gold or outcome.kind == "spurious")
+    kinds = count_outcomes(sentences, predicted)
     return Evaluation(
         f"{len(sentences)} sentences. Entities: {', '.join(f'{kinds[kind]} {kind}' for kind in KINDS)}.",
         {**score_spans(sentences, predicted), "samples": len(sentences)},

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..data.schemes import Span
+from ..data.sentences import Sentence
 
 KINDS = ("right", "wrong type", "wrong boundaries", "missed", "spurious")
 NO_ENTITY = "(no entity)"
@@ -44,6 +45,15 @@ def compare_spans(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Outco
 def _first_overlap(span: Span, others: Sequence[Span]) -> Span | None:
     at = bisect_right(others, span.start, key=lambda other: other.end)
     return others[at] if at < len(others) and others[at].start < span.end else None
+
+
+def count_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sequence[Span]]) -> dict[str, int]:
+    """How many gold entities there are of each kind, and how many spurious ones."""
+    counts = dict.fromkeys(KINDS, 0)
+    for sentence, spans in zip(gold, predicted, strict=True):
+        for outcome in compare_spans(sentence.spans, spans):
+            counts[outcome.kind] += outcome.gold is not None or outcome.kind == "spurious"
+    return counts
 
 
 def confusion(outcomes: Iterable[Outcome]) -> Counter[tuple[str, str]]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from datasets import Dataset
 
+from ..analysis.mistakes import count_outcomes
 from ..data import embedded
 from ..data.corpus import load_corpus, to_dataset
 from ..data.sampling import fixed_sample, sample_k_shot
@@ -118,6 +119,14 @@ def _trainer_class(job: TaggingJob, held_out: list[Dataset | None]) -> Callable[
     )
 
 
+def _score(trainer: DemoTrainer, test: Dataset) -> dict[str, Any]:
+    output, gold = trainer.predict(test), read_sentences(test)
+    best = output.predictions.argmax(-1) if output.predictions.ndim == 3 else output.predictions
+    spans = [trainer.labels.decode(ids[: len(one.words)]) for ids, one in zip(best, gold, strict=True)]
+    counts = {f"test_{kind.replace(' ', '_')}": count for kind, count in count_outcomes(gold, spans).items()}
+    return {**output.metrics, **counts}
+
+
 def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[str, Any]]:
     """Train and save a tagger; return the trainer and what was written to `test_results.json`."""
     if job.is_embedded and (job.test_file or job.validation_file):
@@ -161,7 +170,7 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         trainer.evaluate()
     trainer.save_local()  # A failure or interruption while scoring must not cost the model.
 
-    results: dict[str, Any] = {} if test is None else dict(trainer.predict(test).metrics)
+    results: dict[str, Any] = {} if test is None else _score(trainer, test)
     results.update(
         checkpoint_selection=trainer.current_run().checkpoint_selection,
         train_samples=len(support),

@@ -38,6 +38,8 @@ def test_the_papers_settings_on_files(train, tmp_path, selection):
     results = json.loads((tmp_path / "out/test_results.json").read_text())
     assert (results["test_samples"], results["checkpoint_selection"]) == (7, selection)
     assert results["train_samples"] < 20
+    kinds = [results[f"test_{kind}"] for kind in ("right", "wrong_type", "wrong_boundaries", "missed")]
+    assert kinds[0] / sum(kinds) == pytest.approx(results["test_original_spans_recall"])
     assert all(
         0 <= results[f"test_{name}"] <= 1
         for name in ("f1", "precision", "recall", "PER_f1", "original_spans_f1")
