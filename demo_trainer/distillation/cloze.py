@@ -96,10 +96,31 @@ class Cloze:
                 bar.update(len(indices))
         return logits, states
 
-    @torch.no_grad()
     def answers(self, mentions: Sequence[Mention]) -> np.ndarray:
         """For each mention, the probability of every token at the mask."""
-        rows = [self.encode(mention)[0] for mention in mentions]
+        return self._fill([self.encode(mention)[0] for mention in mentions])
+
+    def list_members(self, lists: Sequence[tuple[str, str, str]]) -> np.ndarray:
+        """The same for `Every KIND, such as FIRST, <mask> and LAST.`"""
+        tokenizer, rows = self.tokenizer, []
+        for kind, first, last in lists:
+            texts = f" Every {kind}, such as {first},", f" and {last}."
+            before, after = (
+                ids[: self._room // 2] for ids in text_ids(tokenizer, [*map(repair_surrogates, texts)])
+            )
+            rows.append(
+                [tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after, tokenizer.sep_token_id]
+            )
+        return self._fill(rows)
+
+    def word_of(self, id_: int) -> str | None:
+        """The token's text, if it is a whole word of three letters or more."""
+        word = self.tokenizer.decode([id_]).strip() if id_ < len(self.tokenizer) else ""
+        is_word = word.isalpha() and len(word) > 2
+        return word if is_word and text_ids(self.tokenizer, [f" {word}"]) == [[id_]] else None
+
+    @torch.no_grad()
+    def _fill(self, rows: Sequence[list[int]]) -> np.ndarray:
         result = np.empty((len(rows), self.model.config.vocab_size), np.float32)
         for indices, batch in self._batches(rows, size=4):
             logits = self.model(**batch)["logits"][batch["input_ids"] == self.tokenizer.mask_token_id]

@@ -71,7 +71,9 @@ def tokens_of(words: LabelWords, tokenizer: Any) -> list[tuple[int, ...]]:
 def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     """Each type's name, and the answers that most set its labelled mentions apart from the others'."""
     types, tokenizer = span_types(support), cloze.tokenizer
-    strengths = np.stack([np.sqrt(cloze.answers(_mentions(support, type_))).mean(axis=0) for type_ in types])
+    strengths = np.stack(
+        [np.sqrt(cloze.answers(mentions_of(support, type_))).mean(axis=0) for type_ in types]
+    )
     words = {}
     for at, type_ in enumerate(types):
         lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)
@@ -79,10 +81,8 @@ def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
         name = _ABBREVIATIONS.get(name, name)
         own = [name] if name and tokenizer.unk_token not in tokenizer.tokenize(f" {name}") else []
         wanted = len(own) + _DERIVED_WORDS
-        for id_ in np.argsort(-lead[: len(tokenizer)], kind="stable").tolist():
-            word = tokenizer.decode([id_]).strip()
-            is_word = word.isalpha() and len(word) > 2 and word == word.lower() and word not in own
-            if is_word and tokenizer.encode(f" {word}", add_special_tokens=False) == [id_]:
+        for word in map(cloze.word_of, np.argsort(-lead, kind="stable").tolist()):
+            if word and word == word.lower() and word not in own:
                 own.append(word)
             if len(own) == wanted:
                 break
@@ -90,6 +90,6 @@ def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     return words
 
 
-def _mentions(support: Sequence[Sentence], type_: str) -> list[Mention]:
+def mentions_of(support: Sequence[Sentence], type_: str) -> list[Mention]:
     found = [Mention(one.words, *span[:2]) for one in support for span in one.spans if span.type == type_]
     return found[:_MENTIONS_READ]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
 UNSURE = -1
+TAGGER_WEIGHT = {"given": 0.15, "derived": 0.4}  # Against the cloze's 1, by where its words come from.
 
 _SUPPORT_WEIGHT = 3.0
 _NEIGHBOUR_WEIGHT = 12.0
@@ -19,6 +20,11 @@ def cloze_scores(logits: np.ndarray, words_per_type: Sequence[int]) -> np.ndarra
     scores -= logsumexp(scores, axis=0)
     parts = np.split(scores, np.cumsum(words_per_type)[:-1], axis=1)
     return log_softmax(np.stack([logsumexp(one, axis=1) - np.log(one.shape[1]) for one in parts], 1), axis=1)
+
+
+def add_votes(cloze: np.ndarray, tagger: np.ndarray, weight: float) -> np.ndarray:
+    """Add the tagger's log-probabilities, with a floor so that it has no veto."""
+    return cloze + weight * np.log(0.95 * tagger / tagger.sum(axis=1, keepdims=True) + 0.05 / cloze.shape[1])
 
 
 def average_repeats(scores: np.ndarray, texts: Sequence[str]) -> np.ndarray:
@@ -52,8 +58,7 @@ def type_spans(
     `states` has a row for each of those, and then one for each support span, whose types are `known`.
     """
     count, types = cloze.shape
-    votes = 0.95 * tagger / tagger.sum(axis=1, keepdims=True) + 0.05 / types
-    scores = cloze + tagger_weight * np.log(votes)
+    scores = add_votes(cloze, tagger, tagger_weight)
     targets = np.concatenate(
         [softmax(2 * average_repeats(scores, texts), axis=1), np.eye(types)[list(known)]]
     )

@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from accelerate.utils import broadcast_object_list
 from tqdm.auto import tqdm
 from transformers import IntervalStrategy, TrainingArguments, set_seed
@@ -29,7 +28,8 @@ from ..tagging.loaders import Rows
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
 from . import teacher
-from .cloze import Cloze, Mention
+from .cloze import Cloze
+from .evidence import gather_evidence
 from .label_words import derive_label_words, read_label_words, tokens_of
 from .proposals import Proposal, propose, spans_often_touch
 from .stages import Stages
@@ -41,7 +41,6 @@ PROPOSER_STEPS = 60
 
 _STUDENT_STEPS = 200
 _POOL_SENTENCES_PER_SUPPORT_SENTENCE = 20
-_TAGGER_WEIGHT = {"given": 0.15, "derived": 0.4}  # Against the cloze's 1, by where its words come from.
 _DOUBTED = ""  # The type of a span that the student learns nothing about.
 
 
@@ -112,7 +111,7 @@ class DistillationTrainer(DemoTrainer):
             self.label_words = derive_label_words(support, self._cloze)
         else:
             self.label_words = read_label_words(self._given_words, span_types(support))
-        self._word_ids = tokens_of(self.label_words, self._cloze.tokenizer)
+        tokens_of(self.label_words, self._cloze.tokenizer)  # Unusable words fail now.
         for type_, words in self.label_words.items():
             logger.info("Label words of %s (%s): %s", type_, source, ", ".join(words))
         run.distillation = {
@@ -230,24 +229,20 @@ class DistillationTrainer(DemoTrainer):
         if not self.is_world_process_zero():
             return None
         logger.info("Stage 2 of 3: typing %d spans with the label words.", len(proposals))
-        types, count = list(self.label_words), len(proposals)
-        mentions = [Mention(self.pool[one.sentence].words, one.start, one.end) for one in proposals]
-        known = [(Mention(one.words, *span[:2]), span.type) for one in self._support[1] for span in one.spans]
         cloze.model.to(self.args.device)
         with self.accelerator.autocast():
-            logits, states = cloze.read(
-                [*mentions, *(mention for mention, _ in known)], self._word_ids, not self.args.disable_tqdm
+            evidence = gather_evidence(
+                cloze,
+                self.label_words,
+                self._support[1],
+                self.pool,
+                proposals,
+                self.labels.types,
+                not self.args.disable_tqdm,
             )
-        tagged = np.array([one.types for one in proposals])
-        probabilities = teacher.type_spans(
-            teacher.cloze_scores(logits, [len(words) for words in self.label_words.values()])[:count],
-            tagged[:, [self.labels.types.index(type_) for type_ in types]] + 1e-9,
-            [mention.text for mention in mentions],
-            states,
-            [types.index(type_) for _, type_ in known],
-            _TAGGER_WEIGHT[self.run.distillation["label_words_source"]],
-        )
-        kept = teacher.keep_confident(probabilities, tagged.sum(axis=1))
+        weight = teacher.TAGGER_WEIGHT[self.run.distillation["label_words_source"]]
+        kept = teacher.keep_confident(evidence.probabilities(weight), evidence.tagger.sum(axis=1))
+        types = list(self.label_words)
         return [_DOUBTED if at == teacher.UNSURE else types[at] for at in kept]
 
 

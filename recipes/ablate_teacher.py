@@ -1,0 +1,110 @@
+"""Score the labels that the teacher gives validation sentences, adding its parts one at a time.
+
+    python recipes/ablate_teacher.py --dataset_name conll2003 --data_dir DATA
+
+The sentences serve as the unlabelled text; their tags are used for scoring alone. No student is trained.
+"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from scipy.special import log_softmax
+
+from demo_trainer import DemoConfig, DemoTrainer, Tagger
+from demo_trainer.analysis.mistakes import KINDS, count_outcomes
+from demo_trainer.cli.errors import short_errors
+from demo_trainer.data.sampling import fixed_sample, sample_k_shot
+from demo_trainer.data.schemes import Span
+from demo_trainer.data.sentences import Sentence, read_sentences, span_types
+from demo_trainer.distillation import teacher
+from demo_trainer.distillation.cloze import Cloze
+from demo_trainer.distillation.evidence import gather_evidence
+from demo_trainer.distillation.label_words import LabelWords, derive_label_words, read_label_words
+from demo_trainer.distillation.proposals import propose, spans_often_touch
+from demo_trainer.distillation.trainer import PROPOSER_STEPS
+from demo_trainer.errors import DataError
+from demo_trainer.experiments.process import tune_process
+from demo_trainer.experiments.tagging_run import TaggingJob
+from demo_trainer.hub.cards import table
+from demo_trainer.hub.models import DEFAULT_MODEL
+from demo_trainer.tagging.metrics import score_spans
+
+
+def labelings(
+    tagger: Tagger, cloze: Cloze, words: LabelWords, support: Sequence[Sentence], pool: Sequence[Sentence]
+) -> Iterator[tuple[str, list[list[Span]]]]:
+    probabilities = tagger.predict_probabilities([one.words for one in pool])
+    yield "The first tagger", [tagger.labels.decode(scores.argmax(-1)) for scores in probabilities]
+
+    proposals = propose(probabilities, tagger.labels, spans_often_touch(support))
+    seen, derived = (
+        gather_evidence(cloze, own, support, pool, proposals, tagger.labels.types)
+        for own in (words, derive_label_words(support, cloze))
+    )
+    parts = np.split(log_softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
+    voted = teacher.add_votes(seen.cloze, seen.tagger, teacher.TAGGER_WEIGHT["given"])
+    steps = {
+        "Its spans, merged": seen.tagger,
+        "Typed by the cloze": np.stack([np.exp(part).mean(axis=1) for part in parts], axis=1),
+        "Each label word against its mean": seen.cloze,
+        "The tagger's vote": voted,
+        "Repeats share their mean": teacher.average_repeats(voted, seen.texts),
+        "Ridge regression: the teacher": seen.probabilities(teacher.TAGGER_WEIGHT["given"]),
+        "The teacher with derived words": derived.probabilities(teacher.TAGGER_WEIGHT["derived"]),
+    }
+    for name, scores in steps.items():
+        spans: list[list[Span]] = [[] for _ in pool]
+        for one, best in zip(proposals, scores.argmax(axis=1), strict=True):
+            spans[one.sentence].append(Span(one.start, one.end, list(words)[best]))
+        yield name, spans
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--dataset_name", default="conll2003")
+    add("--data_dir")
+    add("--model_name_or_path", default=DEFAULT_MODEL)
+    add("--label_words", help="By default the corpus's file in recipes/label_words.")
+    add("--split_seed", type=int, default=55)
+    add("--max_validation_samples", type=int, default=500)
+    add("--proposer_steps", type=int, default=PROPOSER_STEPS)
+    add("--learning_rate", type=float, default=DemoConfig.learning_rate)
+    args = parser.parse_args()
+
+    tune_process()
+    job = TaggingJob(dataset_name=args.dataset_name, data_dir=args.data_dir)
+    train, validation = job.load("train"), job.load("validation")
+    if train is None or validation is None:
+        raise DataError(f"{args.dataset_name} needs a train file and a validation file.")
+    dataset = sample_k_shot(train, 5, args.split_seed)
+    support = read_sentences(dataset)
+    gold = read_sentences(fixed_sample(validation, args.max_validation_samples))
+    own = Path(__file__).with_name("label_words") / f"{args.dataset_name}.yaml"
+    words = read_label_words(args.label_words or own, span_types(support))
+    with TemporaryDirectory() as folder:
+        config = DemoConfig(
+            output_dir=folder,
+            max_steps=args.proposer_steps,
+            learning_rate=args.learning_rate,
+            save_strategy="no",
+        )
+        trainer = DemoTrainer(args.model_name_or_path, config, train_dataset=dataset)
+        trainer.train()
+    tagger, cloze = (
+        Tagger(trainer.model, trainer.processing_class),
+        Cloze.from_pretrained(args.model_name_or_path),
+    )
+    rows = [
+        [name, f"{100 * score_spans(gold, spans)['f1']:.1f}", *map(str, count_outcomes(gold, spans).values())]
+        for name, spans in labelings(tagger, cloze, words, support, [Sentence(one.words) for one in gold])
+    ]
+    print(table(["Labels", "F1", *map(str.capitalize, KINDS)], rows))
+
+
+if __name__ == "__main__":
+    with short_errors():
+        main()
