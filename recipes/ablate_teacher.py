@@ -5,18 +5,17 @@
 The sentences serve as the unlabelled text; their tags are used for scoring alone. No student is trained.
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from development import label_words_file, load_data, make_config, make_parser, tagger_of
 from scipy.special import log_softmax
 
-from demo_trainer import DemoConfig, DemoTrainer, Tagger
+from demo_trainer import DemoTrainer, Tagger
 from demo_trainer.analysis.mistakes import KINDS, count_outcomes
 from demo_trainer.cli.errors import short_errors
-from demo_trainer.data.sampling import fixed_sample, sample_k_shot
+from demo_trainer.data.sampling import sample_k_shot
 from demo_trainer.data.schemes import Span
 from demo_trainer.data.sentences import Sentence, read_sentences, span_types
 from demo_trainer.distillation import teacher
@@ -25,11 +24,8 @@ from demo_trainer.distillation.evidence import gather_evidence
 from demo_trainer.distillation.label_words import LabelWords, derive_label_words, read_label_words
 from demo_trainer.distillation.proposals import propose, spans_often_touch
 from demo_trainer.distillation.trainer import PROPOSER_STEPS
-from demo_trainer.errors import DataError
 from demo_trainer.experiments.process import tune_process
-from demo_trainer.experiments.tagging_run import TaggingJob
 from demo_trainer.hub.cards import table
-from demo_trainer.hub.models import DEFAULT_MODEL
 from demo_trainer.tagging.metrics import score_spans
 
 
@@ -63,41 +59,23 @@ def labelings(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = make_parser(__doc__)
     add = parser.add_argument
-    add("--dataset_name", default="conll2003")
-    add("--data_dir")
-    add("--model_name_or_path", default=DEFAULT_MODEL)
     add("--label_words", help="By default the corpus's file in recipes/label_words.")
     add("--split_seed", type=int, default=55)
-    add("--max_validation_samples", type=int, default=500)
     add("--proposer_steps", type=int, default=PROPOSER_STEPS)
-    add("--learning_rate", type=float, default=DemoConfig.learning_rate)
     args = parser.parse_args()
 
     tune_process()
-    job = TaggingJob(dataset_name=args.dataset_name, data_dir=args.data_dir)
-    train, validation = job.load("train"), job.load("validation")
-    if train is None or validation is None:
-        raise DataError(f"{args.dataset_name} needs a train file and a validation file.")
+    train, validation = load_data(args)
     dataset = sample_k_shot(train, 5, args.split_seed)
-    support = read_sentences(dataset)
-    gold = read_sentences(fixed_sample(validation, args.max_validation_samples))
-    own = Path(__file__).with_name("label_words") / f"{args.dataset_name}.yaml"
-    words = read_label_words(args.label_words or own, span_types(support))
+    support, gold = read_sentences(dataset), read_sentences(validation)
+    words = read_label_words(args.label_words or label_words_file(args.dataset_name), span_types(support))
     with TemporaryDirectory() as folder:
-        config = DemoConfig(
-            output_dir=folder,
-            max_steps=args.proposer_steps,
-            learning_rate=args.learning_rate,
-            save_strategy="no",
-        )
+        config = make_config(args, folder, max_steps=args.proposer_steps)
         trainer = DemoTrainer(args.model_name_or_path, config, train_dataset=dataset)
         trainer.train()
-    tagger, cloze = (
-        Tagger(trainer.model, trainer.processing_class),
-        Cloze.from_pretrained(args.model_name_or_path),
-    )
+    tagger, cloze = tagger_of(trainer), Cloze.from_pretrained(args.model_name_or_path)
     rows = [
         [name, f"{100 * score_spans(gold, spans)['f1']:.1f}", *map(str, count_outcomes(gold, spans).values())]
         for name, spans in labelings(tagger, cloze, words, support, [Sentence(one.words) for one in gold])

@@ -12,6 +12,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from development import label_words_file
+
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.settings import read_yaml
 from demo_trainer.distillation.trainer import MAX_UNLABELED_SAMPLES
@@ -40,8 +42,7 @@ def describe(variant: str, split_seed: int, args: argparse.Namespace) -> Run:
     if variant != "standard":
         settings.update(unlabeled_file="train.txt", max_unlabeled_samples=args.max_unlabeled_samples)
     if variant == "given":
-        path = Path(__file__).with_name("label_words") / f"{args.dataset_name}.yaml"
-        settings["label_words"] = json.dumps(read_yaml(path))
+        settings["label_words"] = json.dumps(read_yaml(label_words_file(args.dataset_name)))
     if args.max_bias_samples:
         settings["max_bias_samples"] = args.max_bias_samples
     return Run("tagging", settings, ("name_bias",) if args.max_bias_samples else ())
