@@ -26,7 +26,12 @@ from demo_trainer.experiments.sweep.records import Records, Run
 from demo_trainer.hub.cards import table
 from demo_trainer.hub.models import DEFAULT_MODEL
 
-VARIANTS = {"standard": "Support set alone", "derived": "Unlabelled text", "given": "Text and label words"}
+VARIANTS = {
+    "standard": "Support set alone",
+    "words": "Label words",
+    "derived": "Unlabelled text",
+    "given": "Text and label words",
+}
 
 
 def describe(variant: str, split_seed: int, args: argparse.Namespace) -> Run:
@@ -39,9 +44,9 @@ def describe(variant: str, split_seed: int, args: argparse.Namespace) -> Run:
         "test_file": f"{args.score_on}.txt",
         "max_test_samples": args.max_test_samples,
     }
-    if variant != "standard":
+    if variant in ("derived", "given"):
         settings.update(unlabeled_file="train.txt", max_unlabeled_samples=args.max_unlabeled_samples)
-    if variant == "given":
+    if variant in ("words", "given"):
         settings["label_words"] = json.dumps(read_yaml(label_words_file(args.dataset_name)))
     if args.max_bias_samples:
         settings["max_bias_samples"] = args.max_bias_samples

@@ -30,7 +30,7 @@ model and training:
 
 tagging:
   --unlabeled_file FILE      Plain text to learn from too.
-  --label_words FILE         For that text: YAML or JSON, with a few words for each type.
+  --label_words FILE         YAML or JSON, with a few words for each type.
   --types TYPE ...           The types to keep.
   --tag_names TAG ...        The names of integer tags, in id order.
   --demo_mode MODE           standard, none, or one of the paper's pathological modes.

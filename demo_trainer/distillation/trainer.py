@@ -1,8 +1,6 @@
 """`DistillationTrainer`: a tagger that also learns from unlabelled text, with the help of label words."""
 
 import copy
-import hashlib
-import json
 import logging
 import math
 import os
@@ -16,10 +14,9 @@ from transformers import IntervalStrategy, TrainingArguments, set_seed
 from transformers.trainer_utils import SaveStrategy
 
 from ..data.schemes import Span
-from ..data.sentences import Sentence, span_types
+from ..data.sentences import Sentence
 from ..data.unlabeled import build_pool, read_unlabeled
 from ..errors import DataError, DemoTrainerError
-from ..hub.models import HUB_OPTIONS, hub_id
 from ..hub.run_record import RunRecord
 from ..tagging.config import DemoConfig
 from ..tagging.encoding import IGNORE
@@ -30,9 +27,9 @@ from ..tagging.trainer import DemoTrainer
 from . import teacher
 from .cloze import Cloze
 from .evidence import gather_evidence
-from .label_words import derive_label_words, read_label_words, tokens_of
 from .proposals import Proposal, propose, spans_often_touch
 from .stages import Stages
+from .words_trainer import LabelWordsTrainer, digest
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +50,7 @@ class _DoubtingLabels(LabelSet):
         return ids
 
 
-class DistillationTrainer(DemoTrainer):
+class DistillationTrainer(LabelWordsTrainer):
     """Labels unlabelled sentences, and trains `model` on them and on the support set.
 
     A copy of `model` learns the support set and proposes spans. A masked language model types them.
@@ -84,18 +81,15 @@ class DistillationTrainer(DemoTrainer):
     ) -> None:
         if unlabeled is None or kwargs.get("train_dataset") is None:
             raise DemoTrainerError(
-                "This method needs a support set and unlabelled text. Give both, or drop the label words."
+                "This method needs a support set and unlabelled text. Give both, or use train_tagger."
             )
         if proposer_steps < 1:
             raise DemoTrainerError(f"proposer_steps is {proposer_steps}. Ask for at least 1.")
         self._texts = read_unlabeled(unlabeled)
-        self._given_words = label_words
-        self._teacher_model = teacher_model
         self._pool_size = max_unlabeled_samples
         self._proposer_steps = proposer_steps
         self._held_out = held_out
-        self._hub_kwargs = kwargs.get("model_init_kwargs") or {}
-        super().__init__(model, args, **kwargs)
+        super().__init__(model, args, label_words=label_words, teacher_model=teacher_model, **kwargs)
 
     def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
         support = self._support[1]
@@ -106,25 +100,13 @@ class DistillationTrainer(DemoTrainer):
         self._texts = []
 
         self._cloze: Cloze | None = self._load_cloze(model, config)
-        source = "derived" if self._given_words is None else "given"
-        if self._given_words is None:
-            self.label_words = derive_label_words(support, self._cloze)
-        else:
-            self.label_words = read_label_words(self._given_words, span_types(support))
-        tokens_of(self.label_words, self._cloze.tokenizer)  # Unusable words fail now.
-        for type_, words in self.label_words.items():
-            logger.info("Label words of %s (%s): %s", type_, source, ", ".join(words))
         run.distillation = {
             "unlabeled_sentences": len(self.pool),
-            "label_words": self.label_words,
-            "label_words_source": source,
-            "teacher_model": hub_id(self._cloze.model),
+            **self._choose_words(self._cloze),
             "proposer_steps": self._proposer_steps,
         }
-        run.data_sha256 = _digest(run.data_sha256, [one.words for one in self.pool], run.distillation)
-        fingerprint = _digest(
-            run.data_sha256, self.demonstration.input_ids, config.seed, config.learning_rate
-        )
+        run.data_sha256 = digest(run.data_sha256, [one.words for one in self.pool], run.distillation)
+        fingerprint = digest(run.data_sha256, self.demonstration.input_ids, config.seed, config.learning_rate)
         self._stages = Stages(Path(config.output_dir), fingerprint)
 
         self._train_rows = self._student_rows(config)
@@ -132,14 +114,6 @@ class DistillationTrainer(DemoTrainer):
             steps = config.steps_per_epoch(len(self._train_rows))
             config = config.changed(num_train_epochs=max(1, round(_STUDENT_STEPS / steps)))
         return config
-
-    def _load_cloze(self, model: Any, config: DemoConfig) -> Cloze:
-        name = self._teacher_model or model.config.name_or_path
-        if not name:
-            raise DemoTrainerError("The model was not loaded by name, so give one as teacher_model.")
-        options = {"token": config.hub_token, **self._hub_kwargs}
-        own = ("revision", "subfolder") if self._teacher_model else ()
-        return Cloze.from_pretrained(name, **{key: options.get(key) for key in HUB_OPTIONS if key not in own})
 
     def _student_rows(self, config: DemoConfig) -> Rows:
         support = self._support[1]
@@ -246,10 +220,6 @@ class DistillationTrainer(DemoTrainer):
         return [_DOUBTED if at == teacher.UNSURE else types[at] for at in kept]
 
 
-def _digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
-
-
 def train_tagger(
     support: Any,
     label_words: Mapping[str, Any] | str | os.PathLike[str] | None = None,
@@ -261,10 +231,13 @@ def train_tagger(
 ) -> Tagger:
     """Train a tagger, save it in `args.output_dir` and return it.
 
-    The arguments are those of `DistillationTrainer`. With the support set alone, it is plain training.
+    The arguments are those of `DistillationTrainer`. Label words and unlabelled text each work alone;
+    with neither, it is plain training.
     """
     if unlabeled is None and label_words is None:
         trainer = DemoTrainer(model, args, train_dataset=support, **kwargs)
+    elif unlabeled is None:
+        trainer = LabelWordsTrainer(model, args, train_dataset=support, label_words=label_words, **kwargs)
     else:
         trainer = DistillationTrainer(
             model, args, train_dataset=support, unlabeled=unlabeled, label_words=label_words, **kwargs

@@ -31,7 +31,8 @@ def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -
     """The demonstration, the scores and a few tagged sentences."""
     sections = {"Demonstration": [trainer.demonstration.text or "(none)"]}
     if facts := trainer.run.distillation:
-        title = f"Label words ({facts['label_words_source']}), for {facts['unlabeled_sentences']} sentences"
+        size = facts["unlabeled_sentences"]
+        title = f"Label words ({facts['label_words_source']})" + (f", for {size} sentences" if size else "")
         sections[title] = [f"{type_}: {', '.join(words)}" for type_, words in facts["label_words"].items()]
     if "test_f1" in results:
         sections[f"Scores on {results['test_samples']} test sentences ({_kept(results)})"] = score_lines(

@@ -17,6 +17,7 @@ from ..data.sampling import fixed_sample, sample_k_shot
 from ..data.sentences import read_sentences
 from ..data.unlabeled import read_unlabeled
 from ..distillation.trainer import MAX_UNLABELED_SAMPLES, PROPOSER_STEPS, DistillationTrainer
+from ..distillation.words_trainer import LabelWordsTrainer
 from ..errors import DataError, DemoTrainerError
 from ..hub.config import option
 from ..hub.models import DEFAULT_MODEL
@@ -55,9 +56,7 @@ class TaggingJob:
     unlabeled_file: str | None = option(
         None, "Plain text to learn from too, or a corpus whose tags are ignored."
     )
-    label_words: str | None = option(
-        None, "For that text: a YAML or JSON file with a few words for each type."
-    )
+    label_words: str | None = option(None, "A YAML or JSON file with a few words for each type.")
     teacher_model: str | None = option(
         None, "The masked language model that reads them; by default the model."
     )
@@ -106,16 +105,16 @@ class TaggingJob:
 
 
 def _trainer_class(job: TaggingJob, held_out: list[Dataset | None]) -> Callable[..., DemoTrainer]:
+    words: dict[str, Any] = {"label_words": job.label_words, "teacher_model": job.teacher_model}
     if job.unlabeled_file is None:
-        return DemoTrainer
+        return DemoTrainer if job.label_words is None else partial(LabelWordsTrainer, **words)
     return partial(
         DistillationTrainer,
         unlabeled=read_unlabeled(job.unlabeled_file, job.encoding),
-        label_words=job.label_words,
-        teacher_model=job.teacher_model,
         max_unlabeled_samples=job.max_unlabeled_samples,
         proposer_steps=job.proposer_steps,
         held_out=[one.words for dataset in held_out if dataset for one in read_sentences(dataset)],
+        **words,
     )
 
 
@@ -133,8 +132,8 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         raise DemoTrainerError(
             "A test or validation file needs training data. Add --train_file or --dataset_name."
         )
-    if job.unlabeled_file is None and (job.label_words or job.teacher_model):
-        raise DemoTrainerError("Label words work on unlabelled text. Add --unlabeled_file.")
+    if job.teacher_model and job.unlabeled_file is None and job.label_words is None:
+        raise DemoTrainerError("The teacher model has nothing to do. Add --label_words or --unlabeled_file.")
     support = job.load("train")
     if support is None:
         raise DataError(f"{job.dataset_name} has no train file. Add one, or pass --train_file.")
@@ -177,7 +176,7 @@ def run_tagging(job: TaggingJob, args: DemoConfig) -> tuple[DemoTrainer, dict[st
         train_runtime=training["train_runtime"],
         hardware=describe_hardware(args.device),
     )
-    if trainer.run.distillation:
+    if job.unlabeled_file is not None:
         results["unlabeled_samples"] = trainer.run.distillation["unlabeled_sentences"]
     write_results(args, results if test is not None else None)
     trainer.save_model()

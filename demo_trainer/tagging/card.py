@@ -78,10 +78,13 @@ def _demonstration_section(demonstration: Demonstration) -> list[str]:
 
 
 def _distillation_section(facts: Mapping[str, Any]) -> list[str]:
+    teacher = escape(facts["teacher_model"] or "A masked language model")
+    if "invented_names" in facts:
+        how = f"copies of its sentences with {facts['invented_names']} other names. {teacher} thought of them"
+    else:
+        how = f"{facts['unlabeled_sentences']} model-labelled sentences. {teacher} typed their spans"
     return [
-        f"It also learned from {facts['unlabeled_sentences']} model-labelled sentences. "
-        f"{escape(facts['teacher_model'] or 'A masked language model')} typed their spans with these "
-        f"{facts['label_words_source']} label words:",
+        f"It also learned from {how} with these {facts['label_words_source']} label words:",
         table(["Type", "Words"], ([type_, ", ".join(own)] for type_, own in facts["label_words"].items())),
     ]
 

@@ -106,13 +106,6 @@ def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, t
         make().train()
 
 
-def test_label_words_need_text(masked, support, tmp_path):
-    with pytest.raises(DemoTrainerError, match="unlabelled text"):
-        train_tagger(support, WORDS, args=tiny.config(tmp_path), model=masked())
-    with pytest.raises(SystemExit, match="Add --unlabeled_file"):
-        main(["train", "--model_name_or_path", str(masked()), "--label_words", json.dumps(WORDS)])
-
-
 def flags(masked, tmp_path):
     pool = tmp_path / "pool.txt"
     pool.write_bytes(b"\n".join(embedded_path(split).read_bytes() for split in ("validation", "test")))
