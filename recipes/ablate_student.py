@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from development import label_words_file, load_data, make_config, make_parser, score, tagger_of
+from development import label_words_file, load_data, make_ablation_parser, make_config, score, tagger_of
 
 from demo_trainer import DistillationTrainer
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import sample_k_shot
 from demo_trainer.data.sentences import Sentence, read_sentences
-from demo_trainer.distillation.trainer import MAX_UNLABELED_SAMPLES, PROPOSER_STEPS
+from demo_trainer.distillation.trainer import MAX_UNLABELED_SAMPLES
 from demo_trainer.experiments.process import tune_process
 from demo_trainer.hub.cards import table
 
@@ -33,17 +33,15 @@ class Classmate(DistillationTrainer):
 
 
 def main() -> None:
-    parser = make_parser(__doc__)
+    parser = make_ablation_parser(__doc__)
     add = parser.add_argument
-    add("--label_words", help="By default the corpus's file in recipes/label_words.")
-    add("--split_seed", type=int, default=55)
     add("--max_unlabeled_samples", type=int, default=MAX_UNLABELED_SAMPLES)
-    add("--proposer_steps", type=int, default=PROPOSER_STEPS)
     add("--max_steps", type=int, default=-1)
     args = parser.parse_args()
 
     tune_process()
     train, validation = load_data(args)
+    support = sample_k_shot(train, 5, args.split_seed)
     gold, rows = read_sentences(validation), []
     pool: list[Sentence] = []
     for mode in ("standard", "none"):
@@ -51,7 +49,7 @@ def main() -> None:
             trainer = Classmate(
                 args.model_name_or_path,
                 make_config(args, folder, demo_mode=mode, max_steps=args.max_steps),
-                train_dataset=sample_k_shot(train, 5, args.split_seed),
+                train_dataset=support,
                 unlabeled=train,
                 label_words=args.label_words or label_words_file(args.dataset_name),
                 max_unlabeled_samples=args.max_unlabeled_samples,

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from development import label_words_file, load_data, make_config, make_parser, tagger_of
+from development import label_words_file, load_data, make_ablation_parser, make_config, tagger_of
 from scipy.special import log_softmax
 
 from demo_trainer import DemoTrainer, Tagger
@@ -23,7 +23,6 @@ from demo_trainer.distillation.cloze import Cloze
 from demo_trainer.distillation.evidence import gather_evidence
 from demo_trainer.distillation.label_words import LabelWords, derive_label_words, read_label_words
 from demo_trainer.distillation.proposals import propose, spans_often_touch
-from demo_trainer.distillation.trainer import PROPOSER_STEPS
 from demo_trainer.experiments.process import tune_process
 from demo_trainer.hub.cards import table
 from demo_trainer.tagging.metrics import score_spans
@@ -59,12 +58,7 @@ def labelings(
 
 
 def main() -> None:
-    parser = make_parser(__doc__)
-    add = parser.add_argument
-    add("--label_words", help="By default the corpus's file in recipes/label_words.")
-    add("--split_seed", type=int, default=55)
-    add("--proposer_steps", type=int, default=PROPOSER_STEPS)
-    args = parser.parse_args()
+    args = make_ablation_parser(__doc__).parse_args()
 
     tune_process()
     train, validation = load_data(args)

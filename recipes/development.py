@@ -10,6 +10,7 @@ from datasets import Dataset
 from demo_trainer import DemoConfig, DemoTrainer, Tagger
 from demo_trainer.data.sampling import fixed_sample
 from demo_trainer.data.sentences import Sentence
+from demo_trainer.distillation.trainer import PROPOSER_STEPS
 from demo_trainer.errors import DataError
 from demo_trainer.experiments.process import choose_precision
 from demo_trainer.experiments.tagging_run import TaggingJob
@@ -25,6 +26,15 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add("--model_name_or_path", default=DEFAULT_MODEL)
     add("--max_validation_samples", type=int, default=500)
     add("--learning_rate", type=float, default=DemoConfig.learning_rate)
+    return parser
+
+
+def make_ablation_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = make_parser(description)
+    add = parser.add_argument
+    add("--label_words", help="By default the corpus's file in recipes/label_words.")
+    add("--split_seed", type=int, default=55)
+    add("--proposer_steps", type=int, default=PROPOSER_STEPS)
     return parser
 
 

@@ -14,9 +14,8 @@ from .teacher import cloze_scores
 _LISTS_PER_TYPE = 10
 _CANDIDATES_PER_TYPE = 80
 _SWAPPED_SHARE = 0.6
-_RETYPED_SHARE = (
-    0.5  # Of those. Otherwise the tagger learns the type from the few sentences, not from the name.
-)
+# Of the swapped mentions. Otherwise the tagger learns the type from the few sentences, not from the name.
+_RETYPED_SHARE = 0.5
 
 
 def invent_names(
