@@ -28,8 +28,9 @@ class Classmate(DistillationTrainer):
     def _propose(self) -> list[Any]:
         return [(at, span.start, span.end, []) for at, span in self._spans] or super()._propose()
 
-    def _type(self, *args: Any) -> list[str] | None:
-        return [span.type for _, span in self._spans] or super()._type(*args)
+    def _type(self, *args: Any) -> list[str | None] | None:
+        types: list[str | None] = [span.type for _, span in self._spans]
+        return types or super()._type(*args)
 
 
 def main() -> None:
@@ -48,12 +49,13 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             trainer = Classmate(
                 args.model_name_or_path,
-                make_config(args, folder, demo_mode=mode, max_steps=args.max_steps),
+                make_config(args, folder, max_steps=args.max_steps),
                 train_dataset=support,
                 unlabeled=train,
                 label_words=args.label_words or label_words_file(args.dataset_name),
                 max_unlabeled_samples=args.max_unlabeled_samples,
                 proposer_steps=args.proposer_steps,
+                student_demonstration=mode == "standard",
                 held_out=[one.words for one in gold],
                 pool=pool,
             )
@@ -61,7 +63,7 @@ def main() -> None:
         pool = trainer.pool
         f1 = score(tagger_of(trainer), gold)
         spans = sum(bool(span.type) for one in pool for span in one.spans)
-        rows.append([mode, str(spans), f"{f1:.1f}", f"{seconds:.0f}"])
+        rows.append([trainer.demonstration.mode, str(spans), f"{f1:.1f}", f"{seconds:.0f}"])
     print(table(["Demonstration", "Spans learned", "F1", "Student's training, s"], rows))
 
 

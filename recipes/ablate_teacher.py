@@ -41,19 +41,24 @@ def labelings(
     )
     parts = np.split(log_softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
     voted = teacher.add_votes(seen.cloze, seen.tagger, teacher.TAGGER_WEIGHT["given"])
+    whole = seen.probabilities(teacher.TAGGER_WEIGHT["given"])
     steps = {
         "Its spans, merged": seen.tagger,
         "Typed by the cloze": np.stack([np.exp(part).mean(axis=1) for part in parts], axis=1),
         "Each label word against its mean": seen.cloze,
         "The tagger's vote": voted,
         "Repeats share their mean": teacher.average_repeats(voted, seen.texts),
-        "Ridge regression: the teacher": seen.probabilities(teacher.TAGGER_WEIGHT["given"]),
+        "Ridge regression: the teacher": whole,
         "The teacher with derived words": derived.probabilities(teacher.TAGGER_WEIGHT["derived"]),
     }
-    for name, scores in steps.items():
+    choices = {name: scores.argmax(axis=1) for name, scores in steps.items()}
+    is_rejected = teacher.keep_confident(whole, seen.tagger.sum(axis=1)) == teacher.REJECTED
+    choices["The teacher, without rejected spans"] = np.where(is_rejected, teacher.REJECTED, whole.argmax(1))
+    for name, choice in choices.items():
         spans: list[list[Span]] = [[] for _ in pool]
-        for one, best in zip(proposals, scores.argmax(axis=1), strict=True):
-            spans[one.sentence].append(Span(one.start, one.end, list(words)[best]))
+        for one, best in zip(proposals, choice, strict=True):
+            if best != teacher.REJECTED:
+                spans[one.sentence].append(Span(one.start, one.end, list(words)[best]))
         yield name, spans
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
 UNSURE = -1
+REJECTED = -2
 TAGGER_WEIGHT = {"given": 0.15, "derived": 0.4}  # Against the cloze's 1, by where its words come from.
 
 _SUPPORT_WEIGHT = 3.0
@@ -68,11 +69,14 @@ def type_spans(
 
 
 def keep_confident(probabilities: np.ndarray, entity_probability: np.ndarray) -> np.ndarray:
-    """Each span's type, or `UNSURE`. Doubt is limited to a share, so that no type is lost whole."""
+    """Each span's type; `UNSURE` if the tagger or the teacher doubts it, and `REJECTED` if both do.
+
+    Doubt is limited to a share, so that no type is lost whole.
+    """
     best, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
     least = min(_MIN_ENTITY_PROBABILITY, np.quantile(entity_probability, _DOUBTED_SHARE, method="lower"))
-    kept = np.where(entity_probability >= least, best, UNSURE)
+    doubts = (entity_probability < least).astype(int)
     for type_ in np.unique(best):
         own = best == type_
-        kept[own & (confidence < np.quantile(confidence[own], _DOUBTED_SHARE, method="lower"))] = UNSURE
-    return kept
+        doubts[own] += confidence[own] < np.quantile(confidence[own], _DOUBTED_SHARE, method="lower")
+    return np.choose(doubts, [best, UNSURE, REJECTED])

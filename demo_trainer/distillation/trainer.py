@@ -5,6 +5,7 @@ import logging
 import math
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from transformers.trainer_utils import SaveStrategy
 from ..data.schemes import Span
 from ..data.sentences import Sentence
 from ..data.unlabeled import build_pool, read_unlabeled
+from ..demonstrations.demonstration import Demonstration
 from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
 from ..tagging.config import DemoConfig
@@ -62,6 +64,8 @@ class DistillationTrainer(LabelWordsTrainer):
         teacher_model: The masked language model; by default the one that `model` was loaded from.
         max_unlabeled_samples: The size of a fixed random sample of the sentences, or None for all.
         proposer_steps: How long the copy is trained.
+        student_demonstration: Whether `model` gets the demonstration too, and not just the copy. One that
+            is given as `demonstration`, or that `model` was trained with, is always kept.
         held_out: Word lists to leave out of the unlabelled sentences, such as those of a test set.
             The support and validation sets are always left out.
     """
@@ -76,6 +80,7 @@ class DistillationTrainer(LabelWordsTrainer):
         teacher_model: str | os.PathLike[str] | None = None,
         max_unlabeled_samples: int | None = MAX_UNLABELED_SAMPLES,
         proposer_steps: int = PROPOSER_STEPS,
+        student_demonstration: bool = False,
         held_out: Sequence[Sequence[str]] = (),
         **kwargs: Any,
     ) -> None:
@@ -88,8 +93,16 @@ class DistillationTrainer(LabelWordsTrainer):
         self._texts = read_unlabeled(unlabeled)
         self._pool_size = max_unlabeled_samples
         self._proposer_steps = proposer_steps
+        self._student_demonstration = student_demonstration
+        self._built: Demonstration | None = None
         self._held_out = held_out
         super().__init__(model, args, label_words=label_words, teacher_model=teacher_model, **kwargs)
+
+    def _adopt(self, built: Demonstration) -> Demonstration:
+        self._built = built
+        if self._student_demonstration:
+            return built
+        return replace(built, text="", input_ids=(), mode="none", placement="after", attention="full")
 
     def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
         support = self._support[1]
@@ -106,7 +119,8 @@ class DistillationTrainer(LabelWordsTrainer):
             "proposer_steps": self._proposer_steps,
         }
         run.data_sha256 = digest(run.data_sha256, [one.words for one in self.pool], run.distillation)
-        fingerprint = digest(run.data_sha256, self.demonstration.input_ids, config.seed, config.learning_rate)
+        shown = self._built or self.demonstration
+        fingerprint = digest(run.data_sha256, shown.input_ids, config.seed, config.learning_rate)
         self._stages = Stages(Path(config.output_dir), fingerprint)
 
         self._train_rows = self._student_rows(config)
@@ -147,10 +161,11 @@ class DistillationTrainer(LabelWordsTrainer):
             types = self._share("types", self._type(self._cloze, proposals))
         found: list[list[Span]] = [[] for _ in self.pool]
         for one, type_ in zip(proposals, types, strict=True):
-            found[one.sentence].append(Span(one.start, one.end, type_))
+            if type_ is not None:
+                found[one.sentence].append(Span(one.start, one.end, type_))
         self.pool = [Sentence(one.words, tuple(own)) for one, own in zip(self.pool, found, strict=True)]
         self._train_rows, self._cloze = self._student_rows(self.args), None
-        kept = len(types) - types.count(_DOUBTED)
+        kept = sum(map(bool, types))
         logger.info("Stage 3 of 3: training on %d of %d spans, and on the support set.", kept, len(types))
         set_seed(self.args.seed)  # The student must not depend on which stages had to run.
 
@@ -183,6 +198,7 @@ class DistillationTrainer(LabelWordsTrainer):
             args,
             train_dataset=self.train_dataset,
             processing_class=self.processing_class,
+            demonstration=self._built,
         )
         proposer.train()
         proposals = None
@@ -199,7 +215,8 @@ class DistillationTrainer(LabelWordsTrainer):
         proposer.model = proposer.model_wrapped = proposer.optimizer = proposer.lr_scheduler = None
         return self._share("spans", proposals)
 
-    def _type(self, cloze: Cloze, proposals: Sequence[Proposal]) -> list[str] | None:
+    def _type(self, cloze: Cloze, proposals: Sequence[Proposal]) -> list[str | None] | None:
+        """Each span's type, or None for one that is no entity."""
         if not self.is_world_process_zero():
             return None
         logger.info("Stage 2 of 3: typing %d spans with the label words.", len(proposals))
@@ -216,8 +233,8 @@ class DistillationTrainer(LabelWordsTrainer):
             )
         weight = teacher.TAGGER_WEIGHT[self.run.distillation["label_words_source"]]
         kept = teacher.keep_confident(evidence.probabilities(weight), evidence.tagger.sum(axis=1))
-        types = list(self.label_words)
-        return [_DOUBTED if at == teacher.UNSURE else types[at] for at in kept]
+        types = {**dict(enumerate(self.label_words)), teacher.UNSURE: _DOUBTED, teacher.REJECTED: None}
+        return [types[at] for at in kept]
 
 
 def train_tagger(

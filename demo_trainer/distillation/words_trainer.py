@@ -19,7 +19,6 @@ from ..tagging.trainer import DemoTrainer
 from .cloze import Cloze
 from .invention import invent_names, swap_names
 from .label_words import derive_label_words, read_label_words, tokens_of
-from .priors import StartAtPriors
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +50,6 @@ class LabelWordsTrainer(DemoTrainer):
         self._teacher_model = teacher_model
         self._hub_kwargs = kwargs.get("model_init_kwargs") or {}
         super().__init__(model, args, **kwargs)
-        self.add_callback(StartAtPriors(lambda: self._train_rows))
 
     def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
         support, cloze = self._support[1], self._load_cloze(model, config)

@@ -62,6 +62,7 @@ class TaggingJob:
     )
     max_unlabeled_samples: int = option(MAX_UNLABELED_SAMPLES, "Use a fixed random sample of that text.")
     proposer_steps: int = option(PROPOSER_STEPS, "The training steps of the tagger that proposes its spans.")
+    student_demonstration: bool = option(False, "Give the demonstration to the final model too.")
 
     @property
     def is_embedded(self) -> bool:
@@ -113,6 +114,7 @@ def _trainer_class(job: TaggingJob, held_out: list[Dataset | None]) -> Callable[
         unlabeled=read_unlabeled(job.unlabeled_file, job.encoding),
         max_unlabeled_samples=job.max_unlabeled_samples,
         proposer_steps=job.proposer_steps,
+        student_demonstration=job.student_demonstration,
         held_out=[one.words for dataset in held_out if dataset for one in read_sentences(dataset)],
         **words,
     )

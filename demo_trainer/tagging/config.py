@@ -62,6 +62,7 @@ class DemoConfig(RunConfig):
         False,
         "Score with touching spans of one type merged, as the paper does, and on the original spans too.",
     )
+    start_at_priors: bool = option(True, "Start a new head at the frequencies of the labels.")
 
     def __post_init__(self) -> None:
         self.demo_mode = resolve_mode(self.demo_mode)

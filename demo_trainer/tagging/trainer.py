@@ -37,6 +37,7 @@ from .loaders import Rows, ScoredRows, gather_words
 from .metrics import score_spans
 from .models import fit_head, load_model
 from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
+from .priors import StartAtPriors
 from .shared_attention import enable_sharing, packed_logits
 
 logger = logging.getLogger(__name__)
@@ -113,9 +114,10 @@ class DemoTrainer(TaskTrainer):
                 "The model has no demonstration yet. Pass the support set as train_dataset."
             )
         else:
-            demonstration = choose_demonstration(
+            chosen = choose_demonstration(
                 demonstration, first, tokenizer, support, class_names(train_dataset), config
             )
+            demonstration = chosen if demonstration else self._adopt(chosen)
         self.demonstration = demonstration
         self._fit_model(first)
 
@@ -147,6 +149,12 @@ class DemoTrainer(TaskTrainer):
             processing_class=tokenizer,
             **kwargs,
         )
+        if config.start_at_priors:
+            self.add_callback(StartAtPriors(lambda: self._train_rows))
+
+    def _adopt(self, built: Demonstration) -> Demonstration:
+        """The model's demonstration, where none was given or inherited."""
+        return built
 
     def _plan_rows(self, model: Any, config: DemoConfig, run: RunRecord) -> DemoConfig:
         """Set the rows to train on, and return the settings for them."""

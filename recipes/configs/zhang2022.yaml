@@ -13,6 +13,7 @@ demo_attention: full
 tag_scheme: io
 score_against_io: true
 label_all_tokens: false
+start_at_priors: false
 
 precision: fp32
 per_device_train_batch_size: 4

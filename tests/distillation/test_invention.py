@@ -72,25 +72,3 @@ def test_the_command_takes_label_words_without_text(masked, tmp_path, capsys):
     main(["train", *flags, "--label_words", json.dumps(WORDS)])
     assert "Label words (given)" in capsys.readouterr().out
     assert Tagger.from_pretrained(tmp_path).run.distillation["label_words"] == WORDS
-
-
-def test_a_new_head_starts_at_the_label_frequencies_and_a_trained_one_stays(
-    masked, trained, support, tmp_path
-):
-    def trainer(model, folder):
-        args = tiny.config(tmp_path / folder, max_steps=1, learning_rate=0.0)
-        options = {"train_dataset": support, "label_words": WORDS, "teacher_model": masked()}
-        return words_trainer.LabelWordsTrainer(model, args, **options)
-
-    new = trainer(masked(), "new")
-    new.train()
-    labels = [label for row in new.get_train_dataloader().dataset for label in row["labels"] if label >= 0]
-    counts = np.bincount(labels, minlength=len(new.labels.names)) + 1
-    np.testing.assert_allclose(
-        new.model.classifier.bias.softmax(0).detach(), counts / counts.sum(), rtol=1e-4
-    )
-
-    old = trainer(trained(), "old")
-    before = old.model.classifier.bias.tolist()
-    old.train()
-    assert old.model.classifier.bias.tolist() == before

@@ -30,13 +30,13 @@ def table_of(masked, data_dir):
     return run
 
 
-def test_the_ablation_changes_types_and_never_spans(table_of):
+def test_the_ablation_changes_types_and_no_span_before_rejecting(table_of):
     rows = table_of("ablate_teacher.py", "--proposer_steps", "30", "--label_words", json.dumps(WORDS))
     counts = [[int(cell) for cell in row[2:]] for row in rows]
     gold = sum(len(one.spans) for one in read_sentences(tiny.load_embedded("validation")))
-    assert len(rows) == 8 and {sum(row[:4]) for row in counts} == {gold}
-    assert len({tuple(row[2:]) for row in counts[1:]}) == 1
-    assert len({row[0] for row in counts[1:]}) > 1
+    assert len(rows) == 9 and {sum(row[:4]) for row in counts} == {gold}
+    assert len({tuple(row[2:]) for row in counts[1:-1]}) == 1
+    assert len({row[0] for row in counts[1:-1]}) > 1
 
 
 def test_both_students_learn_the_same_spans(table_of):

@@ -37,6 +37,12 @@ def test_each_type_loses_its_own_least_confident_spans():
     assert kept.tolist() == [-1, 0, 0, 0, -1, -1, 1, 1, 1, 1]
 
 
+def test_a_span_that_both_doubt_is_rejected():
+    first = np.array([0.99, 0.98, 0.97, 0.96, 0.6])
+    kept = teacher.keep_confident(np.stack([first, 1 - first], axis=1), np.array([1, 1, 1, 1, 0.6]))
+    assert kept.tolist() == [0, 0, 0, 0, teacher.REJECTED]
+
+
 def test_a_tagger_that_doubts_every_span_still_teaches():
     kept = teacher.keep_confident(np.ones((5, 1)), np.array([0.55, 0.6, 0.6, 0.7, 0.8]))
     assert kept.tolist() == [-1, 0, 0, 0, 0]

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from transformers import TrainerCallback
 
-from demo_trainer import DemoTrainerError, DistillationTrainer, Tagger, train_tagger
+from demo_trainer import Demonstration, DemoTrainerError, DistillationTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
+from demo_trainer.distillation import teacher
 from demo_trainer.distillation.cloze import Cloze
 from tests import tiny
 from tests.processes import RECIPES, assert_same_weights, free_port, python
@@ -57,6 +58,43 @@ def test_doubted_spans_have_no_label(make):
     rows = trainer.get_train_dataloader().dataset
     labelled = sum(label != -100 for at in range(len(rows)) for label in rows[at]["labels"])
     assert doubted > 0 and labelled == sum(len(one.words) for one in rows.sentences) - doubted
+
+
+def test_a_rejected_span_is_learned_as_no_entity(make, monkeypatch):
+    monkeypatch.setattr(
+        teacher, "keep_confident", lambda scores, _: [0, *[teacher.REJECTED] * len(scores[1:])]
+    )
+    trainer = make()
+    trainer.train()
+    assert [span.type for one in trainer.pool for span in one.spans] == ["LOC"]
+
+
+@pytest.mark.parametrize("attention", ["full", "shared"])
+@pytest.mark.parametrize("wanted", [False, True])
+def test_the_proposer_has_the_demonstration_and_the_student_if_asked(
+    make, masked, support, tmp_path, monkeypatch, attention, wanted
+):
+    settings, seen = {"demo_attention": attention, "demo_template": "no_context"}, []
+    plain = tiny.trainer(masked(), support, tmp_path / "plain", **settings).demonstration
+    predict = Tagger.predict_probabilities
+    monkeypatch.setattr(
+        Tagger,
+        "predict_probabilities",
+        lambda one, words: seen.append(one.demonstration) or predict(one, words),
+    )
+    trainer = make(settings=settings, student_demonstration=wanted)
+    trainer.train()
+    trainer.save_model()
+    assert seen == [plain]
+    assert Demonstration.from_pretrained(tmp_path / "out").input_ids == (plain.input_ids if wanted else ())
+
+
+def test_a_given_or_inherited_demonstration_stays(make, masked, trained, support, held_out, tmp_path):
+    given = tiny.trainer(masked(), support, tmp_path / "plain").demonstration
+    assert make(demonstration=given).demonstration == given
+    options = {"train_dataset": support, "unlabeled": held_out, "teacher_model": masked()}
+    trainer = DistillationTrainer(trained(), tiny.config(tmp_path / "more"), label_words=WORDS, **options)
+    assert trainer.demonstration == Demonstration.from_pretrained(trained())
 
 
 def test_no_labelled_sentence_and_no_tag_reaches_the_pool(make, support, held_out):

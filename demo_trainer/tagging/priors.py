@@ -1,0 +1,30 @@
+"""Starting a new head at the frequencies of the labels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from transformers import TrainerCallback
+
+from .encoding import IGNORE
+from .loaders import Rows
+
+
+class StartAtPriors(TrainerCallback):
+    """Sets the bias of a head that has none yet.
+
+    Otherwise the encoder has to learn that most words are O. On text with few entities it may do so by
+    giving all words one state, and then finds no entity for the rest of a short training.
+    """
+
+    def __init__(self, rows: Callable[[], Rows]) -> None:
+        self._rows = rows
+
+    @torch.no_grad()
+    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
+        bias = getattr(getattr(model, "classifier", None), "bias", None)
+        if bias is None or bias.any():
+            return
+        labels = [label for piece in self._rows().pieces for label in piece.labels if label != IGNORE]
+        priors = torch.bincount(torch.tensor(labels), minlength=len(bias)).add(1).log()
+        bias.copy_(priors - priors.mean())
