@@ -1,9 +1,11 @@
 import re
 import shlex
 import shutil
+from functools import partial
 
 import pytest
 
+from demo_trainer import DemoConfig
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path, reviews_path
 from tests.hub.stand_in import TOKEN
@@ -24,6 +26,8 @@ def test_the_code_runs(masked, trained, tmp_path, monkeypatch, page):
     (tmp_path / "texts.txt").write_text("Toyota will hire.\n")
     shutil.copytree(masked(), "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     shutil.copytree(trained("roberta", "shared"), "my-tagger")
+    if page == "unlabeled.md":  # Its first stage must find spans, and a random model needs a higher rate.
+        monkeypatch.setattr("demo_trainer.DemoConfig", partial(DemoConfig, learning_rate=1e-2))
     names = {}
     for block in CODE[page]:
         exec(block, names)

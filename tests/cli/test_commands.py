@@ -50,15 +50,9 @@ class Page(HTMLParser):
 
 
 def assert_inert(text):
-    page = Page(text)
-    assert not page.tags & {
-        "script",
-        "img",
-        "src",
-        "href",
-        "onerror",
-        "b",
-    } and "<script>" in page.text.replace(" ", "")
+    assert not Page(text).tags & {"script", "img", "src", "href", "onerror", "b"}
+    without_labels = re.sub("<small>.*?</small>", "", text)  # An entity may end inside the hostile text.
+    assert "<script>" in Page(without_labels).text.replace(" ", "")
 
 
 def test_help_needs_no_heavy_library():
@@ -148,10 +142,13 @@ def test_predictions_can_be_corrected_and_trained_on(run, trained, tmp_path, nam
     path.write_text(
         path.read_text().replace('"predictions"', '"annotations"')
     )  # As if accepted in Label Studio.
-    found = [[(one.mention(span), span.type) for span in one.spans] for one in read_corpus(path)[0]]
+    found = [
+        [("".join(one.words[start:end]), type_) for start, end, type_ in one.spans]
+        for one in read_corpus(path)[0]
+    ]
     expected = Tagger.from_pretrained(trained())(TEXTS[::2])
     assert found == [
-        [(one["word"], one["entity_group"]) for one in entities] for entities in expected
+        [(one["word"].replace(" ", ""), one["entity_group"]) for one in entities] for entities in expected
     ] and all(found)
 
 

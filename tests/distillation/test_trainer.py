@@ -51,6 +51,11 @@ def test_the_student_learns_the_clozes_types_and_nothing_of_doubted_spans(make, 
     assert tagger.predict_tags([["Toyota", "left", "Warsaw", "and", "."]])[0][2] == "B-PER"
 
 
+def test_a_first_tagger_that_finds_nothing_stops_the_run(make):
+    with pytest.raises(DemoTrainerError, match=r"No entity was found.*raise proposer_steps"):
+        make(proposer_steps=1, settings={"learning_rate": 1e-6}).train()
+
+
 def test_doubted_spans_have_no_label(make):
     trainer = make(settings={"label_all_tokens": False})
     trainer.train()

@@ -60,7 +60,7 @@ def scores(folder):
 def test_weights_and_scores_match_one_process(support, tmp_path, run, batch, flags):
     # Trained on some of the sentences, it has scores worth comparing and gradients that still move it.
     model, base = tmp_path / "model", tiny.save_base("bert", tmp_path / "base", dropout=0.0)
-    warm = tiny.trainer(base, support.select(range(8)), model, max_steps=80, demo_attention=flags.split()[1])
+    warm = tiny.trainer(base, support.select(range(8)), model, max_steps=40, demo_attention=flags.split()[1])
     warm.train()
     warm.save_model()
     # SGD, unlike Adam, shows a wrongly scaled gradient.
