@@ -79,7 +79,7 @@ def main() -> None:
         [name, f"{100 * score_spans(gold, spans)['f1']:.1f}", *map(str, count_outcomes(gold, spans).values())]
         for name, spans in labelings(tagger, cloze, words, support, [Sentence(one.words) for one in gold])
     ]
-    print(table(["Labels", "F1", *map(str.capitalize, KINDS)], rows))
+    print(table(["Labels", "F1", *map(str.capitalize, KINDS)], rows, keep="'"))
 
 
 if __name__ == "__main__":
