@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from .data.sampling import sample_k_shot
     from .data.texts import load_texts
     from .demonstrations.demonstration import Demonstration
-    from .distillation.trainer import DistillationTrainer, train_tagger
     from .errors import DemoTrainerError
+    from .jobs.distillation import DistillationTrainer, train_tagger
     from .prompting.classifier import Classifier
     from .prompting.collator import PromptDataCollator
     from .prompting.config import PromptConfig
@@ -54,8 +54,8 @@ _MODULES = {
     "DemoTrainerError": ".errors",
     "Demonstration": ".demonstrations.demonstration",
     "Tagger": ".tagging.tagger",
-    "DistillationTrainer": ".distillation.trainer",
-    "train_tagger": ".distillation.trainer",
+    "DistillationTrainer": ".jobs.distillation",
+    "train_tagger": ".jobs.distillation",
     "load_corpus": ".data.corpus",
     "sample_k_shot": ".data.sampling",
 }

@@ -13,9 +13,9 @@ from demo_trainer import DistillationTrainer
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import sample_k_shot
 from demo_trainer.data.sentences import Sentence, read_sentences
-from demo_trainer.distillation.trainer import MAX_UNLABELED_SAMPLES
-from demo_trainer.experiments.process import tune_process
 from demo_trainer.hub.cards import table
+from demo_trainer.jobs.distillation import MAX_UNLABELED_SAMPLES
+from demo_trainer.jobs.process import tune_process
 
 
 class Classmate(DistillationTrainer):

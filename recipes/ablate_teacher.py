@@ -18,14 +18,14 @@ from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import sample_k_shot
 from demo_trainer.data.schemes import Span
 from demo_trainer.data.sentences import Sentence, read_sentences, span_types
-from demo_trainer.distillation import teacher
-from demo_trainer.distillation.cloze import Cloze
-from demo_trainer.distillation.evidence import gather_evidence
-from demo_trainer.distillation.label_words import LabelWords, derive_label_words, read_label_words
-from demo_trainer.distillation.proposals import propose, spans_often_touch
-from demo_trainer.experiments.process import tune_process
 from demo_trainer.hub.cards import table
+from demo_trainer.jobs.process import tune_process
 from demo_trainer.tagging.metrics import score_spans
+from demo_trainer.teachers import voting
+from demo_trainer.teachers.cloze import Cloze
+from demo_trainer.teachers.evidence import gather_evidence
+from demo_trainer.teachers.label_words import LabelWords, derive_label_words, read_label_words
+from demo_trainer.teachers.proposals import propose, spans_often_touch
 
 
 def labelings(
@@ -40,24 +40,24 @@ def labelings(
         for own in (words, derive_label_words(support, cloze))
     )
     parts = np.split(log_softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
-    voted = teacher.add_votes(seen.cloze, seen.tagger, teacher.TAGGER_WEIGHT["given"])
-    whole = seen.probabilities(teacher.TAGGER_WEIGHT["given"])
+    voted = voting.add_votes(seen.cloze, seen.tagger, voting.TAGGER_WEIGHT["given"])
+    whole = seen.probabilities(voting.TAGGER_WEIGHT["given"])
     steps = {
         "Its spans, merged": seen.tagger,
         "Typed by the cloze": np.stack([np.exp(part).mean(axis=1) for part in parts], axis=1),
         "Each label word against its mean": seen.cloze,
         "The tagger's vote": voted,
-        "Repeats share their mean": teacher.average_repeats(voted, seen.texts),
+        "Repeats share their mean": voting.average_repeats(voted, seen.texts),
         "Ridge regression: the teacher": whole,
-        "The teacher with derived words": derived.probabilities(teacher.TAGGER_WEIGHT["derived"]),
+        "The teacher with derived words": derived.probabilities(voting.TAGGER_WEIGHT["derived"]),
     }
     choices = {name: scores.argmax(axis=1) for name, scores in steps.items()}
-    is_rejected = teacher.keep_confident(whole, seen.tagger.sum(axis=1)) == teacher.REJECTED
-    choices["The teacher, without rejected spans"] = np.where(is_rejected, teacher.REJECTED, whole.argmax(1))
+    is_rejected = voting.keep_confident(whole, seen.tagger.sum(axis=1)) == voting.REJECTED
+    choices["The teacher, without rejected spans"] = np.where(is_rejected, voting.REJECTED, whole.argmax(1))
     for name, choice in choices.items():
         spans: list[list[Span]] = [[] for _ in pool]
         for one, best in zip(proposals, choice, strict=True):
-            if best != teacher.REJECTED:
+            if best != voting.REJECTED:
                 spans[one.sentence].append(Span(one.start, one.end, list(words)[best]))
         yield name, spans
 

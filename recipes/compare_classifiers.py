@@ -12,11 +12,11 @@ from typing import Any
 
 from demo_trainer import PromptConfig
 from demo_trainer.cli.errors import short_errors
-from demo_trainer.experiments.process import tune_process
 from demo_trainer.experiments.sweep.execution import Workplace, execute
 from demo_trainer.experiments.sweep.records import Records, Run
 from demo_trainer.hub.cards import table
-from demo_trainer.hub.models import DEFAULT_MODEL
+from demo_trainer.jobs.process import tune_process
+from demo_trainer.modeling.loading import DEFAULT_MODEL
 
 
 def describe(method: str, split_seed: int, args: argparse.Namespace) -> Run:

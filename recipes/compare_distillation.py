@@ -16,15 +16,15 @@ from development import label_words_file
 
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.settings import read_yaml
-from demo_trainer.distillation.trainer import MAX_UNLABELED_SAMPLES
 from demo_trainer.errors import DataError
-from demo_trainer.experiments.files import corpus_folder
-from demo_trainer.experiments.process import tune_process
 from demo_trainer.experiments.sweep.corpora import SPLIT_SEEDS
 from demo_trainer.experiments.sweep.execution import Workplace, execute
 from demo_trainer.experiments.sweep.records import Records, Run
 from demo_trainer.hub.cards import table
-from demo_trainer.hub.models import DEFAULT_MODEL
+from demo_trainer.jobs.distillation import MAX_UNLABELED_SAMPLES
+from demo_trainer.jobs.files import corpus_folder
+from demo_trainer.jobs.process import tune_process
+from demo_trainer.modeling.loading import DEFAULT_MODEL
 
 VARIANTS = {
     "standard": "Support set alone",

@@ -11,7 +11,7 @@ from demo_trainer.analysis.agreement import STYLES, compare_with_pipeline
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import fixed_sample
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.experiments.process import tune_process
+from demo_trainer.jobs.process import tune_process
 
 
 def main() -> None:

@@ -19,10 +19,10 @@ from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.corpus import to_dataset
 from demo_trainer.data.sampling import sample_k_shot
 from demo_trainer.data.sentences import Sentence, read_sentences, span_types
-from demo_trainer.distillation.suggestion import rank_sentences
-from demo_trainer.experiments.process import tune_process
 from demo_trainer.experiments.sweep.corpora import SPLIT_SEEDS
 from demo_trainer.hub.cards import table
+from demo_trainer.jobs.process import tune_process
+from demo_trainer.jobs.suggestion import rank_sentences
 
 
 def train_on(sentences: Sequence[Sentence], args: argparse.Namespace) -> Tagger:

@@ -10,11 +10,11 @@ from datasets import Dataset
 from demo_trainer import DemoConfig, DemoTrainer, Tagger
 from demo_trainer.data.sampling import fixed_sample
 from demo_trainer.data.sentences import Sentence
-from demo_trainer.distillation.trainer import PROPOSER_STEPS
 from demo_trainer.errors import DataError
-from demo_trainer.experiments.process import choose_precision
-from demo_trainer.experiments.tagging_run import TaggingJob
-from demo_trainer.hub.models import DEFAULT_MODEL
+from demo_trainer.jobs.distillation import PROPOSER_STEPS
+from demo_trainer.jobs.process import choose_precision
+from demo_trainer.jobs.tagging import TaggingJob
+from demo_trainer.modeling.loading import DEFAULT_MODEL
 from demo_trainer.tagging.metrics import score_spans
 
 

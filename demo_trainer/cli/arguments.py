@@ -13,9 +13,9 @@ from transformers import HfArgumentParser
 
 from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
-from ..experiments.classification_run import ClassificationJob
-from ..experiments.process import choose_precision
-from ..experiments.tagging_run import TaggingJob
+from ..jobs.classification import ClassificationJob
+from ..jobs.process import choose_precision
+from ..jobs.tagging import TaggingJob
 from ..prompting.config import PromptConfig
 from ..tagging.config import DemoConfig
 

@@ -68,7 +68,7 @@ def load_model(args: argparse.Namespace) -> Any:
     import torch
 
     from ..analysis.models import load_any
-    from ..experiments.process import quiet_libraries, tune_process
+    from ..jobs.process import quiet_libraries, tune_process
 
     tune_process()
     try:

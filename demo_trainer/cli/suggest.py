@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 def _suggest(args: argparse.Namespace) -> None:
     from ..analysis.writers import Writer
     from ..data.unlabeled import build_pool, read_unlabeled, split_passages
-    from ..distillation.suggestion import rank_sentences
+    from ..jobs.suggestion import rank_sentences
 
     texts = read_unlabeled(args.unlabeled_file, args.encoding)
     excluded = [text for path in args.exclude for text in read_unlabeled(path, args.encoding)]

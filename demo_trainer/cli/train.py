@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
 
     from accelerate import PartialState
 
-    from ..experiments.process import tune_process
+    from ..jobs.process import tune_process
 
     tune_process()
     (_classify if (chosen.kind or _infer_kind(argv, prog)) == "classification" else _tag)(argv, prog)
@@ -92,8 +92,8 @@ def _infer_kind(argv: Sequence[str], prog: str | None) -> str:
 
 
 def _tag(argv: Sequence[str], prog: str | None) -> None:
-    from ..experiments.report import run_report
-    from ..experiments.tagging_run import run_tagging
+    from ..jobs.report import run_report
+    from ..jobs.tagging import run_tagging
     from .arguments import parse_training
 
     job, args = parse_training(argv, prog)
@@ -104,8 +104,8 @@ def _tag(argv: Sequence[str], prog: str | None) -> None:
 
 
 def _classify(argv: Sequence[str], prog: str | None) -> None:
-    from ..experiments.classification_run import run_classification
-    from ..experiments.report import classification_report
+    from ..jobs.classification import run_classification
+    from ..jobs.report import classification_report
     from .arguments import parse_classification
 
     job, args = parse_classification(argv, prog)

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from transformers import PreTrainedTokenizerFast
+
 from ..data.schemes import TAG_SCHEMES, TagReader, scheme_labels
 from ..data.sentences import class_names, read_sentences, span_types
 from ..data.words import WORD_PATTERNS, infer_word_splitting
@@ -65,7 +67,7 @@ class Demonstration:
     def from_dataset(
         cls,
         dataset: Any,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerFast,
         mode: str = "standard",
         *,
         template: str = "context",
@@ -135,14 +137,19 @@ class Demonstration:
         )
 
     @classmethod
-    def empty(cls, tokenizer: Any, labels: Sequence[str], max_length: int) -> Self:
+    def empty(cls, tokenizer: PreTrainedTokenizerFast, labels: Sequence[str], max_length: int) -> Self:
         """The encoding of an ordinary token-classification model, which has no demonstration."""
         blank = {"text": "", "input_ids": (), "mode": "none", "seed": 0, "template": "", "length_ratio": 1.0}
         return cls._freeze(tokenizer, labels, "punctuation", max_length, placement="after", **blank)
 
     @classmethod
     def _freeze(
-        cls, tokenizer: Any, labels: Sequence[str], word_splitting: str, max_length: int, **fields: Any
+        cls,
+        tokenizer: PreTrainedTokenizerFast,
+        labels: Sequence[str],
+        word_splitting: str,
+        max_length: int,
+        **fields: Any,
     ) -> Self:
         start, separator = boundary_ids(tokenizer)
         room = max_length - 2 - len(fields["input_ids"])
@@ -178,7 +185,7 @@ class Demonstration:
         """How many of an input's tokens fit beside the demonstration."""
         return self.max_length - 2 - len(self.input_ids)
 
-    def check_tokenizer(self, tokenizer: Any) -> None:
+    def check_tokenizer(self, tokenizer: PreTrainedTokenizerFast) -> None:
         """Refuse a tokenizer in which the frozen ids would mean other tokens."""
         check_vocabulary(tokenizer, self.vocabulary_sha256, self.prefix_ids + self.suffix_ids)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from transformers import PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
 from ..data.schemes import TAG_SCHEMES
@@ -146,7 +147,7 @@ def read_record(
     return {name: record[name] for name in checks}
 
 
-def check_vocabulary(tokenizer: Any, fingerprint: str, ids: Iterable[int]) -> None:
+def check_vocabulary(tokenizer: PreTrainedTokenizerFast, fingerprint: str, ids: Iterable[int]) -> None:
     """Refuse a tokenizer in which frozen ids would mean other tokens."""
     if vocabulary_fingerprint(tokenizer) != fingerprint:
         raise CheckpointError(

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from transformers import PreTrainedTokenizerFast
 
 from ..data.sentences import Sentence
 from ..errors import DemoTrainerError
@@ -23,7 +25,7 @@ class Segment(NamedTuple):
 def build_segments(
     examples: Sequence[Example],
     support: Sequence[Sentence],
-    tokenizer: Any,
+    tokenizer: PreTrainedTokenizerFast,
     *,
     mode: str,
     template: str,
@@ -84,12 +86,12 @@ def _length(segments: Sequence[Segment]) -> int:
     return sum(len(segment.ids) + 1 for segment in segments)  # Each has a separator.
 
 
-def _token_ids(tokenizer: Any, texts: list[str]) -> list[list[int]]:
+def _token_ids(tokenizer: PreTrainedTokenizerFast, texts: list[str]) -> list[list[int]]:
     words = [text.split() or [""] for text in texts]
     return tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]
 
 
-def _random_pool(mode: str, support: Sequence[Sentence], tokenizer: Any) -> list[int]:
+def _random_pool(mode: str, support: Sequence[Sentence], tokenizer: PreTrainedTokenizerFast) -> list[int]:
     if mode == "random_vocab":
         return vocabulary_pool(tokenizer.get_vocab(), tokenizer.all_special_ids)
     if mode == "random_support":

@@ -21,17 +21,17 @@ _BASE_PIPELINE = "pipeline_without_demonstration"
 _PLACEHOLDER = "\ufdd0"  # A Unicode noncharacter: never part of real text.
 
 
-def vocabulary_fingerprint(tokenizer: Any) -> str:
+def vocabulary_fingerprint(tokenizer: PreTrainedTokenizerFast) -> str:
     """A hash of the tokens and their ids, and of nothing else about the tokenizer."""
     entries = sorted((id_, token) for token, id_ in tokenizer.get_vocab().items())
     return hashlib.sha256(json.dumps(entries).encode()).hexdigest()
 
 
-def has_marker(tokenizer: Any) -> bool:
+def has_marker(tokenizer: PreTrainedTokenizerFast) -> bool:
     return MARKER in getattr(tokenizer, "init_kwargs", {})
 
 
-def boundary_ids(tokenizer: Any) -> tuple[int, int]:
+def boundary_ids(tokenizer: PreTrainedTokenizerFast) -> tuple[int, int]:
     """The ids that open and close an input; the second also separates segments."""
     start = getattr(tokenizer, "cls_token_id", None)
     end = getattr(tokenizer, "sep_token_id", None)
@@ -44,7 +44,10 @@ def boundary_ids(tokenizer: Any) -> tuple[int, int]:
 
 
 def tokenizer_arguments(
-    tokenizer: Any, word_pattern: str, before: Sequence[int] = (), after: Sequence[int] = ()
+    tokenizer: PreTrainedTokenizerFast,
+    word_pattern: str,
+    before: Sequence[int] = (),
+    after: Sequence[int] = (),
 ) -> dict[str, Any]:
     """Arguments for a generic tokenizer that splits by `word_pattern` and frames text with the ids given.
 
@@ -90,13 +93,13 @@ def tokenizer_arguments(
     }
 
 
-def special_token_breaker(tokenizer: Any) -> pre_tokenizers.Split:
+def special_token_breaker(tokenizer: PreTrainedTokenizerFast) -> pre_tokenizers.Split:
     """A unigram model has `</s>` among its pieces, and without this step would find it in a user's text."""
     starts = (f"{re.escape(one[0])}(?={re.escape(one[1:])})" for one in tokenizer.all_special_tokens)
     return pre_tokenizers.Split(Regex("|".join(starts)), behavior="isolated")
 
 
-def word_tokenizer(tokenizer: Any, word_pattern: str) -> PreTrainedTokenizerFast:
+def word_tokenizer(tokenizer: PreTrainedTokenizerFast, word_pattern: str) -> PreTrainedTokenizerFast:
     """A copy of `tokenizer` for encoding words, for use with `add_special_tokens=False`."""
     return PreTrainedTokenizerFast(**tokenizer_arguments(tokenizer, word_pattern))
 

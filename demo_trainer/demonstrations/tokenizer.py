@@ -40,7 +40,7 @@ class DemoTokenizer(RecordTokenizer):
     demonstration: Demonstration
 
     @classmethod
-    def wrap(cls, tokenizer: Any, demonstration: Demonstration) -> "DemoTokenizer":
+    def wrap(cls, tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> "DemoTokenizer":
         """A copy of `tokenizer` with this demonstration, in place of any that it had."""
         if isinstance(tokenizer, cls) and getattr(tokenizer, "demonstration", None) == demonstration:
             return tokenizer

@@ -1,1 +1,1 @@
-"""Whole runs, from files to scores."""
+"""The papers' sweeps, our own comparisons, and benchmarks."""

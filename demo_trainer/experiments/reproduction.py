@@ -45,7 +45,7 @@ def reproduce(
     is_main: bool = True,
 ) -> list[Path]:
     """Do those of `runs` that have no record. The main process then writes the reports, and returns them."""
-    from .process import quiet_libraries
+    from ..jobs.process import quiet_libraries
     from .reports.writing import write_report
     from .sweep.execution import Workplace, execute
     from .sweep.smoke import prepare_smoke

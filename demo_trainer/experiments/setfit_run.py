@@ -7,10 +7,10 @@ from datasets import Dataset
 
 from ..data.texts import read_texts
 from ..errors import DemoTrainerError
+from ..jobs.classification import ClassificationJob
+from ..jobs.process import describe_hardware
 from ..prompting.metrics import score_labels
 from ..prompting.presets import task_preset
-from .classification_run import ClassificationJob
-from .process import describe_hardware
 
 
 def run_setfit(task: str, output_dir: str, seed: int = 42, **job_settings: Any) -> dict[str, Any]:

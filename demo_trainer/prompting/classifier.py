@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo, ModelCard
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
 from ..data.texts import FIELDS
@@ -17,9 +18,9 @@ from ..demonstrations.record import find_record, is_count, read_record, record_t
 from ..demonstrations.tokenizer import load_stock_tokenizer
 from ..errors import CheckpointError, DataError
 from ..hub.checkpoints import MEMBER_FOLDER
-from ..hub.inference import inference, tokens_per_batch
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
+from ..modeling.inference import inference, tokens_per_batch
 from .card import classifier_card
 from .encoding import encode_queries, report_cuts, with_frozen_sets
 from .models import class_logits, fit_model, load_model
@@ -38,7 +39,7 @@ class Prediction(TypedDict):
 class Member:
     """One model with its prompt."""
 
-    def __init__(self, model: Any, tokenizer: Any, prompt: Prompt) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt) -> None:
         self.model, self.prompt = fit_model(model, prompt), prompt
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
         self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
@@ -77,7 +78,12 @@ class Classifier(PublishedModel):
     """
 
     def __init__(
-        self, model: Any, tokenizer: Any, prompt: Prompt | None = None, *, batch_size: int | None = None
+        self,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerFast,
+        prompt: Prompt | None = None,
+        *,
+        batch_size: int | None = None,
     ) -> None:
         prompt = (
             prompt

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import torch
-from transformers import TrainerCallback
+from transformers import PreTrainedTokenizerFast, TrainerCallback
 
 from ..data.texts import LabelledText, holds_texts, label_order, read_texts
 from ..demonstrations.modes import resolve_mode
@@ -74,7 +74,7 @@ class PromptDataCollator:
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerFast,
         support: Any,
         template: str | None = None,
         label_words: Mapping[Any, str] | None = None,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..data.settings import read_mapping
 from ..errors import DemoTrainerError, check_choice
-from ..hub.config import RunConfig, option
+from ..training.config import RunConfig, option
 from .collator import DEMO_SETS, SECOND_VIEWS, method_mode
 from .presets import Preset, generic_preset, task_preset
 from .templates import template_texts

@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
+from transformers import PreTrainedTokenizerFast
 
 from .prompt import Prompt
 from .templates import Part, text_ids
@@ -21,7 +22,11 @@ class Encoded(NamedTuple):
 
 
 def fill(
-    parts: Sequence[Part], rows: Sequence[Sequence[str]], tokenizer: Any, room: int, word: Sequence[int] = ()
+    parts: Sequence[Part],
+    rows: Sequence[Sequence[str]],
+    tokenizer: PreTrainedTokenizerFast,
+    room: int,
+    word: Sequence[int] = (),
 ) -> list[Encoded]:
     """The template around each row's texts, with `word` in place of the mask if one is given.
 
@@ -46,7 +51,7 @@ def fill(
 def encode_queries(
     prompt: Prompt,
     rows: Sequence[Sequence[str]],
-    tokenizer: Any,
+    tokenizer: PreTrainedTokenizerFast,
     parts: Sequence[Part] | None = None,
     room: int | None = None,
 ) -> list[Encoded]:
@@ -59,7 +64,7 @@ def encode_queries(
     ]
 
 
-def _plain(texts: Sequence[str], tokenizer: Any, max_length: int) -> Encoded:
+def _plain(texts: Sequence[str], tokenizer: PreTrainedTokenizerFast, max_length: int) -> Encoded:
     """As the stock text-classification pipeline encodes them."""
     encoded = tokenizer(*texts, split_special_tokens=True, verbose=False)
     too_long = len(encoded["input_ids"]) > max_length

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from transformers import PreTrainedTokenizerFast
+
 from ..errors import DataError, DemoTrainerError
 from .templates import text_ids
 
@@ -32,7 +34,9 @@ def choose_label_words(
     return {label: word.strip() for label, word in words.items()}
 
 
-def label_word_ids(words: Mapping[str, str], tokenizer: Any) -> tuple[tuple[int, ...], ...]:
+def label_word_ids(
+    words: Mapping[str, str], tokenizer: PreTrainedTokenizerFast
+) -> tuple[tuple[int, ...], ...]:
     """The tokens of each word, with the space in front that it has in running text."""
     rows = text_ids(tokenizer, [f" {word}" for word in words.values()])
     seen: dict[tuple[int, ...], str] = {}

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification
+from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, PreTrainedModel
 
 from ..errors import CheckpointError, DemoTrainerError
-from ..hub.models import load_weights
+from ..modeling.loading import load_weights
 from .prompt import Prompt
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def load_model(
     return model
 
 
-def fit_model(model: Any, prompt: Prompt) -> Any:
+def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
     """Check that the model suits the method, and name its labels."""
     if prompt.has_mask:
         if not isinstance(model.get_output_embeddings(), torch.nn.Linear):
@@ -54,19 +54,19 @@ def fit_model(model: Any, prompt: Prompt) -> Any:
     return model
 
 
-def _bare(model: Any) -> Any:
+def _bare(model: PreTrainedModel) -> Any:
     model = getattr(model, "module", model)
     return model.get_base_model() if hasattr(model, "get_base_model") else model
 
 
-def mask_states(model: Any, input_ids: Tensor, attention_mask: Tensor, mask_id: int) -> Tensor:
+def mask_states(model: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, mask_id: int) -> Tensor:
     """The encoder's last state at each row's mask."""
     return _bare(model).base_model(input_ids=input_ids, attention_mask=attention_mask)[0][
         input_ids == mask_id
     ]
 
 
-def class_logits(model: Any, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
+def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
     """One logit per class. Inputs shaped (rows, sets, tokens) give the mean over their sets."""
     inputs = {name: batch[name] for name in _INPUTS if name in batch}
     if inputs["input_ids"].ndim == 3:
@@ -83,7 +83,7 @@ def class_logits(model: Any, batch: Mapping[str, Tensor], prompt: Prompt, mask_i
 
 
 def word_logits(
-    model: Any, inputs: Mapping[str, Tensor], words: Sequence[Sequence[int]], mask_id: int
+    model: PreTrainedModel, inputs: Mapping[str, Tensor], words: Sequence[Sequence[int]], mask_id: int
 ) -> Tensor:
     """The logit of each word at each row's mask. A word of several tokens gets their mean."""
     with _label_words_only(_bare(model), inputs["input_ids"] == mask_id, words):
@@ -94,7 +94,9 @@ def word_logits(
 
 
 @contextmanager
-def _label_words_only(model: Any, is_mask: Tensor, words: Sequence[Sequence[int]]) -> Iterator[None]:
+def _label_words_only(
+    model: PreTrainedModel, is_mask: Tensor, words: Sequence[Sequence[int]]
+) -> Iterator[None]:
     """Hand the model's own head only the masks' states, and let it score only the label words.
 
     Hooks keep the call an ordinary `forward`, which DDP and mixed precision wrap, for any architecture.

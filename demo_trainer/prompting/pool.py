@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from transformers import PreTrainedTokenizerFast
 
 from ..data.texts import FIELDS, LabelledText
 from ..demonstrations.modes import RANDOM_MODES, randomise, rotate, vocabulary_pool
@@ -28,7 +29,11 @@ class DemonstrationPool:
     """
 
     def __init__(
-        self, examples: Sequence[LabelledText], prompt: Prompt, tokenizer: Any, embeddings: Any = None
+        self,
+        examples: Sequence[LabelledText],
+        prompt: Prompt,
+        tokenizer: PreTrainedTokenizerFast,
+        embeddings: Any = None,
     ) -> None:
         self._examples, self._prompt, self._tokenizer = examples, prompt, tokenizer
         self._index = {one.texts: index for index, one in enumerate(examples)}

@@ -9,13 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
 from ..data.texts import LabelledText, read_texts
 from ..demonstrations.record import find_record, record_task
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import load_stock_tokenizer
 from ..errors import DemoTrainerError
-from ..hub.models import hub_id, length_limit
 from ..hub.run_record import RunRecord
+from ..modeling.loading import hub_id, length_limit
 from .collator import PromptDataCollator, default_length
 from .config import PromptConfig
 from .prompt import TASK, Prompt
@@ -24,7 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 def build_collator(
-    model: Any, tokenizer: Any, dataset: Any, args: PromptConfig, hub_kwargs: dict[str, Any]
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerFast,
+    dataset: Any,
+    args: PromptConfig,
+    hub_kwargs: dict[str, Any],
 ) -> PromptDataCollator:
     """What `args` leave open comes from the task, else from the checkpoint, else from the generic preset."""
     if tokenizer is None or isinstance(tokenizer, str | Path):
@@ -59,7 +65,7 @@ def build_collator(
     )
 
 
-def _earlier_prompt(tokenizer: Any, hub_kwargs: dict[str, Any]) -> Prompt | None:
+def _earlier_prompt(tokenizer: PreTrainedTokenizerFast, hub_kwargs: dict[str, Any]) -> Prompt | None:
     if not has_marker(tokenizer):
         return None
     if isinstance(carried := getattr(tokenizer, "demonstration", None), Prompt):
@@ -71,7 +77,7 @@ def _earlier_prompt(tokenizer: Any, hub_kwargs: dict[str, Any]) -> Prompt | None
     return Prompt.from_pretrained(tokenizer.name_or_path, **hub_kwargs)
 
 
-def check_settings(prompt: Prompt, model: Any, positive_label: str | None) -> None:
+def check_settings(prompt: Prompt, model: PreTrainedModel, positive_label: str | None) -> None:
     if prompt.max_length > length_limit(model):
         raise DemoTrainerError(
             f"max_length is {prompt.max_length}, but the model has {length_limit(model)} positions. Lower it."
@@ -80,7 +86,7 @@ def check_settings(prompt: Prompt, model: Any, positive_label: str | None) -> No
         raise DemoTrainerError(f"positive_label is {positive_label!r}; choose one of {list(prompt.labels)}.")
 
 
-def describe_run(support: Sequence[LabelledText], model: Any) -> RunRecord:
+def describe_run(support: Sequence[LabelledText], model: PreTrainedModel) -> RunRecord:
     return RunRecord(
         data_sha256=hashlib.sha256(
             json.dumps([(one.texts, one.label) for one in support]).encode()

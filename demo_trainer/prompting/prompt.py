@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from transformers import PreTrainedTokenizerFast
+
 from ..demonstrations.modes import MODES
 from ..demonstrations.record import (
     check_vocabulary,
@@ -59,7 +61,7 @@ class Prompt:
         """How many tokens the filled template may take beside any of the demonstration sets."""
         return self.max_length - 2 - max((len(one.input_ids) for one in self.demonstrations), default=0)
 
-    def check_tokenizer(self, tokenizer: Any) -> None:
+    def check_tokenizer(self, tokenizer: PreTrainedTokenizerFast) -> None:
         rows = [
             *self.label_word_ids,
             *(one.ids for one in self.parts),

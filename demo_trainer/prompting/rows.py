@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset
+from transformers import PreTrainedTokenizerFast
 
 from ..data.texts import LabelledText
 from ..errors import DataError
-from ..hub.sampler import FILLER
+from ..training.sampler import FILLER
 from .encoding import IGNORE, encode_queries, report_cuts, with_frozen_sets
 from .prompt import Prompt
 
@@ -41,7 +41,9 @@ def check_scorable(examples: Sequence[LabelledText], prompt: Prompt) -> None:
 class ScoredRows(Dataset[int]):
     """Rows for evaluation with the frozen sets, longest first so that batches hold little padding."""
 
-    def __init__(self, examples: Sequence[LabelledText], prompt: Prompt, tokenizer: Any) -> None:
+    def __init__(
+        self, examples: Sequence[LabelledText], prompt: Prompt, tokenizer: PreTrainedTokenizerFast
+    ) -> None:
         check_scorable(examples, prompt)
         self.gold = [one.label for one in examples if one.label is not None]
         ids: dict[str | None, int] = {label: index for index, label in enumerate(prompt.labels)}

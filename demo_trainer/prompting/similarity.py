@@ -7,7 +7,7 @@ from transformers import AutoModel
 
 from ..data.texts import LabelledText
 from ..demonstrations.tokenizer import load_stock_tokenizer
-from ..hub.models import default_max_length, length_limit, load_weights
+from ..modeling.loading import default_max_length, length_limit, load_weights
 
 _BATCH = 32
 

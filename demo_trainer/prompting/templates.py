@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import Formatter
-from typing import Any
+
+from transformers import PreTrainedTokenizerFast
 
 from ..data.texts import FIELDS
 from ..errors import DemoTrainerError
@@ -63,7 +64,7 @@ def check_template(template: str, texts: int) -> None:
         raise DemoTrainerError(f"The template {template!r} does not fit the data's columns. Use {needed}.")
 
 
-def compile_template(template: str, tokenizer: Any) -> tuple[Part, ...]:
+def compile_template(template: str, tokenizer: PreTrainedTokenizerFast) -> tuple[Part, ...]:
     """The parts of a checked template. A space in front of a text goes with that text."""
     parts: list[Part] = []
     literal = ""
@@ -82,7 +83,7 @@ def compile_template(template: str, tokenizer: Any) -> tuple[Part, ...]:
     return tuple(parts)
 
 
-def text_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+def text_ids(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> list[list[int]]:
     """Token ids, in which `[MASK]` or `</s>` in a text is text."""
     if not texts:
         return []
@@ -91,7 +92,7 @@ def text_ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
     ]
 
 
-def _literal_ids(words: str, tokenizer: Any, continues: bool) -> tuple[int, ...]:
+def _literal_ids(words: str, tokenizer: PreTrainedTokenizerFast, continues: bool) -> tuple[int, ...]:
     # Alone, the full stop behind a mask would get SentencePiece's mark for the start of a word.
     alone, anchor, anchored = text_ids(tokenizer, [words, "a", "a" + words])
     return tuple(anchored[len(anchor) :] if continues and anchored[: len(anchor)] == anchor else alone)

@@ -1,8 +1,7 @@
 """The tokenizer that carries a classifier's prompt into every checkpoint."""
 
-from typing import Any
-
 from tokenizers import Tokenizer, models, pre_tokenizers
+from transformers import PreTrainedTokenizerFast
 
 from ..demonstrations.tokenization import FILE_NAME, MARKER, has_marker, special_token_breaker
 from ..demonstrations.tokenizer import RecordTokenizer
@@ -15,7 +14,7 @@ class PromptTokenizer(RecordTokenizer):
     demonstration: Prompt
 
     @classmethod
-    def copy_of(cls, tokenizer: Any) -> "PromptTokenizer":
+    def copy_of(cls, tokenizer: PreTrainedTokenizerFast) -> "PromptTokenizer":
         backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         backend.no_padding()
         backend.no_truncation()

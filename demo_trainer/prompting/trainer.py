@@ -15,9 +15,9 @@ from transformers.trainer_utils import EvalLoopOutput
 from ..data.sentences import memory_rows
 from ..data.texts import holds_texts, label_order, read_texts
 from ..errors import DataError, DemoTrainerError
-from ..hub.models import DEFAULT_MODEL, HUB_OPTIONS, first_model
 from ..hub.run_record import RunRecord
-from ..hub.task_trainer import TaskTrainer
+from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, first_model
+from ..training.trainer import TaskTrainer
 from .card import classifier_card
 from .collator import PromptDataCollator
 from .config import PromptConfig

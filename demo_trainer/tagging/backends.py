@@ -1,14 +1,15 @@
 """Running a trained model on padded batches."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError
-from ..hub.inference import inference, tokens_per_batch
+from ..modeling.inference import inference, tokens_per_batch
 from .shared_attention import CachedPrefix, supports_sharing
 
 
@@ -22,7 +23,7 @@ class Backend(Protocol):
 
 
 class _Logits(nn.Module):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: PreTrainedModel) -> None:
         super().__init__()
         self.model = model
 
@@ -30,7 +31,7 @@ class _Logits(nn.Module):
         return self.model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
 
 
-def inference_module(model: Any, demonstration: Demonstration) -> nn.Module:
+def inference_module(model: PreTrainedModel, demonstration: Demonstration) -> nn.Module:
     """A module from `input_ids` and `attention_mask` to logits, in evaluation mode."""
     model.eval()
     if demonstration.attention == "full":
@@ -46,7 +47,7 @@ def inference_module(model: Any, demonstration: Demonstration) -> nn.Module:
 class TorchBackend:
     """Follows the model: if it is moved or trained further, the cached demonstration is computed again."""
 
-    def __init__(self, model: Any, demonstration: Demonstration) -> None:
+    def __init__(self, model: PreTrainedModel, demonstration: Demonstration) -> None:
         self._model = model
         self._demonstration = demonstration
         self._module = inference_module(model, demonstration)

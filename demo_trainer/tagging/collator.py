@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from transformers import PreTrainedTokenizerFast
 
 from ..data.files import Row
 from ..data.sentences import TAG_COLUMNS, find_column, parse_rows, row_words, span_types
@@ -45,7 +46,7 @@ class DemoDataCollator:
 
     def __init__(
         self,
-        tokenizer: Any,
+        tokenizer: PreTrainedTokenizerFast,
         demonstration: Demonstration | None = None,
         padding: bool | str = True,
         max_length: int | None = None,
@@ -74,7 +75,10 @@ class DemoDataCollator:
 
     @classmethod
     def from_pretrained(
-        cls, name_or_path: str | os.PathLike[str], tokenizer: Any = None, **kwargs: Any
+        cls,
+        name_or_path: str | os.PathLike[str],
+        tokenizer: PreTrainedTokenizerFast | None = None,
+        **kwargs: Any,
     ) -> Self:
         """The collator of a checkpoint. Give `tokenizer` if the folder holds only a demonstration.
 

@@ -11,7 +11,7 @@ from ..demonstrations.record import ATTENTIONS, PLACEMENTS
 from ..demonstrations.selection import SELECTIONS
 from ..demonstrations.templates import resolve_template
 from ..errors import DemoTrainerError, check_choice
-from ..hub.config import RunConfig, option
+from ..training.config import RunConfig, option
 
 
 @dataclass

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from transformers import PreTrainedTokenizerFast
 
 from ..data.words import repair_surrogates
 from ..demonstrations.demonstration import Demonstration
@@ -54,7 +55,7 @@ def cut_windows(length: int, room: int, overlap: int) -> list[Window]:
 class Encoder:
     """Tokenizes words, cuts them into windows and joins the demonstration to them."""
 
-    def __init__(self, tokenizer: Any, demonstration: Demonstration) -> None:
+    def __init__(self, tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> None:
         self.demonstration = demonstration
         self._backend = word_tokenizer(tokenizer, demonstration.word_pattern).backend_tokenizer
         self._pad_id = tokenizer.pad_token_id

@@ -7,7 +7,7 @@ import torch
 from torch.utils.data import Dataset
 
 from ..data.sentences import Sentence
-from ..hub.sampler import FILLER
+from ..training.sampler import FILLER
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
 

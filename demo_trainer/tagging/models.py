@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from torch import nn
-from transformers import AutoModelForTokenClassification
+from transformers import AutoModelForTokenClassification, PreTrainedModel
 
 from ..errors import CheckpointError, DemoTrainerError
-from ..hub.models import load_weights
+from ..modeling.loading import load_weights
 from .labels import are_placeholders, config_labels
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def load_model(name_or_path: str | os.PathLike[str], needs_head: bool = False, *
     return model
 
 
-def fit_head(model: Any, labels: Sequence[str]) -> None:
+def fit_head(model: PreTrainedModel, labels: Sequence[str]) -> None:
     """Give the model these labels. A head that was trained for others is replaced."""
     present = config_labels(model.config)
     if present == list(labels):

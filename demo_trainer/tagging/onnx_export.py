@@ -8,17 +8,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from transformers import PreTrainedModel
 
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, check_choice
 from ..hub.checkpoints import ONNX_FILES
-from ..hub.models import length_limit
+from ..modeling.loading import length_limit
+from ..modeling.onnx_model import OnnxModel, graph_fingerprint, require
 from .backends import inference_module
-from .onnx_model import OnnxModel, graph_fingerprint, require
 
 
 def export_onnx(
-    model: Any, demonstration: Demonstration, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)
+    model: PreTrainedModel,
+    demonstration: Demonstration,
+    folder: Path,
+    dtypes: Sequence[str] = tuple(ONNX_FILES),
 ) -> list[Path]:
     """Write one file per dtype into `folder/onnx`, after checking the graph against the model."""
     for dtype in dtypes:

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
 from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, span_types
 from ..demonstrations.demonstration import Demonstration
@@ -17,8 +19,8 @@ from ..demonstrations.templates import resolve_template
 from ..demonstrations.tokenization import FILE_NAME, has_marker
 from ..demonstrations.tokenizer import load_tokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.models import default_max_length, hub_id, length_limit, position_offset
 from ..hub.run_record import RunRecord
+from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
 from .config import DemoConfig
 from .labels import LabelSet, are_placeholders, config_labels
 from .shared_attention import supports_sharing
@@ -27,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 
 def find_tokenizer(
-    model: Any, tokenizer: Any, hub_kwargs: dict[str, Any]
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, hub_kwargs: dict[str, Any]
 ) -> tuple[Any, Demonstration | None]:
     """The run's tokenizer, and the demonstration that the model was trained with, if any."""
     source = model.config.name_or_path
@@ -47,7 +49,7 @@ def find_tokenizer(
 
 
 def keep_demonstration(
-    inherited: Demonstration, model: Any, support: Sequence[Sentence], args: DemoConfig
+    inherited: Demonstration, model: PreTrainedModel, support: Sequence[Sentence], args: DemoConfig
 ) -> Demonstration:
     """Go on training with a checkpoint's own demonstration and labels."""
     labels = config_labels(model.config)
@@ -78,8 +80,8 @@ def keep_demonstration(
 
 def choose_demonstration(
     given: Demonstration | None,
-    model: Any,
-    tokenizer: Any,
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerFast,
     support: list[Sentence],
     dataset_labels: Sequence[str] | None,
     args: DemoConfig,
@@ -125,7 +127,7 @@ def choose_demonstration(
 
 
 def _choose_labels(
-    model: Any, support: Sequence[Sentence], dataset_labels: Sequence[str] | None, wanted: str
+    model: PreTrainedModel, support: Sequence[Sentence], dataset_labels: Sequence[str] | None, wanted: str
 ) -> tuple[Sequence[str], str]:
     """The labels that the model was built for, if they suit the data; else those of the wanted scheme."""
     types, present = span_types(support), config_labels(model.config)
@@ -142,7 +144,7 @@ def _choose_labels(
     return scheme_labels(types, wanted), wanted
 
 
-def describe_run(support: Sequence[Sentence], model: Any) -> RunRecord:
+def describe_run(support: Sequence[Sentence], model: PreTrainedModel) -> RunRecord:
     mentions = Counter(span.type for sentence in support for span in sentence.spans)
     return RunRecord(
         data_sha256=hashlib.sha256(

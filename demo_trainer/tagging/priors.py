@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from transformers import TrainerCallback
+from transformers import PreTrainedModel, TrainerCallback
 
 from .encoding import IGNORE
 from .loaders import Rows
@@ -21,7 +21,9 @@ class StartAtPriors(TrainerCallback):
         self._rows = rows
 
     @torch.no_grad()
-    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
+    def on_train_begin(
+        self, args: Any, state: Any, control: Any, model: PreTrainedModel = None, **kwargs: Any
+    ) -> None:
         bias = getattr(getattr(model, "classifier", None), "bias", None)
         if bias is None or bias.any():
             return

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AttentionInterface, AttentionMaskInterface
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 
 # Models with absolute positions and the same attention in every layer.
 ARCHITECTURES = ("bert", "roberta", "distilbert", "xlm-roberta", "camembert", "electra")
@@ -24,14 +24,16 @@ def supports_sharing(config: Any) -> bool:
     return config.model_type in ARCHITECTURES and not getattr(config, "is_decoder", False)
 
 
-def enable_sharing(model: Any) -> None:
+def enable_sharing(model: PreTrainedModel) -> None:
     """Route the model's attention through this module. An ordinary call still gets plain SDPA."""
     AttentionInterface.register(_IMPLEMENTATION, _dispatch)
     AttentionMaskInterface.register(_IMPLEMENTATION, AttentionMaskInterface()["sdpa"])
     model.set_attn_implementation(_IMPLEMENTATION)
 
 
-def packed_logits(model: Any, input_ids: Tensor, attention_mask: Tensor, prefix: int, offset: int) -> Tensor:
+def packed_logits(
+    model: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, prefix: int, offset: int
+) -> Tensor:
     """Logits for rows that all start with the same `prefix` tokens, with gradients through those.
 
     The prefix and the rows' own tokens go through the model as one sequence without padding.
@@ -65,7 +67,7 @@ class CachedPrefix(nn.Module):
     `forward` takes the inputs without the prefix. Build a new one after the weights change.
     """
 
-    def __init__(self, model: Any, prefix_ids: tuple[int, ...], offset: int) -> None:
+    def __init__(self, model: PreTrainedModel, prefix_ids: tuple[int, ...], offset: int) -> None:
         super().__init__()
         enable_sharing(model)
         self.model = model
@@ -129,7 +131,7 @@ def _attend(
     return from_prefix.view(heads, rows, length, size) + weights[..., prefix:] @ value
 
 
-def _forward(model: Any, input_ids: Tensor, position_ids: Tensor, attend: Attend) -> Tensor:
+def _forward(model: PreTrainedModel, input_ids: Tensor, position_ids: Tensor, attend: Attend) -> Tensor:
     # transformers passes a 4D mask on untouched, instead of building a dense one that nobody would read.
     unused_mask = torch.zeros(1, 1, 1, 1, device=input_ids.device)
     outputs = model(

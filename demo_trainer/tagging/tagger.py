@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, overload
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo, ModelCard
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
 from ..data.schemes import spans_to_tags
@@ -17,16 +18,16 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ..errors import DataError, DemoTrainerError, check_choice
-from ..hub.models import default_max_length, length_limit
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
+from ..modeling.loading import default_max_length, length_limit
+from ..modeling.onnx_model import OnnxModel
 from .backends import Backend, TorchBackend
 from .card import tagger_card
 from .encoding import IGNORE, Encoder
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import load_model
 from .onnx_export import export_onnx
-from .onnx_model import OnnxModel
 
 
 class Entity(TypedDict):
@@ -56,8 +57,8 @@ class Tagger(PublishedModel):
 
     def __init__(
         self,
-        model: Any,
-        tokenizer: Any,
+        model: PreTrainedModel,
+        tokenizer: PreTrainedTokenizerFast,
         demonstration: Demonstration | None = None,
         *,
         batch_size: int | None = None,

@@ -26,9 +26,9 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.models import DEFAULT_MODEL, HUB_OPTIONS, first_model
 from ..hub.run_record import RunRecord
-from ..hub.task_trainer import TaskTrainer
+from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, first_model
+from ..training.trainer import TaskTrainer
 from .card import tagger_card
 from .collator import DemoDataCollator
 from .config import DemoConfig

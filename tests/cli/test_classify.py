@@ -8,8 +8,8 @@ from demo_trainer.cli.arguments import parse_classification
 from demo_trainer.cli.train import main
 from demo_trainer.data import corpus
 from demo_trainer.data.texts import read_texts
-from demo_trainer.experiments.classification_run import ClassificationJob
-from demo_trainer.experiments.tasks import HUB_SOURCES
+from demo_trainer.jobs.classification import ClassificationJob
+from demo_trainer.jobs.tasks import HUB_SOURCES
 from demo_trainer.prompting.presets import task_names
 from tests.processes import RECIPES
 

@@ -10,9 +10,9 @@ from pyarrow import parquet
 
 from demo_trainer import load_corpus
 from demo_trainer.cli.main import main
-from demo_trainer.experiments.classification_run import ClassificationJob
-from demo_trainer.experiments.sources import manifest
+from demo_trainer.data import manifest
 from demo_trainer.experiments.sources.preparation import data_sets
+from demo_trainer.jobs.classification import ClassificationJob
 from demo_trainer.prompting.presets import task_names
 from tests.tiny import tags_of
 

@@ -7,7 +7,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer, Trainer, TrainingA
 from demo_trainer import Classifier, DemoTrainerError, PromptDataCollator
 from demo_trainer.data.texts import read_texts
 from demo_trainer.demonstrations.modes import MODES
-from demo_trainer.experiments.tasks import load_task_file
+from demo_trainer.jobs.tasks import load_task_file
 from demo_trainer.prompting import collator as collator_module
 from demo_trainer.prompting.encoding import encode_queries
 from demo_trainer.prompting.presets import generic_preset, task_names, task_preset

@@ -4,7 +4,7 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 from demo_trainer import DemoTrainer, Tagger
-from demo_trainer.hub.models import position_offset
+from demo_trainer.modeling.loading import position_offset
 from demo_trainer.tagging.shared_attention import ARCHITECTURES, CachedPrefix, enable_sharing, packed_logits
 from tests import tiny
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import pipeline
+from transformers import PreTrainedTokenizerFast, pipeline
 
 from ...demonstrations.demonstration import Demonstration
 from ...tagging.collator import DemoDataCollator
@@ -56,7 +56,7 @@ def load_contender(name: str, checkpoint: Path, device: str, batch_size: int = 1
     return shared if name == "shared" else Tagger(shared.model, shared.tokenizer, demonstration)
 
 
-def paper_collator(tokenizer: Any, demonstration: Demonstration) -> DemoDataCollator:
+def paper_collator(tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> DemoDataCollator:
     width = min(PAPER_WIDTH, demonstration.max_length)
     return DemoDataCollator(tokenizer, demonstration, padding="max_length", max_length=width)
 

@@ -12,8 +12,8 @@ from urllib.request import urlopen
 
 import yaml
 
+from ...data import manifest
 from ...errors import DataError
-from . import manifest
 from .conversion import convert_columns, convert_ontonotes, convert_rows
 
 logger = logging.getLogger(__name__)

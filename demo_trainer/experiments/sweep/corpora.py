@@ -8,15 +8,15 @@ from typing import Any
 from datasets import Dataset
 
 from ...data.corpus import load_corpus
+from ...data.manifest import is_pinned
 from ...data.sampling import fixed_sample, k_shot_indices, sample_k_shot
 from ...data.sentences import read_sentences, span_types
 from ...demonstrations.demonstration import Demonstration
 from ...demonstrations.modes import MODES
 from ...demonstrations.tokenizer import load_stock_tokenizer
 from ...errors import DataError
-from ..files import corpus_folder
-from ..sources.manifest import is_pinned
-from ..tagging_run import TaggingJob
+from ...jobs.files import corpus_folder
+from ...jobs.tagging import TaggingJob
 
 SPLIT_SEEDS = (11, 42, 55, 87, 21)
 BIAS_SETS = ("nrb", "wts")

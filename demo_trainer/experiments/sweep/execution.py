@@ -14,15 +14,15 @@ from typing import Any
 
 from ... import __version__
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
+from ...data.manifest import is_pinned
 from ...errors import DataError
+from ...jobs.classification import ClassificationJob, run_classification
+from ...jobs.process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
+from ...jobs.tagging import TaggingJob, run_tagging
 from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
 from ...tagging.tagger import Tagger
-from ..classification_run import ClassificationJob, run_classification
-from ..process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
 from ..setfit_run import run_setfit
-from ..sources.manifest import is_pinned
-from ..tagging_run import TaggingJob, run_tagging
 from . import corpora
 from .records import Record, Run
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from tqdm.auto import tqdm
-from transformers import AutoModelForMaskedLM
+from transformers import AutoModelForMaskedLM, PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import length_batches
 from ..data.words import repair_surrogates
 from ..demonstrations.tokenizer import load_stock_tokenizer
 from ..errors import DemoTrainerError
-from ..hub.models import length_limit, load_weights
+from ..modeling.loading import length_limit, load_weights
 from ..prompting.encoding import Encoded, pad
 from ..prompting.models import word_logits
 from ..prompting.templates import compile_template, text_ids
@@ -39,7 +39,7 @@ class Mention(NamedTuple):
 class Cloze:
     """Reads `Ada left London . London is a <mask>.`: the words around a mention, then a question about it."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast) -> None:
         self.model = model.eval()
         self.tokenizer = PromptTokenizer.copy_of(tokenizer)  # It reads `<mask>` in a text as text.
         self._ending = [id_ for part in compile_template(QUESTION, tokenizer) for id_ in part.ids]

@@ -6,9 +6,9 @@ import pytest
 from demo_trainer import DemoTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.distillation import words_trainer
-from demo_trainer.distillation.cloze import Cloze
-from demo_trainer.distillation.invention import invent_names, swap_names
+from demo_trainer.jobs import words_trainer
+from demo_trainer.teachers.cloze import Cloze
+from demo_trainer.teachers.invention import invent_names, swap_names
 from tests import tiny
 
 from .test_trainer import WORDS

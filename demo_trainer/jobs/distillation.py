@@ -26,11 +26,11 @@ from ..tagging.labels import LabelSet
 from ..tagging.loaders import Rows
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
-from . import teacher
-from .cloze import Cloze
-from .evidence import gather_evidence
-from .proposals import Proposal, propose, spans_often_touch
-from .stages import Stages
+from ..teachers import voting
+from ..teachers.cloze import Cloze
+from ..teachers.evidence import gather_evidence
+from ..teachers.proposals import Proposal, propose, spans_often_touch
+from ..teachers.stages import Stages
 from .words_trainer import LabelWordsTrainer, digest
 
 logger = logging.getLogger(__name__)
@@ -231,9 +231,9 @@ class DistillationTrainer(LabelWordsTrainer):
                 self.labels.types,
                 not self.args.disable_tqdm,
             )
-        weight = teacher.TAGGER_WEIGHT[self.run.distillation["label_words_source"]]
-        kept = teacher.keep_confident(evidence.probabilities(weight), evidence.tagger.sum(axis=1))
-        types = {**dict(enumerate(self.label_words)), teacher.UNSURE: _DOUBTED, teacher.REJECTED: None}
+        weight = voting.TAGGER_WEIGHT[self.run.distillation["label_words_source"]]
+        kept = voting.keep_confident(evidence.probabilities(weight), evidence.tagger.sum(axis=1))
+        types = {**dict(enumerate(self.label_words)), voting.UNSURE: _DOUBTED, voting.REJECTED: None}
         return [types[at] for at in kept]
 
 

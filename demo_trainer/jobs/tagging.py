@@ -16,15 +16,15 @@ from ..data.corpus import load_corpus, to_dataset
 from ..data.sampling import fixed_sample, sample_k_shot
 from ..data.sentences import read_sentences
 from ..data.unlabeled import read_unlabeled
-from ..distillation.trainer import MAX_UNLABELED_SAMPLES, PROPOSER_STEPS, DistillationTrainer
-from ..distillation.words_trainer import LabelWordsTrainer
 from ..errors import DataError, DemoTrainerError
-from ..hub.config import option
-from ..hub.models import DEFAULT_MODEL
+from ..modeling.loading import DEFAULT_MODEL
 from ..tagging.config import DemoConfig
 from ..tagging.trainer import DemoTrainer
+from ..training.config import option
+from .distillation import MAX_UNLABELED_SAMPLES, PROPOSER_STEPS, DistillationTrainer
 from .files import corpus_folder, write_results
 from .process import describe_hardware
+from .words_trainer import LabelWordsTrainer
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from demo_trainer import Demonstration, DemoTrainerError, DistillationTrainer, T
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.distillation import teacher
-from demo_trainer.distillation.cloze import Cloze
+from demo_trainer.teachers import voting
+from demo_trainer.teachers.cloze import Cloze
 from tests import tiny
 from tests.processes import RECIPES, assert_same_weights, free_port, python
 
@@ -66,9 +66,7 @@ def test_doubted_spans_have_no_label(make):
 
 
 def test_a_rejected_span_is_learned_as_no_entity(make, monkeypatch):
-    monkeypatch.setattr(
-        teacher, "keep_confident", lambda scores, _: [0, *[teacher.REJECTED] * len(scores[1:])]
-    )
+    monkeypatch.setattr(voting, "keep_confident", lambda scores, _: [0, *[voting.REJECTED] * len(scores[1:])])
     trainer = make()
     trainer.train()
     assert [span.type for one in trainer.pool for span in one.spans] == ["LOC"]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from transformers import PreTrainedTokenizerFast
 
 from ..data.sentences import Sentence, span_types
 from ..data.settings import read_mapping
@@ -48,7 +49,7 @@ def read_label_words(source: Mapping[str, Any] | str | os.PathLike[str], types: 
     return words
 
 
-def tokens_of(words: LabelWords, tokenizer: Any) -> list[tuple[int, ...]]:
+def tokens_of(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> list[tuple[int, ...]]:
     """The tokens of every word, type by type. Two types may share a word, but not all of their words."""
     tokens = {
         type_: [tuple(ids) for ids in text_ids(tokenizer, [f" {word}" for word in own])]

@@ -10,8 +10,8 @@ from transformers import EvalPrediction
 from transformers.trainer_utils import EvalLoopOutput, denumpify_detensorize
 
 from ..errors import DemoTrainerError
+from .publishing import PublishingTrainer
 from .sampler import EpochSampler
-from .trainer import PublishingTrainer
 
 
 class TaskTrainer(PublishingTrainer):

@@ -11,20 +11,20 @@ from accelerate.utils import gather_object
 from datasets import Dataset
 
 from ..data import embedded
+from ..data.manifest import is_pinned
 from ..data.sampling import fixed_sample, sample_k_shot
 from ..data.texts import load_texts, read_texts
 from ..errors import DemoTrainerError
-from ..hub.config import option
-from ..hub.models import DEFAULT_MODEL
+from ..modeling.loading import DEFAULT_MODEL
 from ..prompting.classifier import Classifier
 from ..prompting.config import PromptConfig
 from ..prompting.ensemble import finish_ensemble, train_ensemble
 from ..prompting.metrics import score_labels
 from ..prompting.rows import check_scorable
 from ..prompting.trainer import PromptTrainer
+from ..training.config import option
 from .files import corpus_folder, write_results
 from .process import describe_hardware, scoring_precision
-from .sources.manifest import is_pinned
 from .tasks import HUB_SOURCES, SHOTS, load_task_file, load_task_from_hub
 
 logger = logging.getLogger(__name__)

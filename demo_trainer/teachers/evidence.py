@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.sentences import Sentence
-from . import teacher
+from ..teachers import voting
 from .cloze import Cloze, Mention
 from .label_words import LabelWords, tokens_of
 from .proposals import Proposal
@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
     known: list[int]
 
     def probabilities(self, tagger_weight: float) -> np.ndarray:
-        return teacher.type_spans(self.cloze, self.tagger, self.texts, self.states, self.known, tagger_weight)
+        return voting.type_spans(self.cloze, self.tagger, self.texts, self.states, self.known, tagger_weight)
 
 
 def gather_evidence(
@@ -46,7 +46,7 @@ def gather_evidence(
     tagged = np.array([one.types for one in proposals])
     return Evidence(
         logits[:count],
-        teacher.cloze_scores(logits, [len(words) for words in label_words.values()])[:count],
+        voting.cloze_scores(logits, [len(words) for words in label_words.values()])[:count],
         tagged[:, [tagger_types.index(type_) for type_ in types]] + 1e-9,
         [mention.text for mention in mentions],
         states,

@@ -16,11 +16,11 @@ from transformers.trainer_utils import HubStrategy
 
 from .. import __version__
 from ..errors import CheckpointError, DataError, PushError
-from . import checkpoints
-from .card_files import CARD_FILE, was_edited, write_card
+from ..hub import checkpoints
+from ..hub.card_files import CARD_FILE, was_edited, write_card
+from ..hub.push import Destination
+from ..hub.run_record import RUN_FILE, RunRecord
 from .config import RunConfig
-from .push import Destination
-from .run_record import RUN_FILE, RunRecord
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import pytest
 from demo_trainer import Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.distillation.suggestion import rank_sentences
+from demo_trainer.jobs.suggestion import rank_sentences
 
 
 def ranked(doubts, count):

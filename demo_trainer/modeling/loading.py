@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import logging as transformers_logging
 
 from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
@@ -53,13 +54,13 @@ def first_model(model_init: Callable[..., Any]) -> Any:
     return model_init(*[None] * len(inspect.signature(model_init).parameters))
 
 
-def hub_id(model: Any) -> str | None:
+def hub_id(model: PreTrainedModel) -> str | None:
     """Where the model was loaded from, unless that is a local path, which the Hub rejects in a card."""
     source = model.config.name_or_path
     return source if source and not Path(source).exists() and not Path(source).is_absolute() else None
 
 
-def position_offset(model: Any) -> int:
+def position_offset(model: PreTrainedModel) -> int:
     """The position id of an input's first token: 0 for BERT, 2 for RoBERTa."""
     for name, module in model.named_modules():
         if name.endswith("position_embeddings") and getattr(module, "padding_idx", None) is not None:
@@ -67,10 +68,10 @@ def position_offset(model: Any) -> int:
     return 0
 
 
-def length_limit(model: Any) -> int:
+def length_limit(model: PreTrainedModel) -> int:
     """The most tokens that the model has positions for."""
     return getattr(model.config, "max_position_embeddings", DEFAULT_MAX_LENGTH) - position_offset(model)
 
 
-def default_max_length(limit: int, tokenizer: Any) -> int:
+def default_max_length(limit: int, tokenizer: PreTrainedTokenizerFast) -> int:
     return min(limit, tokenizer.model_max_length, DEFAULT_MAX_LENGTH)

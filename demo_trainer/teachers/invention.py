@@ -9,7 +9,7 @@ from ..data.schemes import Span
 from ..data.sentences import Sentence
 from .cloze import Cloze, Mention
 from .label_words import LabelWords, mentions_of, tokens_of
-from .teacher import cloze_scores
+from .voting import cloze_scores
 
 _LISTS_PER_TYPE = 10
 _CANDIDATES_PER_TYPE = 80

@@ -10,8 +10,8 @@ from ..prompting.config import PromptConfig
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
 from ..terminal import printable
-from .classification_run import ClassificationJob
-from .tagging_run import TaggingJob
+from .classification import ClassificationJob
+from .tagging import TaggingJob
 
 
 def score_lines(results: dict[str, Any]) -> list[str]:

@@ -11,14 +11,14 @@ from transformers import TrainingArguments
 
 from ..data.sentences import span_types
 from ..errors import DemoTrainerError
-from ..hub.models import HUB_OPTIONS, hub_id
 from ..hub.run_record import RunRecord
+from ..modeling.loading import HUB_OPTIONS, hub_id
 from ..tagging.config import DemoConfig
 from ..tagging.loaders import Rows
 from ..tagging.trainer import DemoTrainer
-from .cloze import Cloze
-from .invention import invent_names, swap_names
-from .label_words import derive_label_words, read_label_words, tokens_of
+from ..teachers.cloze import Cloze
+from ..teachers.invention import invent_names, swap_names
+from ..teachers.label_words import derive_label_words, read_label_words, tokens_of
 
 logger = logging.getLogger(__name__)
 

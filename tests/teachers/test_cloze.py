@@ -4,9 +4,9 @@ import torch
 
 from demo_trainer import DemoTrainerError
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.distillation.cloze import Cloze, Mention
-from demo_trainer.distillation.label_words import derive_label_words, read_label_words, tokens_of
-from demo_trainer.distillation.teacher import cloze_scores
+from demo_trainer.teachers.cloze import Cloze, Mention
+from demo_trainer.teachers.label_words import derive_label_words, read_label_words, tokens_of
+from demo_trainer.teachers.voting import cloze_scores
 from tests import tiny
 
 SENTENCE = ("Marie", "Curie", "left", "Warsaw")

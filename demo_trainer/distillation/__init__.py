@@ -1,1 +1,0 @@
-"""Label words and unlabelled text, turned into an ordinary tagger."""

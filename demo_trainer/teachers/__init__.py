@@ -1,0 +1,1 @@
+"""Teachers: text in, labels with their confidence and origin out."""

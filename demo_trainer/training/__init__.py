@@ -1,0 +1,1 @@
+"""The settings and the trainer that both tasks share."""
