@@ -11,6 +11,7 @@ from transformers.utils import cached_file
 
 from ..data.schemes import TAG_SCHEMES
 from ..data.words import word_splitter
+from ..data.writing import write_fields
 from ..errors import CheckpointError
 from .modes import MODES
 from .tokenization import FILE_NAME, vocabulary_fingerprint
@@ -63,12 +64,7 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
 def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:
     """Write the file in one step, so that a killed process cannot leave half of it."""
     path = Path(directory) / FILE_NAME
-    path.parent.mkdir(parents=True, exist_ok=True)
-    record = {"format_version": FORMAT_VERSION, "task": task, **fields}
-    lines = [f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in record.items()]
-    partial = path.with_suffix(".partial")
-    partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    partial.replace(path)
+    write_fields(path, {"format_version": FORMAT_VERSION, "task": task, **fields})
     return path
 
 

@@ -5,6 +5,8 @@ import logging
 import re
 from pathlib import Path
 
+from ..data.writing import write_whole
+
 logger = logging.getLogger(__name__)
 
 CARD_FILE = "README.md"
@@ -34,9 +36,7 @@ def write_card(folder: Path, text: str) -> None:
             "%s was edited by hand and stays as it is. The new card is %s.", folder / CARD_FILE, path
         )
     text = re.sub(r"\r\n?", "\n", text).rstrip("\n") + "\n\n"
-    partial = path.with_suffix(".partial")
-    partial.write_text(text + _STAMP.format(_digest(text)), encoding="utf-8")
-    partial.replace(path)
+    write_whole(path, text + _STAMP.format(_digest(text)))
 
 
 def _digest(text: str) -> str:

@@ -13,6 +13,7 @@ from urllib.request import urlopen
 import yaml
 
 from ...data import manifest
+from ...data.writing import write_whole
 from ...errors import DataError
 from .conversion import convert_columns, convert_ontonotes, convert_rows
 
@@ -96,7 +97,7 @@ def prepare(data_set: DataSet, folder: Path, host: str = GITHUB) -> None:
                 f"{paths[0]} gives the wrong hash for {name}, which is not written. "
                 f"Try again, or another --mirror."
             )
-        _write(target, text)
+        write_whole(target, text)
 
 
 def prepare_ontonotes(source: Path, folder: Path) -> None:
@@ -116,7 +117,7 @@ def prepare_ontonotes(source: Path, folder: Path) -> None:
         target, text = folder / f"tagging/ontonotes5/{split}.txt", convert_ontonotes(own)
         if not (manifest.is_pinned(target) or (target.exists() and target.read_bytes() == text.encode())):
             _check_free(target)
-            _write(target, text)
+            write_whole(target, text)
         if not manifest.is_pinned(target):
             logger.warning(
                 "%s differs from version 12 of the CoNLL-formatted release, which the paper used.", target
@@ -128,13 +129,6 @@ def _check_free(target: Path) -> None:
         raise DataError(
             f"{target} exists, and is not the pinned file. Move it away, or choose another folder."
         )
-
-
-def _write(target: Path, text: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.partial")
-    partial.write_bytes(text.encode())
-    partial.replace(target)
 
 
 def _download(url: str) -> bytes:

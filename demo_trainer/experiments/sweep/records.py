@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...data.writing import write_fields
 from ...errors import DataError
 
 FORMAT_VERSION = 1
@@ -59,11 +59,7 @@ class Records:
             "outputs": {},
             **measured,
         }
-        lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items()]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{run.name}.{os.getpid()}.partial"
-        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-        partial.replace(self.folder / f"{run.name}.json")
+        write_fields(self.folder / f"{run.name}.json", record)
 
 
 def _read(path: Path) -> Record:
