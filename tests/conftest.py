@@ -1,10 +1,6 @@
 import logging
 
 import pytest
-from huggingface_hub import constants, get_session, hf_api
-from transformers.utils import hub as transformers_hub
-
-from tests.hub.stand_in import StandInHub
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +14,11 @@ def package_logger(monkeypatch):
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """A stand-in Hub and an empty cache, for this process and its children. No request goes elsewhere."""
+    from huggingface_hub import constants, get_session, hf_api
+    from transformers.utils import hub as transformers_hub
+
+    from tests.hub.stand_in import StandInHub
+
     server, clients = StandInHub(), (hf_api.api, transformers_hub.hf_api())
     home = tmp_path / "hf-home"
     for name, value in {"HF_ENDPOINT": server.url, "HF_HOME": home, "HF_HUB_DISABLE_XET": 1}.items():

@@ -64,7 +64,7 @@ for command in [[], *([name] for name in {list(_COMMANDS)})]:
         main([*command, "--help"])
 print(sorted({{"torch", "transformers", "datasets", "numpy"}} & set(sys.modules)))
 """
-    out = python("-c", code)
+    out = python("-c", code, fresh=True)
     assert out.count("usage: demo-trainer") == 1 + len(_COMMANDS) and out.endswith("[]\n")
 
 

@@ -13,7 +13,7 @@ from demo_trainer.cli.train import main
 from demo_trainer.prompting.contrastive import projection_head
 from demo_trainer.prompting.losses import supervised_contrastive_loss
 from tests import tiny
-from tests.processes import RECIPES, assert_same_weights, free_port, python
+from tests.processes import RECIPES, assert_same_weights, two_processes
 
 WORDS = {"negative": "N", "positive": "P"}
 # SGD, unlike Adam, shows a wrongly scaled gradient.
@@ -175,19 +175,10 @@ def test_two_processes_match_one_and_resume(steady, tmp_path):
     ]
     flags += ["--max_test_samples=19", "--save_steps=3", "--do_eval", "--max_validation_samples=7"]
 
-    def two_processes(*more):
-        launcher = [
-            "--config_file",
-            RECIPES / "accelerate_configs/multi_gpu.yaml",
-            "--main_process_port",
-            free_port(),
-        ]
-        recipe = [RECIPES / "prompt_demo.py", *flags, "--per_device_train_batch_size=3"]
-        return python("-m", "accelerate.commands.launch", *launcher, *recipe, *more)
-
+    recipe = [RECIPES / "prompt_demo.py", *flags, "--per_device_train_batch_size=3"]
     one, two, resumed = tmp_path / "one", tmp_path / "two", tmp_path / "resumed"
     main([*flags, "--per_device_train_batch_size=6", f"--output_dir={one}"], kind="classification")
-    assert two_processes(f"--output_dir={two}").count("Label words") == 1
+    assert two_processes(*recipe, f"--output_dir={two}").count("Label words") == 1
     assert_same_weights(one, two, atol=2e-5)
     with pytest.raises(AssertionError):
         assert_same_weights(one / "checkpoint-3", two, atol=2e-4)
@@ -195,5 +186,5 @@ def test_two_processes_match_one_and_resume(steady, tmp_path):
     assert runs[0]["scores"] == runs[1]["scores"] and runs[1]["processes"] == 2
     assert [scores["samples"] for scores in runs[1]["scores"].values()] == [7, 19]
 
-    two_processes(f"--output_dir={resumed}", f"--resume_from_checkpoint={two / 'checkpoint-3'}")
+    two_processes(*recipe, f"--output_dir={resumed}", f"--resume_from_checkpoint={two / 'checkpoint-3'}")
     assert_same_weights(two, resumed)

@@ -7,34 +7,28 @@ import pytest
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from tests import tiny
-from tests.processes import RECIPES, assert_same_weights, finish, free_port, start
+from tests.processes import RECIPES, assert_same_weights, finish_all, free_port, python, start, two_processes
+
+RECIPE = RECIPES / "ner_demo.py"
 
 
-def launch(config, *arguments, launcher=()):
-    path = RECIPES / f"accelerate_configs/{config}.yaml"
-    return start(
-        "-m",
-        "accelerate.commands.launch",
-        "--config_file",
-        path,
-        *launcher,
-        RECIPES / "ner_demo.py",
-        *arguments,
-    )
-
-
-def two_processes(*arguments):
-    return finish(launch("multi_gpu", *arguments, launcher=("--main_process_port", free_port())))
+def one_machine(*arguments):
+    return two_processes(RECIPE, *arguments)
 
 
 def two_machines(*arguments):
-    shared = ("--main_process_port", free_port(), "--num_processes", 2)
-    nodes = [launch("multi_node", *arguments, launcher=(*shared, "--machine_rank", rank)) for rank in (0, 1)]
-    try:
-        return "".join([finish(node) for node in nodes])
-    finally:
-        for node in nodes:
-            node.kill()
+    """Through the real launcher, so each process is a new interpreter with a hash seed of its own."""
+    launcher = (
+        *(
+            "-m",
+            "accelerate.commands.launch",
+            "--config_file",
+            RECIPES / "accelerate_configs/multi_node.yaml",
+        ),
+        *("--main_process_port", free_port(), "--num_processes", 2),
+    )
+    nodes = [start(*launcher, "--machine_rank", rank, RECIPE, *arguments) for rank in (0, 1)]
+    return "".join(finish_all(nodes))
 
 
 def scores(folder):
@@ -47,8 +41,8 @@ def scores(folder):
 @pytest.mark.parametrize(
     ("run", "batch", "flags"),
     [
-        (two_processes, 3, "--demo_attention full --gradient_accumulation_steps 2"),
-        (two_processes, 4, "--demo_attention shared"),
+        (one_machine, 3, "--demo_attention full --gradient_accumulation_steps 2"),
+        (one_machine, 4, "--demo_attention shared"),
         (
             two_machines,
             8,
@@ -88,7 +82,30 @@ def test_two_processes_resume_exactly(base, tmp_path):
         base(),
         *"--max_steps 7 --save_steps 3 --learning_rate 1e-2".split(),
     )
-    two_processes(*common, "--output_dir", tmp_path / "whole")
+    one_machine(*common, "--output_dir", tmp_path / "whole")
     resume = ("--resume_from_checkpoint", tmp_path / "whole/checkpoint-3")
-    two_processes(*common, *resume, "--output_dir", tmp_path / "resumed")
+    one_machine(*common, *resume, "--output_dir", tmp_path / "resumed")
     assert_same_weights(tmp_path / "whole", tmp_path / "resumed")
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"), [("single_device", ["0of1"]), ("multi_gpu", ["0of2", "1of2"])]
+)
+def test_a_launcher_config_starts_its_processes(tmp_path, config, expected):
+    script = tmp_path / "rank.py"
+    script.write_text(
+        "from os import getenv\n"
+        "assert getenv('ACCELERATE_MIXED_PRECISION') == 'no'\n"
+        "open(getenv('RANK', '0') + 'of' + getenv('WORLD_SIZE', '1'), 'x')\n"
+    )
+    launcher = ("--config_file", RECIPES / f"accelerate_configs/{config}.yaml")
+    python(
+        "-m",
+        "accelerate.commands.launch",
+        *launcher,
+        "--main_process_port",
+        free_port(),
+        script,
+        cwd=tmp_path,
+    )
+    assert sorted(path.name for path in tmp_path.glob("?of?")) == expected

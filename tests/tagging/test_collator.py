@@ -84,4 +84,4 @@ def test_imports_are_light():
         "import sys, demo_trainer; print('torch' in sys.modules); demo_trainer.DemoDataCollator;"
         "print('demo_trainer.tagging.trainer' in sys.modules)"
     )
-    assert python("-c", code).split() == ["False", "False"]
+    assert python("-c", code, fresh=True).split() == ["False", "False"]
