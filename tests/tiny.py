@@ -40,8 +40,8 @@ def _numbered(entries):
     return {entry: number for number, entry in enumerate(dict.fromkeys(entries))}
 
 
-def save_base(name, folder, dropout=0.1, auto_class=AutoModel, **overrides):
-    words = tokenizer(name)
+def save_base(name, folder, dropout=0.1, auto_class=AutoModel, words=None, **overrides):
+    words = words or tokenizer(name)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     if name == "distilbert":
         sizes.update(hidden_dim=64, dropout=dropout, attention_dropout=dropout)

@@ -47,16 +47,28 @@ def test_same_ids_and_entities(trained, support, held_out):
 
 
 @pytest.mark.slow
-def test_same_ids_and_entities_with_pretrained_models(support, held_out, tmp_path):
+def test_same_ids_and_entities_with_real_tokenizers(support, held_out, tmp_path):
+    """The contract does not depend on the weights. `.ci/check-wheel` trains a pretrained model."""
     folders = [tmp_path / "bert", tmp_path / "roberta"]
     for name, folder in zip(REAL, folders, strict=False):
-        settings = {"max_steps": 12, "learning_rate": 2e-4, "per_device_train_batch_size": 4}
+        model = tiny.save_base(
+            folder.name, tmp_path / f"{folder.name}-base", words=AutoTokenizer.from_pretrained(name)
+        )
         trainer = tiny.trainer(
-            name, support, folder, demo_attention="full", demo_template="no_context", **settings
+            model, support, folder, demo_attention="full", demo_template="no_context", max_steps=60
         )
         trainer.train()
         trainer.save_model()
     check_contract(folders, spaced(held_out))
+
+
+@pytest.mark.slow
+def test_the_papers_model_loads_whole_and_gets_the_same_ids(support, held_out, tmp_path, caplog):
+    tiny.trainer(REAL[0], support, tmp_path, demo_attention="full", demo_template="no_context").save_model()
+    assert "weights of the encoder" not in caplog.text
+    texts = spaced(held_out)[:2]
+    ((ids, _),) = stock_pipeline([tmp_path], texts)
+    assert ids == fed_ids(Tagger.from_pretrained(tmp_path, device="cpu"), texts)
 
 
 @pytest.mark.slow
