@@ -1,23 +1,42 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+COMPILED := .venv/.compiled
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
+WORKERS := --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test lint model-cards reproduction-page
+# The installer leaves it to Python to compile modules, and without a cache every start would do so again.
+unexport PYTHONDONTWRITEBYTECODE
 
-install: $(INSTALLED)
+.PHONY: packages install demo test test-slow test-all lint model-cards reproduction-page
+
+install: $(COMPILED)
+
+packages: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python .ci/install.py --editable '.[dev]'
+	touch $@
+
+# Compiling the modules that a training imports is much quicker than compiling all that are installed.
+$(COMPILED): $(INSTALLED)
+	$(BIN)/python -c 'import gc; gc.disable(); from demo_trainer import *'
 	touch $@
 
 demo: install
 	$(BIN)/accelerate launch --config_file recipes/accelerate_configs/single_device.yaml recipes/ner_demo.py $(ARGS)
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(PYTEST) $(WORKERS) -m 'not slow' $(ARGS)
 
-lint: install
+test-slow: install
+	$(PYTEST) -m slow $(ARGS)
+
+test-all: install
+	$(PYTEST) $(WORKERS) $(ARGS)
+
+lint: packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
