@@ -1,9 +1,13 @@
-"""Model cards, written from the actual run. Users' text goes in only through `escape` and `fenced`."""
+"""Model cards, written from the actual run. Users' text is only ever a variable of a template."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from jinja2 import Template
 
 from .run_record import RunRecord
 
@@ -12,9 +16,8 @@ LOCAL_MODEL_ID = "path/to/this/model"
 
 def escape(text: object, keep: str = "") -> str:
     """Text that Markdown, HTML and template engines all show as it is. `keep` has further harmless signs."""
-    return re.sub(
-        rf"[^\w{keep} ,.()/-]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"&#{ord(match[0])};", str(text)
-    )
+    unsafe = rf"[^\w{keep} ,.()/-]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(unsafe, lambda match: f"&#{ord(match[0])};", str(text))
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -23,67 +26,56 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def assemble_card(
-    model_id: str | None,
-    run: RunRecord | None,
-    *,
-    kind: str,
-    pipeline_tag: str,
-    metrics: Mapping[str, str],
-    sections: Sequence[str],
-    limits: Sequence[str],
-    metadata: Mapping[str, str] | None = None,
-) -> ModelCard:
-    """Put the header, title and limits around a task's own sections. `metrics` maps scores to titles."""
-    name = model_id.rpartition("/")[2] if model_id else f"Few-shot {kind}"
-    base = f" It is fine-tuned from {escape(run.base_model)}." if run and run.base_model else ""
-    parts = [
-        f"---\n{_metadata(name, run, pipeline_tag, metrics, metadata or {}).to_yaml()}\n---",
-        f"# {escape(name)}",
-        f"A {pipeline_tag} model saved with demo-trainer.{base}",
-        *sections,
-        "## Limits",
-        "\n".join(f"- {limit}" for limit in limits),
-    ]
-    return ModelCard("\n\n".join(parts) + "\n")
-
-
-def _metadata(
-    name: str, run: RunRecord | None, pipeline_tag: str, metrics: Mapping[str, str], header: Mapping[str, str]
-) -> ModelCardData:
-    extra = dict(run.card_metadata) if run else {}
-    tags = extra.pop("tags", [])
-    dataset = (run and run.dataset) or "unnamed"
-    results = [
-        EvalResult(
-            task_type=pipeline_tag,
-            dataset_type=re.sub(r"[^\w./-]+", "-", dataset).strip("-") or "unnamed",
-            dataset_name=dataset,
-            dataset_split=split,
-            metric_type=metric,
-            metric_name=title,
-            metric_value=scores[metric],
-        )
-        for split, scores in (run.scores.items() if run else ())
-        for metric, title in metrics.items()
-    ]
-    fields = {
-        "pipeline_tag": pipeline_tag,
-        "library_name": "transformers",
-        "base_model": run.base_model if run else None,
-        "tags": ["demo-trainer", "few-shot", *([tags] if isinstance(tags, str) else tags)],
-        "model_name": name if results else None,
-        "eval_results": results or None,
-    }
-    return ModelCardData(**{**fields, **header, **extra})
-
-
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], keep: str = "") -> str:
     lines = [header, ["---"] * len(header), *([escape(cell, keep) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def training_table(run: RunRecord, counted: str) -> str:
+@dataclass(frozen=True)
+class CardTemplate:
+    """A task's Markdown template, which extends hub/card.md. `metrics` maps scores to titles."""
+
+    path: Path
+    kind: str
+    task: str
+    metrics: Mapping[str, str]
+
+    def fill(self, model_id: str | None, run: RunRecord | None, **variables: Any) -> ModelCard:
+        """The variable `header` holds fields of the metadata that replace the usual ones."""
+        title = model_id.rpartition("/")[2] if model_id else f"Few-shot {self.kind}"
+        counted = "Mentions" if self.kind == "tagger" else "Examples"
+        variables.update(model_id=model_id or LOCAL_MODEL_ID, run=run, title=title, task=self.task)
+        variables.update(escape=escape, fenced=fenced, table=table, repr=repr, zip=zip)
+        return ModelCard.from_template(
+            self._metadata(title, run, variables.get("header", {})),
+            str(self.path),
+            frame=Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8")),
+            training=run and _training_rows(run, counted),
+            **variables,
+        )
+
+    def _metadata(self, title: str, run: RunRecord | None, header: Mapping[str, str]) -> ModelCardData:
+        extra = dict(run.card_metadata) if run else {}
+        tags = extra.pop("tags", [])
+        dataset = (run and run.dataset) or "unnamed"
+        dataset_id = re.sub(r"[^\w./-]+", "-", dataset).strip("-") or "unnamed"
+        results = [
+            EvalResult(self.task, dataset_id, dataset, key, one[key], dataset_split=split, metric_name=name)
+            for split, one in (run.scores.items() if run else ())
+            for key, name in self.metrics.items()
+        ]
+        fields = {
+            "pipeline_tag": self.task,
+            "library_name": "transformers",
+            "base_model": run.base_model if run else None,
+            "tags": ["demo-trainer", "few-shot", *([tags] if isinstance(tags, str) else tags)],
+            "model_name": title if results else None,
+            "eval_results": results or None,
+        }
+        return ModelCardData(**{**fields, **header, **extra})
+
+
+def _training_rows(run: RunRecord, counted: str) -> list[tuple[str, object]]:
     if run.checkpoint_selection == "validation":
         validation = f"{run.validation_sentences} sentences, used to choose the checkpoint"
     elif run.validation_sentences:
@@ -103,12 +95,4 @@ def training_table(run: RunRecord, counted: str) -> str:
         "Precision": run.precision,
         "Versions": ", ".join(f"{package} {version}" for package, version in run.versions.items()),
     }
-    return table(["Setting", "Value"], (row for row in rows.items() if row[1] is not None))
-
-
-def few_shot_limit(run: RunRecord) -> str:
-    kind = "labelled sentences" if run.distillation else "sentences"
-    return (
-        f"It learned from {run.sentences} {kind}. Few-shot scores vary widely with the choice of "
-        "sentences and the seed, so measure it on your own text before relying on it."
-    )
+    return [row for row in rows.items() if row[1] is not None]
