@@ -1,16 +1,19 @@
 """From a file's bytes to lines and JSON records, within stated limits."""
 
-import codecs
 import gc
 import gzip
 import io
 import json
+import math
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import identify_sig_or_bom
 
 from ..errors import DataError
 from .report import ReadReport
@@ -21,16 +24,8 @@ MAX_NESTING = 100
 
 GZIP_MAGIC = b"\x1f\x8b"
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Windows-1252 is Latin-1 with letters in place of most control codes.
-_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(0x80, 0xA0)}
-# UTF-8 beside the bad byte means damage. A run of high bytes means a script that Windows-1252 lacks.
-_NOT_WESTERN = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[\x80-\xff]{4}")
+# In order of preference. Unrestricted, the library takes short Western samples for cp1250.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -83,29 +78,29 @@ def check_record_size(place: str, size: int) -> None:
         )
 
 
-def _marked_encoding(start: bytes) -> str | None:
-    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
-
-
 def decode(
     data: bytes, name: object, encoding: str | None = None, report: ReadReport | None = None, line: int = 1
 ) -> str:
     """As `encoding`, or else as the byte-order mark says, as UTF-8, or as Windows-1252."""
-    chosen = encoding or _marked_encoding(data) or "utf-8"
+    if not encoding:
+        # No limit on oddness, and not `best()`: both turn down valid UTF-8 and short French lines.
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+        if not encoding.startswith("utf"):
+            above = data.decode(errors="replace").partition("\ufffd")[0].count("\n")
+            (noted := report or ReadReport()).note("legacy_encoding", f"{name}, line {line + above}")
+            if report is None:
+                noted.warn()
     try:
-        text = data.decode(chosen).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except LookupError as error:
         raise DataError(f"{encoding!r} is not an encoding. Try 'utf-8' or 'cp1252'.") from error
     except UnicodeError as error:
         line += data.count(b"\n", 0, getattr(error, "start", 0))
-        if encoding or chosen != "utf-8" or _NOT_WESTERN.search(data):
-            raise DataError(
-                f"{name}, line {line}: this is not {chosen} text. Save the file as UTF-8, "
-                "or name its encoding, for example encoding='cp1251'."
-            ) from error
-        text = data.decode("latin-1").translate(_WINDOWS)
-        if report is not None:
-            report.note("legacy_encoding", f"{name}, line {line}")
+        raise DataError(
+            f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, "
+            "or name its encoding, for example encoding='cp1251'."
+        ) from error
     if "\0" in text:
         line += text.count("\n", 0, text.index("\0"))
         raise DataError(
@@ -138,18 +133,15 @@ def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadR
     try:
         if stream.peek(2).startswith(GZIP_MAGIC):
             stream = gzip.GzipFile(fileobj=stream)
-        wide = encoding or _marked_encoding(stream.peek(4))
+        marked, _ = identify_sig_or_bom(stream.peek(4))
+        wide = encoding or (marked if marked in ("utf_16", "utf_32") else None)
         # Latin-1 passes the bytes through, for `decode` to judge line by line.
         lines, number = io.TextIOWrapper(stream, wide or "latin-1"), 0
         while line := lines.readline(MAX_RECORD_CHARACTERS + 2):
             number, line = number + 1, line.removesuffix("\n")
             check_record_size(f"{name}, line {number}", len(line))
-            text = (
-                line.removeprefix("\ufeff")
-                if wide
-                else decode(line.encode("latin-1"), name, None, report, number)
-            )
-            yield Row(f"{name}, line {number}", text)
+            text = line if wide else decode(line.encode("latin-1"), name, None, report, number)
+            yield Row(f"{name}, line {number}", text.removeprefix("\ufeff"))
     except (OSError, EOFError, zlib.error, UnicodeError, LookupError) as error:
         raise DataError(
             f"{name}: cannot be read ({error}). Check its encoding, and that it is whole."
@@ -184,9 +176,8 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
                 f"{place}: not valid JSON ({error}). Repair it, or export the file again."
             ) from error
         check_record_size(place, end - position)
-        if text.count("[", position, end) + text.count("{", position, end) > MAX_NESTING and _is_too_deep(
-            value
-        ):
+        brackets = text.count("[", position, end) + text.count("{", position, end)
+        if brackets > MAX_NESTING and isinstance(value, list | dict) and _is_too_deep(value):
             raise _too_deep(place)
         yield Row(place, value)
         position = skip(end)
@@ -198,16 +189,9 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
         )
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_NESTING):
-        inner = (
-            one.values() if isinstance(one, dict) else one for one in level if isinstance(one, list | dict)
-        )
-        level = [one for values in inner for one in values if isinstance(one, list | dict)]
-        if not level:
-            return False
-    return True
+def _is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:
+    inner = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_too_deep(one, levels - 1) for one in inner if isinstance(one, list | dict))
 
 
 def _too_deep(place: str) -> DataError:

@@ -10,7 +10,7 @@ logger = logging.getLogger(__name__)
 
 # docs/data.md lists these too.
 RULES = {
-    "legacy_encoding": "not UTF-8, so read as Windows-1252; name another with encoding",
+    "legacy_encoding": "not UTF-8, so read as Windows-1252; if it is not, repair it or name its encoding",
     "comment": "comment lines are skipped",
     "cut_entity": "an entity goes on after a blank line, and is read as two; remove that line",
     "undivided": "no empty row or sentence number divides the words, so they are read as one sentence",

@@ -302,15 +302,13 @@ def test_typed_sentences_in_memory():
         ('{"text": "ab", "label": [[0, 1.5, "A"]]}', "line 1: .* is not a span"),
         ('{"text": "ab", "label": "positive"}', "line 1: .*load_texts"),
         ('[{"text": "ab", "label": []},\n{"text": "cd", "label": []}', "line 2: the JSON array does not end"),
-        ("Москва B-LOC\n".encode("cp1251"), "line 1: this is not utf-8"),
-        ("José B-PER\n".encode() + "é O\n".encode("cp1252"), "line 2: this is not utf-8"),
         ("Ana B-PER\n".encode("utf-16-le"), "UTF-16 without its mark"),
         ('{"a": ' + "[" * 101 + "]" * 101 + "}", "line 1: .*more than 100 levels"),
         ('{"a": ' + "[" * 100_000, "line 1: .*more than 100 levels"),
         ("a O\n" + "b" * 10_000_001, "line 2: is longer than 10,000,000"),
         ('[{"text": "' + "b" * 10_000_001 + '"}]', "record 1: is longer than 10,000,000"),
     ],
-    ids=range(18),
+    ids=range(16),
 )
 def test_mistakes_and_limits_name_their_line(tmp_path, content, message):
     with pytest.raises(DemoTrainerError, match=rf"corpus\.txt.*{message}"):
