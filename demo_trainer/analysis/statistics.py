@@ -1,6 +1,5 @@
 """Means over runs, and paired differences with a confidence interval."""
 
-import math
 import statistics
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -45,8 +44,10 @@ def paired_difference(first: Mapping[Any, float], second: Mapping[Any, float]) -
     if len(values) < 2:
         return Difference(values[0], None, None, 1) if values else None
     mean = statistics.fmean(values)
-    margin = float(stats.t.ppf(0.975, len(values) - 1)) * statistics.stdev(values) / math.sqrt(len(values))
-    return Difference(mean, mean - margin, mean + margin, len(values))
+    error = stats.sem(values)
+    # Equal differences have no spread, for which scipy gives no interval.
+    low, high = stats.t.interval(0.95, len(values) - 1, mean, error) if error else (mean, mean)
+    return Difference(mean, float(low), float(high), len(values))
 
 
 def gains_on_hardest(baseline: Mapping[str, float], improved: Mapping[str, float]) -> list[tuple[str, float]]:

@@ -1,10 +1,11 @@
 """From texts to token ids. Training, evaluation and prediction all come through here."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerFast
 
 from .prompt import Prompt
@@ -75,26 +76,22 @@ def _plain(texts: Sequence[str], tokenizer: PreTrainedTokenizerFast, max_length:
 
 def report_cuts(encoded: Sequence[Encoded], max_length: int) -> int:
     if cut := sum(one.was_cut for one in encoded):
-        logger.warning(
-            "%d of %d inputs are too long for max_length=%d, and lose the end of their text.",
-            *(cut, len(encoded), max_length),
-        )
+        message = "%d of %d inputs are too long for max_length=%d, and lose the end of their text."
+        logger.warning(message, cut, len(encoded), max_length)
     return cut
 
 
 def pad(rows: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
     """A batch as wide as its longest row."""
-    width = max(len(row.ids) for row in rows)
 
-    def padded(lists: Sequence[list[int]], value: int) -> torch.Tensor:
-        return torch.tensor([one + [value] * (width - len(one)) for one in lists])
+    def padded(lists: Iterable[list[int]], value: int = 0) -> torch.Tensor:
+        tensors = [torch.tensor(one, dtype=torch.long) for one in lists]
+        return pad_sequence(tensors, batch_first=True, padding_value=value)
 
-    batch = {
-        "input_ids": padded([row.ids for row in rows], pad_id),
-        "attention_mask": padded([[1] * len(row.ids) for row in rows], 0),
-    }
+    batch = {"input_ids": padded((row.ids for row in rows), pad_id)}
+    batch["attention_mask"] = padded([1] * len(row.ids) for row in rows)
     if rows[0].type_ids is not None:
-        batch["token_type_ids"] = padded([row.type_ids or [] for row in rows], 0)
+        batch["token_type_ids"] = padded(row.type_ids or [] for row in rows)
     return batch
 
 

@@ -23,6 +23,10 @@ def test_a_paired_difference_worked_out_by_hand():
     )
 
 
+def test_equal_differences_have_an_interval_without_width():
+    assert paired_difference({"a": 3, "b": 4}, {"a": 1, "b": 2}) == (2, 2, 2, 2)
+
+
 def test_gains_from_the_hardest_task_up():
     gains = gains_on_hardest({"easy": 90, "hard": 10, "middle": 50}, {"easy": 90, "hard": 16, "middle": 53})
     assert gains == [("hard", 6), ("middle", 4.5), ("easy", 3)]
