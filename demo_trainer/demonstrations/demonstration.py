@@ -112,29 +112,13 @@ class Demonstration:
             labels = scheme_labels(span_types(support), tag_scheme)
         max_length = max_length or min(tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
         _, separator = boundary_ids(tokenizer)
-        segments = build_segments(
-            chosen,
-            support,
-            word_tokenizer(tokenizer, WORD_PATTERNS[word_splitting]),
-            mode=mode,
-            template=template,
-            length_ratio=length_ratio,
-            seed=seed,
-            capacity=max_length - 2,
-        )
-        return cls._freeze(
-            tokenizer,
-            labels,
-            word_splitting,
-            max_length,
-            text=" ".join(f"{tokenizer.sep_token} {segment.text}" for segment in segments),
-            input_ids=tuple(id_ for segment in segments for id_ in (separator, *segment.ids)),
-            mode=mode,
-            seed=seed,
-            template=template,
-            length_ratio=length_ratio,
-            placement=placement,
-        )
+        fields: dict[str, Any] = {"mode": mode, "template": template, "length_ratio": length_ratio}
+        splitting = word_tokenizer(tokenizer, WORD_PATTERNS[word_splitting])
+        segments = build_segments(chosen, support, splitting, seed=seed, capacity=max_length - 2, **fields)
+        text = " ".join(f"{tokenizer.sep_token} {segment.text}" for segment in segments)
+        ids = tuple(id_ for segment in segments for id_ in (separator, *segment.ids))
+        fields.update(text=text, input_ids=ids, seed=seed, placement=placement)
+        return cls._freeze(tokenizer, labels, word_splitting, max_length, **fields)
 
     @classmethod
     def empty(cls, tokenizer: PreTrainedTokenizerFast, labels: Sequence[str], max_length: int) -> Self:
@@ -144,23 +128,18 @@ class Demonstration:
 
     @classmethod
     def _freeze(
-        cls,
-        tokenizer: PreTrainedTokenizerFast,
-        labels: Sequence[str],
-        word_splitting: str,
-        max_length: int,
-        **fields: Any,
+        cls, tokenizer: PreTrainedTokenizerFast, labels: Sequence[str], rule: str, length: int, **fields: Any
     ) -> Self:
         start, separator = boundary_ids(tokenizer)
-        room = max_length - 2 - len(fields["input_ids"])
+        room = length - 2 - len(fields["input_ids"])
         return cls(
             attention="full",
             position_offset=0,
             tag_scheme=TagReader(labels).scheme,
             labels=tuple(labels),
-            word_splitting=word_splitting,
-            word_pattern=WORD_PATTERNS[word_splitting],
-            max_length=max_length,
+            word_splitting=rule,
+            word_pattern=WORD_PATTERNS[rule],
+            max_length=length,
             window_overlap=max(0, min(_WINDOW_OVERLAP, room // 2)),
             start_token_id=start,
             separator_token_id=separator,
@@ -205,14 +184,8 @@ class Demonstration:
         path = find_record(name_or_path, **hub_kwargs)
         fields = read_record(path)
         (one,), splitting = fields.pop("demonstrations"), fields.pop("word_splitting")
+        fields.update(labels=tuple(fields["labels"]), word_splitting=splitting["name"])
         try:
-            return cls(
-                text=one["text"],
-                input_ids=tuple(one["input_ids"]),
-                labels=tuple(fields.pop("labels")),
-                word_splitting=splitting["name"],
-                word_pattern=splitting["pattern"],
-                **fields,
-            )
+            return cls(one["text"], tuple(one["input_ids"]), word_pattern=splitting["pattern"], **fields)
         except DemoTrainerError as error:
             raise damaged(path, f"its fields contradict each other ({error})") from error

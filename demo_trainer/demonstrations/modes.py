@@ -1,7 +1,8 @@
 """The six demonstration modes of Zhang et al. 2022."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from ..errors import DemoTrainerError
 
@@ -39,6 +40,13 @@ def vocabulary_pool(vocabulary: Mapping[str, int], special_ids: Iterable[int]) -
         for token, id_ in vocabulary.items()
         if id_ not in special and any(char.isascii() and char.isalnum() for char in token[:1] + token[-1:])
     )
+
+
+def random_pool(mode: str, tokenizer: Any, support_ids: Callable[[], list[list[int]]]) -> list[int]:
+    """The ids that a mode draws from; none if it is not random."""
+    if mode == "random_vocab":
+        return vocabulary_pool(tokenizer.get_vocab(), tokenizer.all_special_ids)
+    return sorted({id_ for row in support_ids() for id_ in row}) if mode == "random_support" else []
 
 
 def randomise(

@@ -41,23 +41,23 @@ def _word_splitting(value: Any) -> bool:
     return is_text(value["name"]) and word_splitter(value["pattern"]) is not None
 
 
-_FIELDS: dict[str, Callable[[Any], bool]] = {
-    "demonstrations": _one_demonstration,
+# What the records of both tasks hold.
+COMMON_FIELDS: dict[str, Callable[[Any], bool]] = {
     "mode": MODES.__contains__,
     "seed": lambda value: type(value) is int,
-    "template": is_text,
+    "labels": list_of(is_text),
+    **dict.fromkeys(("template", "vocabulary_sha256"), is_text),
+    **dict.fromkeys(("max_length", "start_token_id", "separator_token_id"), is_count),
+}
+_FIELDS: dict[str, Callable[[Any], bool]] = {
+    "demonstrations": _one_demonstration,
     "length_ratio": lambda value: type(value) in (int, float),
     "placement": PLACEMENTS.__contains__,
     "attention": ATTENTIONS.__contains__,
-    "position_offset": is_count,
     "tag_scheme": TAG_SCHEMES.__contains__,
-    "labels": list_of(is_text),
     "word_splitting": _word_splitting,
-    "max_length": is_count,
-    "window_overlap": is_count,
-    "start_token_id": is_count,
-    "separator_token_id": is_count,
-    "vocabulary_sha256": is_text,
+    **dict.fromkeys(("position_offset", "window_overlap"), is_count),
+    **COMMON_FIELDS,
 }
 
 

@@ -8,7 +8,7 @@ from transformers import PreTrainedTokenizerFast
 
 from ..data.sentences import Sentence
 from ..errors import DemoTrainerError
-from .modes import RANDOM_MODES, randomise, rotate, vocabulary_pool
+from .modes import RANDOM_MODES, random_pool, randomise, rotate
 from .selection import Example
 from .templates import CONTEXT_ONLY, render
 
@@ -48,12 +48,11 @@ def build_segments(
         names = rotate(names)
     elif mode != "standard":
         template = CONTEXT_ONLY
-    pool = _random_pool(mode, support, tokenizer)
+    pool = random_pool(mode, tokenizer, lambda: _token_ids(tokenizer, [" ".join(s.words) for s in support]))
 
     def build(radius: int) -> list[Segment]:
-        texts = [
-            render(template, one.shortened(radius), name) for one, name in zip(examples, names, strict=True)
-        ]
+        shortened = (one.shortened(radius) for one in examples)
+        texts = [render(template, one, name) for one, name in zip(shortened, names, strict=True)]
         ids = _token_ids(tokenizer, texts)
         if mode in RANDOM_MODES:
             ids = randomise(ids, pool, length_ratio, seed)
@@ -89,12 +88,3 @@ def _length(segments: Sequence[Segment]) -> int:
 def _token_ids(tokenizer: PreTrainedTokenizerFast, texts: list[str]) -> list[list[int]]:
     words = [text.split() or [""] for text in texts]
     return tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]
-
-
-def _random_pool(mode: str, support: Sequence[Sentence], tokenizer: PreTrainedTokenizerFast) -> list[int]:
-    if mode == "random_vocab":
-        return vocabulary_pool(tokenizer.get_vocab(), tokenizer.all_special_ids)
-    if mode == "random_support":
-        rows = _token_ids(tokenizer, [" ".join(sentence.words) for sentence in support])
-        return sorted({id_ for row in rows for id_ in row})
-    return []

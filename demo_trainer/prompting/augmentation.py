@@ -31,16 +31,14 @@ class Augmenter:
                 first, second = rng.sample(range(len(words)), 2)
                 words[first], words[second] = words[second], words[first]
         else:
-            for at, core, synonym in self._choose_synonyms(words, count, rng):
+            for at, core, synonym in self._synonyms(words, count, rng):
                 if operation == "synonym_replacement":
                     words[at] = words[at].replace(core, synonym, 1)
                 else:
                     words.insert(rng.randrange(len(words) + 1), synonym)
         return " ".join(words)
 
-    def _choose_synonyms(
-        self, words: list[str], count: int, rng: random.Random
-    ) -> list[tuple[int, str, str]]:
+    def _synonyms(self, words: list[str], count: int, rng: random.Random) -> list[tuple[int, str, str]]:
         assert self._wordnet is not None
         chosen: list[tuple[int, str, str]] = []
         for at in rng.sample(range(len(words)), len(words)):

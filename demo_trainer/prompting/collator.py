@@ -20,7 +20,7 @@ from .pool import DemonstrationPool
 from .presets import generic_preset
 from .prompt import METHODS, DemonstrationSet, Prompt
 from .similarity import embed
-from .templates import check_template, compile_template
+from .templates import Part, check_template, compile_template
 from .tokenizer import PromptTokenizer
 
 SECOND_VIEWS = ("both", "templates", "demonstrations", *AUGMENTATIONS)
@@ -99,9 +99,8 @@ class PromptDataCollator:
         self.tokenizer = PromptTokenizer.copy_of(tokenizer)
         self.prompt = self._describe(method, mode, template, label_words, max_length, seed)
         self.second_view = second_view if method.endswith("_supcon") else None
-        self._augment = (
-            Augmenter(second_view, augmentation_rate) if self.second_view in AUGMENTATIONS else None
-        )
+        is_augmented = self.second_view in AUGMENTATIONS
+        self._augment = Augmenter(second_view, augmentation_rate) if is_augmented else None
         self._epoch = torch.zeros((), dtype=torch.long).share_memory_()  # Loader workers see it change.
 
         embeddings = embed(similarity_model, self.examples) if similarity_model and mode != "none" else None
@@ -109,22 +108,14 @@ class PromptDataCollator:
         if self.prompt.has_mask:
             self._pool.check_room(self.prompt.template, self.prompt.parts)
         self._pool.report()
-        self._further = [
-            compile_template(one, self.tokenizer) for one in self._view_templates(further_templates)
-        ]
+        self._further = self._view_templates(further_templates)
         self.prompt = replace(self.prompt, demonstrations=self._freeze(demo_sets))
         self.tokenizer.carrying(self.prompt)
         queries = encode_queries(self.prompt, [one.texts for one in self.examples], self.tokenizer)
         report_cuts(queries, self.prompt.max_length)
 
     def _describe(
-        self,
-        method: str,
-        mode: str,
-        template: str | None,
-        given_words: Any,
-        max_length: int | None,
-        seed: int,
+        self, method: str, mode: str, template: str | None, given: Any, max_length: int | None, seed: int
     ) -> Prompt:
         used = {str(one.label) for one in self.examples}
         labels = list(dict.fromkeys([*(self._label_names or ()), *sorted(used)]))
@@ -137,7 +128,7 @@ class PromptDataCollator:
                 )
             template = template or generic_preset(texts).template
             check_template(template, texts)
-            words = choose_label_words(given_words, labels, used)
+            words = choose_label_words(given, labels, used)
             labels = list(words)
         if len(labels) < 2 or not used:
             raise DataError(
@@ -161,27 +152,23 @@ class PromptDataCollator:
             vocabulary_sha256=vocabulary_fingerprint(self.tokenizer),
         )
 
-    def _view_templates(self, given: Sequence[str] | None) -> list[str]:
+    def _view_templates(self, given: Sequence[str] | None) -> list[tuple[Part, ...]]:
         if self.second_view == "demonstrations" and self.prompt.mode == "none":
             raise DemoTrainerError(
                 "Without demonstrations, both views would be equal. Choose another second_view."
             )
         if self.second_view not in ("both", "templates"):
             return []
-        templates = (
-            [given]
-            if isinstance(given, str)
-            else given or generic_preset(self.prompt.texts).further_templates
-        )
-        for template in templates:
+        given = [given] if isinstance(given, str) else given
+        compiled = []
+        for template in given or generic_preset(self.prompt.texts).further_templates:
             check_template(template, self.prompt.texts)
-            self._pool.check_room(template, compile_template(template, self.tokenizer))
-        return list(templates)
+            compiled.append(compile_template(template, self.tokenizer))
+            self._pool.check_room(template, compiled[-1])
+        return compiled
 
     def _freeze(self, count: int) -> tuple[DemonstrationSet, ...]:
-        draws = (
-            self._pool.draw(None, self.prompt.parts, self._rng("frozen", number)) for number in range(count)
-        )
+        draws = (self._pool.draw(None, self.prompt.parts, self._rng("frozen", at)) for at in range(count))
         distinct = dict.fromkeys(tuple(ids) for ids in draws if ids)
         return tuple(DemonstrationSet(self.tokenizer.decode(list(ids)), ids) for ids in distinct)
 
@@ -217,10 +204,7 @@ class PromptDataCollator:
                 "train_dataset=collator.examples, or set remove_unused_columns=False."
             )
         examples = read_texts(list(features), self._label_names, needs_labels=False)
-        ids: dict[str | None, int] = {
-            None: IGNORE,
-            **{label: at for at, label in enumerate(self.prompt.labels)},
-        }
+        ids = {None: IGNORE, **{label: at for at, label in enumerate(self.prompt.labels)}}
         for one in examples:
             if one.label not in ids or len(one.texts) != self.prompt.texts:
                 raise DataError(
@@ -243,9 +227,8 @@ class PromptDataCollator:
         prompt = self.prompt
         if not prompt.has_mask:
             return self.class_batch(features)
-        if several := [
-            word for word, ids in zip(prompt.label_words, prompt.label_word_ids, strict=True) if ids[1:]
-        ]:
+        spelled = zip(prompt.label_words, prompt.label_word_ids, strict=True)
+        if several := [word for word, ids in spelled if ids[1:]]:
             raise DemoTrainerError(
                 f"The label words {several} have several tokens, and a masked language model's "
                 "own loss takes one. Choose words of one token, or train with PromptTrainer."
@@ -254,11 +237,9 @@ class PromptDataCollator:
         views = 2 if self.second_view else 1
         rows = [self._view(one.texts, view) for view in range(views) for one in examples]
         batch = pad(rows, self.tokenizer.pad_token_id)
-        words = torch.tensor(
-            [IGNORE if at == IGNORE else prompt.label_word_ids[at][0] for at in classes.tolist()]
-        )
+        word_ids = [IGNORE if at == IGNORE else prompt.label_word_ids[at][0] for at in classes.tolist()]
         is_mask = batch["input_ids"] == self.tokenizer.mask_token_id
-        return {**batch, "labels": torch.where(is_mask, words.repeat(views)[:, None], IGNORE)}
+        return {**batch, "labels": torch.where(is_mask, torch.tensor(word_ids * views)[:, None], IGNORE)}
 
 
 class _EpochCallback(TrainerCallback):

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch.nn.functional import normalize
 from transformers import PreTrainedTokenizerFast
 
 from ..data.texts import FIELDS, LabelledText
-from ..demonstrations.modes import RANDOM_MODES, randomise, rotate, vocabulary_pool
+from ..demonstrations.modes import RANDOM_MODES, random_pool, randomise, rotate
 from ..errors import DemoTrainerError
 from .encoding import Encoded, fill
 from .prompt import Prompt
@@ -41,23 +42,14 @@ class DemonstrationPool:
             [index for index, one in enumerate(examples) if one.label == label and prompt.mode != "none"]
             for label in prompt.labels
         ]
-        self._embeddings = None
-        if embeddings is not None:
-            self._embeddings = torch.nn.functional.normalize(torch.as_tensor(embeddings).float(), dim=-1)
+        self._embeddings = None if embeddings is None else normalize(torch.as_tensor(embeddings).float())
         word_of = rotate(prompt.labels) if prompt.mode == "wrong_labels" else prompt.labels
         ids = dict(zip(prompt.labels, prompt.label_word_ids, strict=False))
         self._words = {label: ids.get(other, ()) for label, other in zip(prompt.labels, word_of, strict=True)}
-        self._random_pool = self._random_tokens()
+        texts = [text for one in examples for text in one.texts]
+        self._random_pool = random_pool(prompt.mode, tokenizer, lambda: text_ids(tokenizer, texts))
         # The query and each class get the same share of the length; the query also gets what is left over.
         self._room = (prompt.max_length - 1) // (sum(map(bool, self._classes)) + 1) - 1
-
-    def _random_tokens(self) -> list[int]:
-        if self._prompt.mode == "random_vocab":
-            return vocabulary_pool(self._tokenizer.get_vocab(), self._tokenizer.all_special_ids)
-        if self._prompt.mode == "random_support":
-            rows = text_ids(self._tokenizer, [text for one in self._examples for text in one.texts])
-            return sorted({id_ for row in rows for id_ in row})
-        return []
 
     def check_room(self, template: str, parts: Sequence[Part]) -> None:
         word = max(map(len, self._words.values())) if any(self._classes) else 1
@@ -77,15 +69,11 @@ class DemonstrationPool:
             if len({self._examples[index].texts for index in members}) < 2:
                 whose = "that example's own" if members else "all"
                 count = "one example" if members else "no example"
-                logger.warning(
-                    "The class %r has %s, and is left out of %s demonstrations.", label, count, whose
-                )
-        cut = sum(self._render(one, self._prompt.parts).was_cut for one in self._examples)
-        if cut:
-            logger.warning(
-                "%d of %d examples are cut to %d tokens where they serve as demonstrations.",
-                *(cut, len(self._examples), self._room),
-            )
+                message = "The class %r has %s, and is left out of %s demonstrations."
+                logger.warning(message, label, count, whose)
+        if cut := sum(self._render(one, self._prompt.parts).was_cut for one in self._examples):
+            message = "%d of %d examples are cut to %d tokens where they serve as demonstrations."
+            logger.warning(message, cut, len(self._examples), self._room)
 
     def draw(self, query: tuple[str, ...] | None, parts: Sequence[Part], rng: random.Random) -> list[int]:
         """The ids of one demonstration per class, in label order. None of them has the query's text."""

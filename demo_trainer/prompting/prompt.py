@@ -8,17 +8,8 @@ from typing import Any, Self
 
 from transformers import PreTrainedTokenizerFast
 
-from ..demonstrations.modes import MODES
-from ..demonstrations.record import (
-    check_vocabulary,
-    damaged,
-    find_record,
-    is_count,
-    is_text,
-    list_of,
-    read_record,
-    write_record,
-)
+from ..demonstrations import record
+from ..demonstrations.record import is_count, is_text, list_of
 from .templates import FILTERS, Part
 
 TASK = "classification"
@@ -62,42 +53,30 @@ class Prompt:
         return self.max_length - 2 - max((len(one.input_ids) for one in self.demonstrations), default=0)
 
     def check_tokenizer(self, tokenizer: PreTrainedTokenizerFast) -> None:
-        rows = [
-            *self.label_word_ids,
-            *(one.ids for one in self.parts),
-            *(one.input_ids for one in self.demonstrations),
-        ]
-        ids = [self.start_token_id, self.separator_token_id, *(id_ for row in rows for id_ in row)]
-        check_vocabulary(tokenizer, self.vocabulary_sha256, ids)
+        rows = [(self.start_token_id, self.separator_token_id), *self.label_word_ids]
+        rows += [one.ids for one in self.parts] + [one.input_ids for one in self.demonstrations]
+        record.check_vocabulary(tokenizer, self.vocabulary_sha256, (id_ for row in rows for id_ in row))
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
-        return write_record(asdict(self), save_directory, TASK)
+        return record.write_record(asdict(self), save_directory, TASK)
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Self:
-        path = find_record(name_or_path, **hub_kwargs)
-        fields = read_record(path, TASK, _FIELDS)
-        fields.update(
-            labels=tuple(fields["labels"]),
-            label_words=tuple(fields["label_words"]),
-            label_word_ids=tuple(map(tuple, fields["label_word_ids"])),
-            parts=tuple(
-                Part(one["kind"], tuple(one["ids"]), one["prefix"], tuple(one["filters"]))
-                for one in fields["parts"]
-            ),
-            demonstrations=tuple(
-                DemonstrationSet(one["text"], tuple(one["input_ids"])) for one in fields["demonstrations"]
-            ),
-        )
-        prompt = cls(**fields)
+        path = record.find_record(name_or_path, **hub_kwargs)
+        fields = record.read_record(path, TASK, _FIELDS)
+        parts = (Part(p["kind"], tuple(p["ids"]), p["prefix"], tuple(p["filters"])) for p in fields["parts"])
+        sets = (DemonstrationSet(one["text"], tuple(one["input_ids"])) for one in fields["demonstrations"])
+        fields.update(labels=tuple(fields["labels"]), label_words=tuple(fields["label_words"]))
+        fields.update(label_word_ids=tuple(map(tuple, fields["label_word_ids"])))
+        prompt = cls(**{**fields, "parts": tuple(parts), "demonstrations": tuple(sets)})
         if prompt.has_mask and not (
             len(prompt.labels) == len(prompt.label_words) == len(prompt.label_word_ids)
             and [part.kind for part in prompt.parts].count("mask") == 1
             and prompt.texts == 1 + any(part.kind == "text_b" for part in prompt.parts)
             and prompt.room > sum(len(part.ids) for part in prompt.parts)
         ):
-            raise damaged(path, "its fields contradict each other")
+            raise record.damaged(path, "its fields contradict each other")
         return prompt
 
 
@@ -113,16 +92,9 @@ def _part(value: Any) -> bool:
 _FIELDS: dict[str, Callable[[Any], bool]] = {
     "method": METHODS.__contains__,
     "texts": lambda value: is_count(value) and value in (1, 2),
-    "labels": list_of(is_text),
     "label_words": list_of(is_text),
     "label_word_ids": list_of(lambda ids: bool(ids) and list_of(is_count)(ids)),
-    "template": is_text,
     "parts": list_of(_part),
     "demonstrations": list_of(lambda one: is_text(one["text"]) and list_of(is_count)(one["input_ids"])),
-    "mode": MODES.__contains__,
-    "seed": lambda value: type(value) is int,
-    "max_length": is_count,
-    "start_token_id": is_count,
-    "separator_token_id": is_count,
-    "vocabulary_sha256": is_text,
+    **record.COMMON_FIELDS,
 }

@@ -85,11 +85,8 @@ def compile_template(template: str, tokenizer: PreTrainedTokenizerFast) -> tuple
 
 def text_ids(tokenizer: PreTrainedTokenizerFast, texts: Sequence[str]) -> list[list[int]]:
     """Token ids, in which `[MASK]` or `</s>` in a text is text."""
-    if not texts:
-        return []
-    return tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)[
-        "input_ids"
-    ]
+    options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+    return tokenizer(list(texts), **options)["input_ids"] if texts else []
 
 
 def _literal_ids(words: str, tokenizer: PreTrainedTokenizerFast, continues: bool) -> tuple[int, ...]:

@@ -40,9 +40,8 @@ class WordNet:
             pairs = (rule.split(">") for rule in rules.split())
             regular = [word.removesuffix(old) + new for old, new in pairs if word.endswith(old)]
             forms = {word, *self._bases.get((pos, word), regular)}
-            found |= {
-                one for form in forms for synset in self._synsets.get((pos, form), ()) for one in synset
-            } - forms
+            synsets = (synset for form in forms for synset in self._synsets.get((pos, form), ()))
+            found |= set().union(*synsets) - forms
         return sorted(lemma.replace("_", " ") for lemma in found)
 
 
