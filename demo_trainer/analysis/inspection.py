@@ -22,9 +22,8 @@ _LINE = 300
 def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     """The first column to the left, and the others to the right."""
     widths = [max(len(str(row[at])) for row in rows) for at in range(len(rows[0]))]
-    return [
-        "  ".join(f"{cell!s:{'>' if at else '<'}{widths[at]}}" for at, cell in enumerate(row)) for row in rows
-    ]
+    specs = [f"{'>' if at else '<'}{width}" for at, width in enumerate(widths)]
+    return ["  ".join(map(format, map(str, row), specs)) for row in rows]
 
 
 def _problems(report: ReadReport, counts: Counter[str], items: Sequence[tuple[Any, Any]]) -> list[str]:
@@ -42,48 +41,37 @@ def _shortened(line: str) -> str:
 
 def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sections:
     counts = Counter(sorted(span.type for one in sentences for span in one.spans))
-    distinct = Counter(
-        type_ for type_, _ in {(span.type, one.mention(span)) for one in sentences for span in one.spans}
-    )
+    mentions = {(span.type, one.mention(span)) for one in sentences for span in one.spans}
+    distinct = Counter(type_ for type_, _ in mentions)
+    types = [[name, count, distinct[name]] for name, count in counts.items()]
     lengths = [len(one.words) for one in sentences]
-    shown = (
-        [render(TEMPLATES["context"], one, one.span.type) for one in select_examples(sentences)]
-        if counts
-        else []
-    )
+    examples = select_examples(sentences) if counts else []
+    shown = [_shortened(render(TEMPLATES["context"], one, one.span.type)) for one in examples]
+    problems = _problems(report, counts, [(one.words, one.spans) for one in sentences])
     return {
         f"Tagged sentences, format {report.format}": [
             f"{len(sentences)} sentences, {sum(lengths)} words, {counts.total()} entities. "
             f"The longest has {max(lengths)} words.",
             f"Raw text will be split by the rule `{infer_word_splitting(sentences)}`.",
         ],
-        "Types": aligned(
-            [["", "mentions", "distinct"], *([name, count, distinct[name]] for name, count in counts.items())]
-        ),
-        "Problems": _problems(report, counts, [(one.words, one.spans) for one in sentences])
-        if counts
-        else ["There is no entity."],
-        "Demonstration (training shortens contexts that do not fit)": [_shortened(line) for line in shown]
-        or ["(none)"],
+        "Types": aligned([["", "mentions", "distinct"], *types]),
+        "Problems": problems if counts else ["There is no entity."],
+        "Demonstration (training shortens contexts that do not fit)": shown or ["(none)"],
     }
 
 
 def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sections:
     counts, size = Counter(sorted(str(one.label) for one in examples)), len(examples[0].texts)
     template, first = generic_preset(size).template, {str(one.label): one.texts for one in reversed(examples)}
-    shown = [
-        template.format(
-            text=first[name][0], text_a=first[name][0], text_b=first[name][-1], mask=name.replace("_", " ")
-        )
-        for name in counts
-    ]
+    shown = []
+    for name in counts:
+        a, b = first[name][0], first[name][-1]
+        shown.append(_shortened(template.format(text=a, text_a=a, text_b=b, mask=name.replace("_", " "))))
     return {
         f"Labelled texts, format {report.format}": [f"{len(examples)} {'texts' if size == 1 else 'pairs'}."],
         "Labels": aligned(list(counts.items())),
         "Problems": _problems(report, counts, [(one.texts, one.label) for one in examples]),
-        "Demonstrations without --template and --label_words (training draws them afresh)": list(
-            map(_shortened, shown)
-        ),
+        "Demonstrations without --template and --label_words (training draws them afresh)": shown,
     }
 
 
@@ -94,16 +82,14 @@ def describe_model(name_or_path: str, revision: str | None = None) -> Sections:
     from .models import checkpoint_task
 
     task = checkpoint_task(name_or_path, revision)
-    sections = (
-        _tagger(name_or_path, revision) if task == "tagging" else _classifier(name_or_path, revision, task)
-    )
+    tags = task == "tagging"
+    sections = _tagger(name_or_path, revision) if tags else _classifier(name_or_path, revision, task)
     if path := find_file(name_or_path, RUN_FILE, revision=revision):
         run = RunRecord.load(path)
         base = f" from {run.base_model}" if run.base_model else ""
-        scores = [
-            f"{split}: F1 {100 * one['f1']:.1f} on {one['samples']} rows" for split, one in run.scores.items()
-        ]
-        sections["Training"] = [f"{run.steps} steps{base} on {run.sentences} examples.", *scores]
+        sections["Training"] = [f"{run.steps} steps{base} on {run.sentences} examples."]
+        for split, one in run.scores.items():
+            sections["Training"].append(f"{split}: F1 {100 * one['f1']:.1f} on {one['samples']} rows")
     return sections
 
 
@@ -116,9 +102,8 @@ def _tagger(source: str, revision: str | None) -> Sections:
 
     found: Demonstration | None = getattr(load_tokenizer(source, revision=revision), "demonstration", None)
     labels = config_labels(AutoConfig.from_pretrained(source, revision=revision))
-    sections = {
-        "A tagger with the labels": [" ".join(found.labels if found and are_placeholders(labels) else labels)]
-    }
+    labels = list(found.labels) if found and are_placeholders(labels) else labels
+    sections = {"A tagger with the labels": [" ".join(labels)]}
     if found is None or not found.input_ids:
         return {**sections, "Demonstration": ["(none)"]}
     title = f"Demonstration ({found.mode}, {len(found.input_ids)} tokens, {found.attention} attention)"
@@ -129,13 +114,10 @@ def _classifier(source: str, revision: str | None, task: str) -> Sections:
     from ..hub.checkpoints import MEMBER_FOLDER
     from ..prompting.prompt import TASK, Prompt
 
-    prompt = Prompt.from_pretrained(
-        source, revision=revision, subfolder=None if task == TASK else MEMBER_FOLDER.format(0)
-    )
-    title = (
-        f"{'A classifier' if task == TASK else 'An ensemble, whose first member is a classifier'} "
-        f"({prompt.method}) with the labels"
-    )
+    subfolder = None if task == TASK else MEMBER_FOLDER.format(0)
+    prompt = Prompt.from_pretrained(source, revision=revision, subfolder=subfolder)
+    kind = "A classifier" if task == TASK else "An ensemble, whose first member is a classifier"
+    title = f"{kind} ({prompt.method}) with the labels"
     if not prompt.has_mask:
         return {title: list(prompt.labels)}
     return {
@@ -150,9 +132,5 @@ def is_model(name: str) -> bool:
     path = Path(name).expanduser()
     if path.exists():
         return any((path / file).is_file() for file in ("config.json", "demonstration.json"))
-    return (
-        name.count("/") == 1
-        and not name.startswith((".", "/", "~"))
-        and not path.suffix[1:].isalpha()
-        and not path.parent.exists()
-    )
+    is_local = name.startswith((".", "/", "~")) or path.suffix[1:].isalpha()
+    return name.count("/") == 1 and not is_local and not path.parent.exists()

@@ -65,10 +65,7 @@ def table(rows: Sequence[Sequence[object]], classes: Sequence[Sequence[str]] = (
     lines = ["".join(f'<th scope="col">{escape(cell)}</th>' for cell in rows[0])]
     for at, (name, *cells) in enumerate(rows[1:]):
         kinds = classes[at] if classes else [""] * len(cells)
-        values = "".join(
-            f'<td class="{kind}">{escape(cell)}</td>' for kind, cell in zip(kinds, cells, strict=True)
-        )
-        lines.append(f'<th scope="row">{escape(name)}</th>{values}')
-    return (
-        '<div class="scroll"><table>\n' + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table></div>\n"
-    )
+        values = (f'<td class="{kind}">{escape(cell)}</td>' for kind, cell in zip(kinds, cells, strict=True))
+        lines.append(f'<th scope="row">{escape(name)}</th>' + "".join(values))
+    body = "".join(f"<tr>{line}</tr>\n" for line in lines)
+    return f'<div class="scroll"><table>\n{body}</table></div>\n'

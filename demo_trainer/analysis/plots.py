@@ -10,6 +10,7 @@ from .statistics import Summary
 # Okabe and Ito's palette, which readers with any colour vision can tell apart.
 _COLOURS = ("#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _MARKERS = "osD^vPX"
+_STAR = {"marker": "*", "s": 120, "edgecolor": "black", "linewidth": 0.7, "zorder": 5}
 
 
 @dataclass
@@ -57,15 +58,7 @@ class Chart:
             # Without points of ours, the legend would not say whose the stars are.
             if stated and (points or self.bars):
                 fill = "white" if self.bars or len(self.series) == 1 else colour
-                axes.scatter(
-                    *zip(*stated, strict=True),
-                    marker="*",
-                    s=120,
-                    color=fill,
-                    edgecolor="black",
-                    linewidth=0.7,
-                    zorder=5,
-                )
+                axes.scatter(*zip(*stated, strict=True), color=fill, **_STAR)
         if not is_curve:
             slanted = {"rotation": 45, "ha": "right"} if sum(map(len, self.x)) > 36 else {}
             axes.set_xticks(range(len(self.x)), self.x, **slanted)
@@ -91,9 +84,8 @@ class Heatmap:
         axes.imshow(grid, cmap="Blues", vmin=0, vmax=most, aspect="auto")
         for y, row in enumerate(grid):
             for x, count in enumerate(row):
-                axes.text(
-                    x, y, count, ha="center", va="center", color="white" if count > 0.6 * most else "black"
-                )
+                colour = "white" if count > 0.6 * most else "black"
+                axes.text(x, y, count, ha="center", va="center", color=colour)
         axes.set_xticks(range(len(grid)), self.labels)
         axes.set_yticks(range(len(grid)), self.labels)
         axes.set(title=self.title, xlabel=self.x_label, ylabel=self.y_label)
@@ -113,20 +105,17 @@ class Plot:
         columns = min(self.columns, len(self.panels))
         rows = -(-len(self.panels) // columns)
         figure = Figure((max(6.4, 4.2 * columns), 3.4 * rows + 0.4), layout="constrained")
-        legend = {}
+        legend: dict[str, Any] = {}
         for number, panel in enumerate(self.panels, 1):
             axes = figure.add_subplot(rows, columns, number)
             panel.draw(axes)
-            legend.update(
-                {label: handle for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-            )
+            handles, labels = axes.get_legend_handles_labels()
+            legend.update(zip(labels, handles, strict=True))
         series = [one for panel in self.panels if isinstance(panel, Chart) for one in panel.series.values()]
         if any(value is not None for one in series for value in one.paper):
-            legend["the paper"] = Line2D(
-                [], [], linestyle="", marker="*", markersize=11, color="black", markerfacecolor="white"
-            )
+            star = {"marker": "*", "markersize": 11, "color": "black", "markerfacecolor": "white"}
+            legend["the paper"] = Line2D([], [], linestyle="", **star)
         if len(legend) > 1:
-            figure.legend(
-                legend.values(), legend, loc="outside lower center", ncols=min(len(legend), 7), frameon=False
-            )
+            across = min(len(legend), 7)
+            figure.legend(legend.values(), legend, loc="outside lower center", ncols=across, frameon=False)
         figure.savefig(path, dpi=110)

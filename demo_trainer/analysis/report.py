@@ -22,9 +22,8 @@ def _parts(evaluation: Evaluation, title: str) -> Iterator[str]:
 
     counts, extra = evaluation.confusion, (OTHER_BOUNDARIES, NO_ENTITY)
     types = sorted({name for pair in counts for name in pair} - set(extra))
-    rows, columns = (
-        [*types, *(name for name in extra if name in {pair[at] for pair in counts})] for at in (0, 1)
-    )
+    rows = [*types, *(name for name in extra if any(gold == name for gold, _ in counts))]
+    columns = [*types, *(name for name in extra if any(found == name for _, found in counts))]
     cells = [[gold, *(counts[gold, found] or "" for found in columns)] for gold in rows]
     classes = [
         [("agrees" if gold == found else "differs") * bool(counts[gold, found]) for found in columns]
@@ -47,26 +46,16 @@ def _tagged(mistake: TaggedMistake) -> str:
     starts = list(accumulate((len(word) + 1 for word in words), initial=0))
 
     def line(title: str, spans: Sequence[Span], style: str) -> str:
-        marks = (
-            (
-                Span(starts[one.start], starts[one.end] - 1, one.type),
-                f'class="{"right" if one in right else style}"',
-            )
-            for one in spans
-        )
+        places = (Span(starts[one.start], starts[one.end] - 1, one.type) for one in spans)
+        marks = zip(places, (f'class="{"right" if one in right else style}"' for one in spans), strict=True)
         return f"<div><span>{title}</span><p>{pages.marked_text(' '.join(words), marks)}</p></div>"
 
     kinds = ", ".join(dict.fromkeys(one.kind for one in mistake.outcomes if one.kind != "right"))
-    return (
-        f'<span class="note">{kinds}</span>'
-        + line("Gold", mistake.sentence.spans, "gold")
-        + line("Predicted", mistake.predicted, "wrong")
-    )
+    lines = line("Gold", mistake.sentence.spans, "gold") + line("Predicted", mistake.predicted, "wrong")
+    return f'<span class="note">{kinds}</span>{lines}'
 
 
 def _labelled(mistake: LabelledMistake) -> str:
-    marks = (
-        pages.mark(mistake.gold, "gold", 'class="gold"'),
-        pages.mark(mistake.predicted, f"predicted, {mistake.score:.2f}", 'class="wrong"'),
-    )
-    return "".join(f"<p>{line}</p>" for line in (*map(pages.escape, mistake.texts), " ".join(marks)))
+    gold = pages.mark(mistake.gold, "gold", 'class="gold"')
+    predicted = pages.mark(mistake.predicted, f"predicted, {mistake.score:.2f}", 'class="wrong"')
+    return "".join(f"<p>{line}</p>" for line in (*map(pages.escape, mistake.texts), f"{gold} {predicted}"))

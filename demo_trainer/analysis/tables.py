@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,30 +32,25 @@ class Table:
             next((row[at]._fields for row in self.rows if isinstance(row[at], Summary | Difference)), ())
             for at in range(len(self.header))
         ]
-        lines = [
-            [
-                f"{title} {part}".strip()
-                for title, own in zip(self.header, parts, strict=True)
-                for part in own or [""]
-            ]
-        ]
+        titles = zip(self.header, parts, strict=True)
+        lines = [[f"{title} {part}".strip() for title, own in titles for part in own or [""]]]
         for row in self.rows:
-            cells = (
-                (cell or [None] * len(own)) if own else [cell] for cell, own in zip(row, parts, strict=True)
-            )
-            lines.append([value for values in cells for value in values])
-        file = io.StringIO()
-        csv.writer(file, lineterminator="\n").writerows([map(spreadsheet_cell, line) for line in lines])
-        return file.getvalue()
+            cells = zip(row, parts, strict=True)
+            spread = ((cell or [None] * len(own)) if own else [cell] for cell, own in cells)
+            lines.append([value for values in spread for value in values])
+        return csv_text(lines)
+
+
+def csv_text(rows: Iterable[Iterable[Any]], **dialect: Any) -> str:
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n", **dialect).writerows(map(spreadsheet_cell, row) for row in rows)
+    return file.getvalue()
 
 
 def show(cell: Any) -> str:
     if isinstance(cell, Summary):
-        return (
-            f"{cell.mean:.1f} ± {cell.deviation:.1f} ({cell.runs})"
-            if cell.runs > 1
-            else f"{cell.mean:.1f} (1)"
-        )
+        spread = f" ± {cell.deviation:.1f}" if cell.runs > 1 else ""
+        return f"{cell.mean:.1f}{spread} ({cell.runs})"
     if isinstance(cell, Difference):
         return f"{cell.mean:+.1f}" + ("" if cell.low is None else f" ({cell.low:+.1f} to {cell.high:+.1f})")
     return NOT_RUN if cell is None else str(round(cell, 2)) if isinstance(cell, float) else str(cell)
@@ -62,8 +58,6 @@ def show(cell: Any) -> str:
 
 def spreadsheet_cell(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    if isinstance(value, str) and (
-        value.lstrip().startswith(("=", "+", "-", "@")) or value.startswith(("\t", "\r"))
-    ):
+    if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
         return f"'{value}"
     return round(value, 3) if isinstance(value, float) else value

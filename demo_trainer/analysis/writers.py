@@ -1,7 +1,6 @@
 """Writing predictions one at a time, for people and for other tools."""
 
 import csv
-import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from ..data.texts import FIELDS
 from ..data.words import repair_surrogates, split_words
 from ..terminal import UNSAFE, printable
 from . import pages
-from .tables import spreadsheet_cell
+from .tables import csv_text
 
 _COLOURS = (34, 32, 35, 33, 36, 31)
 
@@ -44,14 +43,11 @@ class Writer:
     count: int = 0
 
     def start(self) -> str:
-        columns = (
-            ["input", *FIELDS[self.texts], "label", "score"]
-            if self.word_pattern is None
-            else ["input", "type", "entity", "start", "end", "score"]
-        )
-        return {"html": pages.head("Predictions"), "label-studio": "[", "csv": _csv([columns])}.get(
-            self.format, ""
-        )
+        if self.format != "csv":
+            return {"html": pages.head("Predictions"), "label-studio": "["}.get(self.format, "")
+        if self.word_pattern is None:
+            return _csv([["input", *FIELDS[self.texts], "label", "score"]])
+        return _csv([["input", "type", "entity", "start", "end", "score"]])
 
     def end(self) -> str:
         return {"html": pages.END, "label-studio": "\n]\n"}.get(self.format, "")
@@ -63,70 +59,49 @@ class Writer:
         if self.format == "jsonl":
             return to_json({**fields, **(found if self.word_pattern is None else {"entities": found})}) + "\n"
         if self.format == "label-studio":
-            task = {
-                "data": {**fields},
-                "predictions": [{"model_version": "demo-trainer", "result": self._results(found)}],
-            }
+            predictions = [{"model_version": "demo-trainer", "result": self._results(found)}]
+            task = {"data": {**fields}, "predictions": predictions}
             return ("\n" if self.count == 1 else ",\n") + to_json(task)
-        return (
-            self._label(texts, found)
-            if self.word_pattern is None
-            else self._entities(texts[0], found, self.word_pattern)
-        )
+        if self.word_pattern is None:
+            return self._label(texts, found)
+        return self._entities(texts[0], found, self.word_pattern)
 
     def _results(self, found: Any) -> list[dict[str, Any]]:
         place = {"from_name": "label", "to_name": "text"}
         if self.word_pattern is None:
-            return [
-                {**place, "type": "choices", "value": {"choices": [found["label"]]}, "score": found["score"]}
-            ]
-        return [
-            {
-                **place,
-                "id": f"e{self.count}-{number}",
-                "type": "labels",
-                "value": {
-                    "start": one["start"],
-                    "end": one["end"],
-                    "text": one["word"],
-                    "labels": [one["entity_group"]],
-                },
-                "score": one["score"],
-            }
-            for number, one in enumerate(found)
-        ]
+            value = {"choices": [found["label"]]}
+            return [{**place, "type": "choices", "value": value, "score": found["score"]}]
+        results = []
+        for number, one in enumerate(found):
+            span = {"start": one["start"], "end": one["end"], "text": one["word"]}
+            id_, value = f"e{self.count}-{number}", {**span, "labels": [one["entity_group"]]}
+            results.append({**place, "id": id_, "type": "labels", "value": value, "score": one["score"]})
+        return results
 
     def _label(self, texts: list[str], found: Any) -> str:
         label, score = found["label"], found["score"]
         if self.format == "csv":
             return _csv([[self.count, *texts, label, score]])
         if self.format == "html":
-            lines = [
-                pages.mark(label, f"{score:.2f}", pages.hue(self.types, label)),
-                *map(pages.escape, texts),
-            ]
-            return f"<article>{''.join(f'<p>{line}</p>' for line in lines)}</article>\n"
+            mark = pages.mark(label, f"{score:.2f}", pages.hue(self.types, label))
+            lines = "".join(f"<p>{line}</p>" for line in (mark, *map(pages.escape, texts)))
+            return f"<article>{lines}</article>\n"
         return "\t".join([self._coloured(label, label), f"{score:.2f}", *map(printable, texts)]) + "\n"
 
     def _entities(self, text: str, found: Any, word_pattern: str) -> str:
         spans = character_spans(found)
         if self.format == "csv":
-            return _csv(
-                [self.count, *(one[key] for key in ("entity_group", "word", "start", "end", "score"))]
-                for one in found
-            )
+            keys = ("entity_group", "word", "start", "end", "score")
+            return _csv([self.count, *(one[key] for key in keys)] for one in found)
         if self.format == "html":
             marked = pages.marked_text(text, ((span, pages.hue(self.types, span.type)) for span in spans))
             return f"<article><p>{marked}</p></article>\n" if text.strip() else ""
         if self.format == "conll":
             words = split_words(text, word_pattern)
             first, last = ({pair[side]: at for at, pair in enumerate(words)} for side in (0, 1))
-            tags = spans_to_tags(
-                (Span(first[start], last[end] + 1, type_) for start, end, type_ in spans), len(words)
-            )
-            return printable(
-                "".join(f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
-            ) + "\n" * bool(words)
+            tags = spans_to_tags((Span(first[a], last[b] + 1, type_) for a, b, type_ in spans), len(words))
+            lines = (f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
+            return printable("".join(lines)) + "\n" * bool(words)
         if not self.colour:
             return printable(write_inline(text, spans)) + "\n"
         parts, position = [], 0
@@ -141,10 +116,6 @@ class Writer:
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:
-    file = io.StringIO()
-    cells = (
-        [spreadsheet_cell(printable(cell) if isinstance(cell, str) else cell) for cell in row] for row in rows
-    )
+    cells = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     # Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a text either.
-    csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(cells)
-    return file.getvalue()
+    return csv_text(cells, quoting=csv.QUOTE_NONNUMERIC)

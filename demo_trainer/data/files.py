@@ -26,6 +26,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 # In order of preference. Unrestricted, the library takes short Western samples for cp1250.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -49,20 +50,26 @@ def without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def refusing(problem: str, advice: str, errors: Any = Exception) -> Iterator[None]:
+    """Turn a library's `errors` into ours. Arrow, datasets and openpyxl have no base class for theirs."""
+    try:
+        yield
+    except DataError:
+        raise
+    except errors as error:
+        raise DataError(f"{problem} ({error}). {advice}") from error
+
+
 def read_bytes(path: Path) -> bytes:
     """A plain or gzipped file's content."""
-    try:
-        with path.open("rb") as file:
-            stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
-            check_file_size(path, path.stat().st_size)
-            content = io.BytesIO()
-            while part := stream.read(2**16):
-                content.write(part)
-                check_file_size(path, content.tell())
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(
-            f"{path}: cannot be read ({error}). Check the path, and that the file is whole."
-        ) from error
+    advice, content = "Check the path, and that the file is whole.", io.BytesIO()
+    with refusing(f"{path}: cannot be read", advice, _READ_ERRORS), path.open("rb") as file:
+        stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+        check_file_size(path, path.stat().st_size)
+        while part := stream.read(2**16):
+            content.write(part)
+            check_file_size(path, content.tell())
     return content.getvalue()
 
 
@@ -130,7 +137,7 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
 def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Row]:
     """Each line as soon as it arrives, by the rules of `decode`."""
     stream: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
-    try:
+    with refusing(f"{name}: cannot be read", "Check its encoding, and that it is whole.", _READ_ERRORS):
         if stream.peek(2).startswith(GZIP_MAGIC):
             stream = gzip.GzipFile(fileobj=stream)
         marked, _ = identify_sig_or_bom(stream.peek(4))
@@ -142,10 +149,6 @@ def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadR
             check_record_size(f"{name}, line {number}", len(line))
             text = line if wide else decode(line.encode("latin-1"), name, None, report, number)
             yield Row(f"{name}, line {number}", text.removeprefix("\ufeff"))
-    except (OSError, EOFError, zlib.error, UnicodeError, LookupError) as error:
-        raise DataError(
-            f"{name}: cannot be read ({error}). Check its encoding, and that it is whole."
-        ) from error
 
 
 def looks_like_json(text: str) -> bool:

@@ -55,11 +55,8 @@ def from_table(
 def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str, Any]]:
     """Records keep their other fields, such as an id."""
     for place, record in rows:
-        named = (
-            {key.lower() if key.lower() in fields else key: value for key, value in record.items()}
-            if isinstance(record, dict)
-            else {}
-        )
+        items = record.items() if isinstance(record, dict) else ()
+        named = {key.lower() if key.lower() in fields else key: value for key, value in items}
         if not all(isinstance(named.get(name), str) for name in fields):
             raise DataError(f"{place}: expected an object with the text fields {list(fields)}. Add them.")
         yield named

@@ -19,20 +19,14 @@ def data_kind(path: Path, encoding: str | None = None, split: str = "train") -> 
         rows, _ = file_rows(source, split, None, None)
     except DataError:
         # With the header of a classification set, its reader has the better message.
-        has_header = source.container == "text" and any(
-            "label" in line.lower() and "text" in line.lower() for line in source.lines[:1]
-        )
-        return "classification" if has_header else "tagging"
-    labels = [
-        row.fields.get(find_column(row.fields, LABEL_COLUMNS))
-        for row in rows
-        if isinstance(row.fields, dict) and holds_texts(row.fields)
-    ]
+        header = source.lines[0].lower() if source.container == "text" else ""
+        return "classification" if "label" in header and "text" in header else "tagging"
+    records = [fields for _, fields in rows if isinstance(fields, dict) and holds_texts(fields)]
+    labels = [fields.get(find_column(fields, LABEL_COLUMNS)) for fields in records]
     return "classification" if 2 * sum(map(_is_class, labels)) > len(rows) else "tagging"
 
 
 def _is_class(label: Any) -> bool:
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
-    return isinstance(label, int) or (
-        isinstance(label, str) and label[:1] not in ("", "[") and not looks_like_tag(label)
-    )
+    is_name = isinstance(label, str) and label[:1] not in ("", "[") and not looks_like_tag(label)
+    return is_name or isinstance(label, int)

@@ -24,9 +24,8 @@ def tagged_row(
                 f"{place}: the {type_!r:.40} span {start} to {end} is not within the text's {len(text)} "
                 "characters. Export the file again, and do not edit its texts."
             )
-    words = _split_at_punctuation(
-        text, words or split_words(text, WORD_PATTERNS["punctuation"]), spans, place, report
-    )
+    words = words or split_words(text, WORD_PATTERNS["punctuation"])
+    words = _split_at_punctuation(text, words, spans, place, report)
     starts, ends = [start for start, _ in words], [end for _, end in words]
     found = []
     for start, end, type_ in spans:

@@ -53,9 +53,8 @@ def k_shot_indices(sentences: Sequence[Sentence], k: int, seed: int) -> list[int
     counts: Counter[str] = Counter()
     for type_, indices in sorted(candidates.items(), key=lambda item: len(item[1])):
         if len(indices) < k:
-            logger.warning(
-                "%s has only %d mentions, fewer than k=%d. Taking them all.", type_, len(indices), k
-            )
+            message = "%s has only %d mentions, fewer than k=%d. Taking them all."
+            logger.warning(message, type_, len(indices), k)
         while counts[type_] < min(k, len(indices)):
             index = rng.choice(indices)
             if index not in chosen:

@@ -15,9 +15,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     text = read_text(path, None)
     try:
         # JSON first: YAML refuses its tabs, and splits its escaped surrogate pairs.
-        content = (
-            json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, Loader=yaml.BaseLoader)
-        )
+        content = json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise DemoTrainerError(f"{path} cannot be read as YAML or JSON: {error}") from error
     if not isinstance(content or {}, dict):

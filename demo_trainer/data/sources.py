@@ -12,7 +12,7 @@ from datasets import Dataset, DatasetDict, load_from_disk
 from pyarrow import parquet
 
 from ..errors import DataError
-from .files import Row, decode, looks_like_json, read_bytes, read_json, split_lines
+from .files import Row, decode, looks_like_json, read_bytes, read_json, refusing, split_lines
 from .report import ReadReport
 from .sentences import memory_rows
 from .tables import Cells, IsHeader, find_sheet, find_table
@@ -45,20 +45,16 @@ class Source:
     def container(self) -> str:
         """`datasets`, `folder`, `parquet`, `excel`, `json` or `text`."""
         if self.path.is_dir():
-            return (
-                "datasets"
-                if any((self.path / name).is_file() for name in ("state.json", "dataset_dict.json"))
-                else "folder"
-            )
+            is_saved = any((self.path / name).is_file() for name in ("state.json", "dataset_dict.json"))
+            return "datasets" if is_saved else "folder"
         if self.data.startswith(_OLD_EXCEL):
             raise DataError(
                 f"{self.path}: this is an old Office file, or has a password. Save it as .xlsx or CSV."
             )
-        if kind := next((name for magic, name in _MAGIC.items() if self.data.startswith(magic)), None):
+        if kind := _MAGIC.get(self.data[:4]):
             return kind
-        return (
-            "json" if looks_like_json(self.text) or {".json", ".jsonl"} & set(self.path.suffixes) else "text"
-        )
+        is_json = looks_like_json(self.text) or {".json", ".jsonl"} & set(self.path.suffixes)
+        return "json" if is_json else "text"
 
     def records(self) -> list[Row]:
         return list(read_json(self.path, self.text))
@@ -70,24 +66,14 @@ class Source:
 
     def dataset(self, split: str) -> Dataset:
         """A Parquet file, or a folder that `save_to_disk` wrote."""
-        try:
+        with refusing(f"{self.path}: cannot be read as a stored dataset", "Save it again."):
             if self.path.is_dir():
-                stored = load_from_disk(os.fspath(self.path))
-            else:
-                stored = Dataset(parquet.read_table(io.BytesIO(self.data)))
-        except DataError:
-            raise
-        except Exception as error:  # Arrow and datasets share no base class.
-            raise DataError(
-                f"{self.path}: cannot be read as a stored dataset ({error}). Save it again."
-            ) from error
-        return choose_split(stored, split)
+                return choose_split(load_from_disk(os.fspath(self.path)), split)
+            return Dataset(parquet.read_table(io.BytesIO(self.data)))
 
     def rows_of(self, dataset: Dataset) -> list[Row]:
-        try:
+        with refusing(f"{self.path}: is damaged", "Save it again."):  # Arrow checks a text's bytes only now.
             return [Row(f"{self.path}, {place}", fields) for place, fields in memory_rows(dataset)]
-        except Exception as error:  # Arrow checks the bytes of a text only now.
-            raise DataError(f"{self.path}: is damaged ({error}). Save it again.") from error
 
 
 def choose_split(dataset: Any, split: str) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ..errors import DataError
-from .files import Row, check_file_size, check_record_size
+from .files import Row, check_file_size, check_record_size, refusing
 from .report import ReadReport
 
 Cells = list[tuple[int, list[str]]]
@@ -71,11 +71,8 @@ def quotes_are_text(cells: Cells) -> bool:
     if not all(map(_QUOTED.fullmatch, with_quotes)):
         # Quoted line breaks and tabs leave rows of other widths; a word `"` does not.
         widths = {len("\t".join(row).rstrip(" \t").split("\t")) for row in rows}
-        return (
-            len({len(row) for row in rows}) == 1
-            or len(widths) == 1
-            or not any(cell[0] == '"' for cell in with_quotes)
-        )
+        is_even = len({len(row) for row in rows}) == 1 or len(widths) == 1
+        return is_even or not any(cell[0] == '"' for cell in with_quotes)
     return not (rows[0][0].startswith('"') or any(re.search('[",;]', cell[1:-1]) for cell in with_quotes))
 
 
@@ -115,21 +112,12 @@ def find_sheet(path: Path, data: bytes, is_header: IsHeader, report: ReadReport)
 def _sheets(path: Path, data: bytes) -> list[Cells]:
     from openpyxl import load_workbook
 
-    try:
+    with refusing(f"{path}: cannot be read as an Excel workbook", "Save it as .xlsx or CSV."):
         check_file_size(path, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
             sheets = []
             for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # A sheet may claim a million rows that it does not have.
-                rows = [
-                    ["" if cell is None else str(cell) for cell in row]
-                    for row in sheet.iter_rows(values_only=True)
-                ]
+                rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
                 sheets.append(list(enumerate(rows, 1)) if any(map(any, rows)) else [])
             return sheets
-    except DataError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
-        raise DataError(
-            f"{path}: cannot be read as an Excel workbook ({error}). Save it as .xlsx or CSV."
-        ) from error

@@ -23,15 +23,8 @@ from .words import repair_surrogates
 FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
 LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class")
 
-_TEXT_COLUMNS = (
-    ("text_a", "text_b"),
-    ("sentence1", "sentence2"),
-    ("premise", "hypothesis"),
-    ("question1", "question2"),
-    ("question", "sentence"),
-    ("text",),
-    ("sentence",),
-)
+_GLUE_COLUMNS = ("sentence1 sentence2", "premise hypothesis", "question1 question2", "question sentence")
+_TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, "text", "sentence")]
 _ADVICE = (
     "Name the columns text and label (for pairs text_a, text_b and label), "
     "or give their names as text_columns and label_column."
@@ -72,10 +65,8 @@ def load_texts(
         >>> load_texts([{"text": "Lovely.", "label": "good"}, {"text": "Dull.", "label": "bad"}])[0]
         {'text': 'Lovely.', 'label': 1}
     """
-    columns: dict[str, Any] = {"text_columns": text_columns, "label_column": label_column}
-    examples, names, report = read_examples(
-        source, split=split, label_names=label_names, encoding=encoding, **columns, **hub_kwargs
-    )
+    options: Any = {"text_columns": text_columns, "label_column": label_column, "label_names": label_names}
+    examples, names, report = read_examples(source, split=split, encoding=encoding, **options, **hub_kwargs)
     report.warn()
     return texts_to_dataset(examples, names)
 
@@ -112,9 +103,7 @@ def texts_to_dataset(examples: Sequence[LabelledText], label_names: Sequence[str
     names = list(dict.fromkeys([*(label_names or ()), *sorted({str(one.label) for one in examples})]))
     ids = {name: index for index, name in enumerate(names)}
     fields = FIELDS[len(examples[0].texts)]
-    columns: dict[str, list[Any]] = {
-        name: [one.texts[at] for one in examples] for at, name in enumerate(fields)
-    }
+    columns: dict[str, Any] = {name: [one.texts[at] for one in examples] for at, name in enumerate(fields)}
     columns["label"] = [ids[str(one.label)] for one in examples]
     features = Features({**dict.fromkeys(fields, Value("string")), "label": ClassLabel(names=names)})
     return Dataset(Dataset.from_dict(columns).data.table.cast(features.arrow_schema))
@@ -164,9 +153,8 @@ def parse_texts(
         if examples and len(columns) != len(examples[0].texts):
             raise DataError(f"{place}: single texts and pairs are mixed. Give every row the same columns.")
         texts = tuple(_text(fields[name], name, place) for name in columns)
-        examples.append(
-            LabelledText(texts, None if column is None else _label(fields[column], label_names, place))
-        )
+        label = None if column is None else _label(fields[column], label_names, place)
+        examples.append(LabelledText(texts, label))
     return examples
 
 
@@ -202,11 +190,9 @@ def _flattened(record: Row, report: ReadReport) -> Row | None:
     if isinstance(fields, dict) and fields.get("answer") in ("reject", "ignore"):
         report.note("rejected", place)
         return None
-    return (
-        Row(place, {**fields, "label": fields["accept"]})
-        if isinstance(fields, dict) and "accept" in fields
-        else record
-    )
+    if isinstance(fields, dict) and "accept" in fields:
+        return Row(place, {**fields, "label": fields["accept"]})
+    return record
 
 
 def _text_columns(present: Iterable[str], wanted: Sequence[str] | None) -> list[str] | None:
@@ -228,9 +214,8 @@ def _text(value: Any, column: str, place: str) -> str:
 
 
 def _label(value: Any, names: Sequence[str] | None, place: str) -> str:
-    value = (
-        value[0] if isinstance(value, list) and len(value) == 1 else value
-    )  # As annotation tools write it.
+    if isinstance(value, list) and len(value) == 1:  # As annotation tools write it.
+        value = value[0]
     value = value.item() if getattr(value, "ndim", None) == 0 else value
     if not isinstance(value, str | Integral) or not str(value).strip():
         raise DataError(

@@ -50,16 +50,9 @@ def _read_pair(path: Path, encoding: str | None, report: ReadReport) -> tuple[st
     check_record_size(str(path.with_suffix(".txt")), len(stored))
     # An editor may have changed the line ends since the offsets were counted. The quoted words tell.
     plain, misses = stored.replace("\r\n", "\n"), []
-    for text in (
-        stored,
-        plain,
-        plain.replace("\n", "\r\n"),
-        re.sub(r"(?m)(?<![ \t])[ \t]++$", "", plain),
-        f"\ufeff{stored}",
-    ):
-        wrong = (
-            one for one in entities if " ".join(text[start:end] for start, end, _ in one[1]).split() != one[2]
-        )
+    trimmed = re.sub(r"(?m)(?<![ \t])[ \t]++$", "", plain)
+    for text in (stored, plain, plain.replace("\n", "\r\n"), trimmed, f"\ufeff{stored}"):
+        wrong = (one for one in entities if " ".join(text[a:b] for a, b, _ in one[1]).split() != one[2])
         if (miss := next(wrong, None)) is None:
             return text, [span for _, fragments, _ in entities for span in fragments]
         misses.append(miss)
@@ -83,8 +76,7 @@ def _sentences(path: Path, text: str, spans: list[Span], report: ReadReport) -> 
         if reach > end and number < len(ends):
             continue
         shifted = [Span(a - start, b - start, type_) for a, b, type_ in own]
-        if (own or text[start:end].strip()) and (
-            row := tagged_row(f"{path}, line {first}", text[start:end], shifted, report)
-        ):
+        place, line = f"{path}, line {first}", text[start:end]
+        if (own or line.strip()) and (row := tagged_row(place, line, shifted, report)):
             yield row
         start, first, own = end, number + 1, []

@@ -16,6 +16,7 @@ _WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
 _TAG_NAMES = ("ner_tag", "ner_tags", "ner", "ne", "entity", "tag", "tags", "label", "labels", "bio", "iob")
 _SENTENCE_NAME = re.compile(r"(sentence|sent)[ _.-]?(#|id|idx|index|no\.?|nr|num|number)?")
 _DOCUMENT_MARKER = re.compile(r"-DOCSTART-|#(begin|end) document", re.IGNORECASE)
+_TAG = re.compile(r"[Oo]|[A-Za-z][-_]\S+")
 _NO_TAG = ("_", "-")
 
 
@@ -37,14 +38,9 @@ def split_columns(path: Path, lines: list[str]) -> Cells:
     """By tabs or spaces; or by commas or semicolons, if the tags stand behind those."""
     sample = [line.strip() for line in lines[:200] if line.strip(" \t,;")]
     for delimiter in ",;":
-        ends = (
-            [cell.strip('" ') for cell in line.split(delimiter)]
-            for line in sample
-            if delimiter in line and "\t" not in line
-        )
-        if 2 * sum(
-            any(re.fullmatch(r"[Oo]|[A-Za-z][-_]\S+", cell) for cell in (row[0], *row[-2:])) for row in ends
-        ) > len(sample):
+        rows = (line.split(delimiter) for line in sample if delimiter in line and "\t" not in line)
+        tagged = sum(any(_TAG.fullmatch(cell.strip('" ')) for cell in (row[0], *row[-2:])) for row in rows)
+        if 2 * tagged > len(sample):
             return split_cells(path, lines, delimiter)
     cells = [(number, split_line(line)) for number, line in enumerate(lines, 1)]
     # Some programs quote every cell, and a spreadsheet writes the word " as """".
@@ -65,11 +61,7 @@ def split_line(line: str) -> list[str]:
 
 
 def read_columns(
-    path: Path,
-    cells: Cells,
-    report: ReadReport,
-    tokens_column: str | None = None,
-    tags_column: str | None = None,
+    path: Path, cells: Cells, report: ReadReport, tokens_column: str | None, tags_column: str | None
 ) -> Iterator[Row]:
     """`tokens_column` and `tags_column` are names in the header, or numbers from 1."""
     cells = [(number, _trimmed(row)) for number, row in cells]
@@ -102,9 +94,7 @@ def read_columns(
     if len(sentences) == 1 and any(row[word] == "." for _, row in entries[:-1]):
         report.note("undivided", f"{path}, line {entries[0][0]}")
     _check_tags(path, [(number, row[tag]) for number, row in entries])
-    tagged = [
-        [(number, OUTSIDE if row[tag] in _NO_TAG else row[tag]) for number, row in one] for one in sentences
-    ]
+    tagged = [[(at, OUTSIDE if row[tag] in _NO_TAG else row[tag]) for at, row in one] for one in sentences]
     _note_cut_entities(path, tagged, report)
     for sentence, tags in zip(sentences, tagged, strict=True):
         fields = {"tokens": [row[word] for _, row in sentence], "ner_tags": [tag for _, tag in tags]}
@@ -140,11 +130,8 @@ def _skip_comments(path: Path, sentences: list[Cells], report: ReadReport) -> li
     width, last_cells = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2, {row[-1] for row in rows}
 
     def is_comment(row: list[str]) -> bool:
-        is_word = (
-            len(row) == width
-            and (row[-1] in last_cells or any(map(looks_like_tag, row[1:])))
-            and "=" not in row[1:]
-        )
+        has_tag = row[-1] in last_cells or any(map(looks_like_tag, row[1:]))
+        is_word = len(row) == width and has_tag and "=" not in row[1:]
         return row[0].startswith("#") and not is_word and (len(row) > 1 or not row[0][1:].isalnum())
 
     kept = []
@@ -213,9 +200,8 @@ def _word_column(path: Path, entries: Cells, width: int, tag: int) -> int:
     others = [at for at in range(width) if at != tag][:: -1 if tag == 0 else 1]
     for at in others:
         cells = [row[at] for _, row in entries]
-        if len(cells) == 1 or not (
-            all(map(str.isdigit, cells)) or (at > tag > 0 and all(map(looks_like_tag, cells)))
-        ):
+        holds_tags = at > tag > 0 and all(map(looks_like_tag, cells))
+        if len(cells) == 1 or not (holds_tags or all(map(str.isdigit, cells))):
             return at
     raise DataError(
         f"{path}, line {entries[0][0]}: no column holds words. Add one, or name it with tokens_column."
@@ -230,9 +216,8 @@ def _mend_by_index(sentences: list[Cells]) -> list[Cells]:
     mended = sentences[:1]
     for sentence in sentences[1:]:
         numbers = [row[0] for _, row in (*mended[-1][-2:], *sentence[:2])]
-        if all(re.fullmatch(r"\d{1,9}", one) for one in numbers) and all(
-            int(b) == int(a) + 1 for a, b in pairwise(numbers)
-        ):
+        are_numbers = all(re.fullmatch(r"\d{1,9}", one) for one in numbers)
+        if are_numbers and all(int(b) == int(a) + 1 for a, b in pairwise(numbers)):
             mended[-1] += sentence
         else:
             mended.append(sentence)

@@ -15,9 +15,8 @@ _ENTITY = re.compile(r"(?:^|\|)(?:NER|NE|name|NamedEntity|Entity)=([^|()]+)(?=\|
 
 def looks_like_conllu(lines: list[str]) -> bool:
     rows = [split_line(line) for line in lines[:500] if line.strip() and not line.startswith("#")]
-    return 2 * sum(len(row) in (10, 11) and bool(_ID.fullmatch(row[0])) and "_" in row for row in rows) > len(
-        rows
-    )
+    fitting = sum(len(row) in (10, 11) and bool(_ID.fullmatch(row[0])) and "_" in row for row in rows)
+    return 2 * fitting > len(rows)
 
 
 def read_conllu(path: Path, lines: list[str]) -> Iterator[Row]:

@@ -21,17 +21,16 @@ def read_file(
     source: Source, format: str | None, split: str, tokens_column: str | None, tags_column: str | None
 ) -> tuple[list[Row], Sequence[str] | None]:
     """The rows, with the columns asked for or else the usual ones, and any stored names of integer tags."""
-    path, report = source.path, source.report
+    path, report, columns = source.path, source.report, (tokens_column, tags_column)
     if format is not None:
         check_choice("format", format, FORMATS)
     report.format = format = format or _recognise(source)
     if format in ("parquet", "datasets"):
         dataset = source.dataset(split)
-        return list(read_records(source.rows_of(dataset), report, tokens_column, tags_column)), class_names(
-            dataset, tags_column
-        )
+        names = class_names(dataset, tags_column)
+        return list(read_records(source.rows_of(dataset), report, *columns)), names
     if format in _JSON:
-        return list(read_records(source.records(), report, tokens_column, tags_column)), None
+        return list(read_records(source.records(), report, *columns)), None
 
     rows: Iterable[Row]
     if format == "brat":
@@ -39,25 +38,20 @@ def read_file(
     elif format == "conllu":
         rows = read_conllu(path, source.lines)
     elif format == "inline":
-        rows = read_inline(
-            (Row(f"{path}, line {number}", line) for number, line in enumerate(source.lines, 1)), report
-        )
+        lines = (Row(f"{path}, line {number}", line) for number, line in enumerate(source.lines, 1))
+        rows = read_inline(lines, report)
     else:
-        table = source.table(lambda names: named_columns(names, tokens_column, tags_column) is not None)
+        table = source.table(lambda names: named_columns(names, *columns) is not None)
         if table is None and source.container == "excel":
             raise DataError(
                 f"{path}: no sheet has a header with the columns word and tag. Add one as its first row."
             )
         report.format = "csv" if table and format == "conll" else format
-        if table and _holds_lists(table, tokens_column, tags_column):
-            return list(
-                read_records(with_lists(table_rows(path, table)), report, tokens_column, tags_column)
-            ), None
-        rows = read_columns(
-            path, table or split_columns(path, source.lines), report, tokens_column, tags_column
-        )
-    names = tokens_column or "tokens", tags_column or "ner_tags"
-    return [Row(place, dict(zip(names, fields.values(), strict=True))) for place, fields in rows], None
+        if table and _holds_lists(table, *columns):
+            return list(read_records(with_lists(table_rows(path, table)), report, *columns)), None
+        rows = read_columns(path, table or split_columns(path, source.lines), report, *columns)
+    keys = tokens_column or "tokens", tags_column or "ner_tags"
+    return [Row(place, dict(zip(keys, fields.values(), strict=True))) for place, fields in rows], None
 
 
 def _recognise(source: Source) -> str:

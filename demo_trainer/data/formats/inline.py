@@ -66,9 +66,7 @@ def write_inline(text: str, spans: Iterable[Span]) -> str:
     parts, position = [], 0
     for start, end, type_ in spans:
         name = escaped(type_, r"[\\\[\]()]")
-        parts += [
-            escaped(text[position:start]),
-            f"[{escaped(' '.join(text[start:end].splitlines()))}]({name})",
-        ]
+        words = escaped(" ".join(text[start:end].splitlines()))
+        parts += [escaped(text[position:start]), f"[{words}]({name})"]
         position = end
     return "".join([*parts, escaped(text[position:])])

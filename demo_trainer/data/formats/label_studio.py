@@ -19,9 +19,7 @@ def task_results(
     """
     report.format = "label_studio"
     annotations = _objects(place, task.get("annotations") or task.get("completions") or [])
-    valid = [
-        one for one in annotations if not (one.get("was_cancelled") or one.get("last_action") == "rejected")
-    ]
+    valid = [a for a in annotations if not (a.get("was_cancelled") or a.get("last_action") == "rejected")]
     if not valid:
         report.note("rejected" if annotations else "unannotated", place)
         return None

@@ -27,7 +27,10 @@ _TYPES = ("label", "labels", "type", "entity_group", "entity", "tag")
 def with_lists(rows: Sequence[Row]) -> list[Row]:
     """A table's cells that hold a list, as pandas and Label Studio write them, become lists."""
 
-    def parsed(cell: str) -> Any:
+    def parsed(key: str, cell: str) -> Any:
+        if key.lower() == "text":
+            return cell
+        cell = cell.strip()
         for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
             try:
                 with warnings.catch_warnings(action="ignore"):
@@ -38,13 +41,7 @@ def with_lists(rows: Sequence[Row]) -> list[Row]:
             return cell if "' '" in cell and "', '" not in cell else value
         return cell or None
 
-    return [
-        Row(
-            place,
-            {key: cell if key.lower() == "text" else parsed(cell.strip()) for key, cell in fields.items()},
-        )
-        for place, fields in rows
-    ]
+    return [Row(place, {key: parsed(key, cell) for key, cell in fields.items()}) for place, fields in rows]
 
 
 def read_records(
@@ -62,13 +59,8 @@ def read_records(
         elif not is_task(stored) and _has_tags(fields, tokens_column):
             yield Row(place, stored)
         elif row := _from_spans(place, stored, span_keys, has_spans, report):
-            yield Row(
-                place,
-                {
-                    tokens_column or "tokens": row.fields["tokens"],
-                    tags_column or "ner_tags": row.fields["ner_tags"],
-                },
-            )
+            words, tags = row.fields["tokens"], row.fields["ner_tags"]
+            yield Row(place, {tokens_column or "tokens": words, tags_column or "ner_tags": tags})
 
 
 def _has_tags(fields: dict[str, Any], tokens_column: str | None) -> bool:
@@ -76,17 +68,9 @@ def _has_tags(fields: dict[str, Any], tokens_column: str | None) -> bool:
         return True
     tokens = first_of(fields, [tokens_column.lower()] if tokens_column else TOKEN_COLUMNS)
     has_words = isinstance(tokens, list) and not any(isinstance(one, dict) for one in tokens)
-    has_offsets = any(
-        isinstance(one, list | dict)
-        for key in _SPANS
-        if isinstance(fields.get(key), list)
-        for one in fields[key]
-    )
-    has_tag_list = any(
-        isinstance(fields.get(key), list) and fields[key] and isinstance(fields[key][0], str | int)
-        for key in fields
-        if fields[key] is not tokens
-    )
+    lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
+    has_offsets = any(isinstance(one, list | dict) for key in _SPANS for one in lists.get(key, ()))
+    has_tag_list = any(isinstance(one[0], str | int) for one in lists.values() if one is not tokens)
     return has_words and (has_tag_list or not (has_offsets or first_of(fields, _SPANS) == []))
 
 
@@ -96,9 +80,8 @@ def _from_spans(
     fields = lower_keys(stored)
     if is_task(stored):
         found = task_results(place, stored, "labels", report)
-        return found and tagged_row(
-            place, text := found[0].get("text", ""), _spans(place, text, found[1]), report
-        )
+        text = found[0].get("text", "") if found else ""
+        return found and tagged_row(place, text, _spans(place, text, found[1]), report)
     text = first_of(fields, _TEXTS)
     lists = [fields[key] for key in span_keys if isinstance(fields.get(key), list)]
     entries: list[Any] = next((one for one in lists if one), [])
@@ -115,9 +98,8 @@ def _from_spans(
         report.note("no_span_field", place)
     accepted = [one for one in entries if lower_keys(one).get("answer") not in ("reject", "ignore")]
     report.note("rejected", place, len(entries) - len(accepted))
-    return tagged_row(
-        place, text, _spans(place, text, accepted), report, _own_words(text, fields.get("tokens"))
-    )
+    words = _own_words(text, fields.get("tokens"))
+    return tagged_row(place, text, _spans(place, text, accepted), report, words)
 
 
 def _own_words(text: str, tokens: Any) -> Offsets | None:
@@ -143,17 +125,12 @@ def _spans(place: str, text: str, entries: Sequence[Any]) -> list[Span]:
         fields = lower_keys(entry)
         if isinstance(entry, list | tuple) and len(entry) == 3:
             fields = dict(zip(("start", "end", "label"), entry, strict=True))
-        start, end = (
-            _offset(first_of(fields, [name, f"{name}_offset", f"{name}_char"])) for name in ("start", "end")
-        )
+        start = _offset(first_of(fields, ("start", "start_offset", "start_char")))
+        end = _offset(first_of(fields, ("end", "end_offset", "end_char")))
         types, quoted = first_of(fields, _TYPES), first_of(fields, ("text", "word"))
         types = types if isinstance(types, list) else [types]
-        if (
-            type(start) is not int
-            or type(end) is not int
-            or not types
-            or not all(isinstance(one, str) and one.strip() for one in types)
-        ):
+        has_types = types and all(isinstance(one, str) and one.strip() for one in types)
+        if type(start) is not int or type(end) is not int or not has_types:
             raise DataError(
                 f"{place}: {entry!r:.80} is not a span. "
                 f"Give its start and end in characters, and its type as text."
@@ -177,7 +154,5 @@ def _offset(value: Any) -> Any:
 
 
 def _is_quoted(found: str, quoted: str) -> bool:
-    return found.split() in (
-        quoted.split(),
-        quoted.replace("\\n", "\n").split(),
-    )  # Label Studio spells out \n.
+    # Label Studio spells out \n.
+    return found.split() in (quoted.split(), quoted.replace("\\n", "\n").split())
