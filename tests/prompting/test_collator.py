@@ -217,10 +217,15 @@ def test_every_preset_has_20_further_templates():
             check_template(template, 2 if "text_a" in preset.template else 1)
 
 
+@pytest.fixture(scope="module")
+def real_tokenizer():
+    return AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("task", task_names())
-def test_presets_encode_their_real_data(corpora, task):
-    tokenizer, preset = AutoTokenizer.from_pretrained("FacebookAI/roberta-base"), task_preset(task)
+def test_presets_encode_their_real_data(corpora, real_tokenizer, task):
+    tokenizer, preset = real_tokenizer, task_preset(task)
     folder = corpora.parent / "classification" / task
     support, test = load_task_file(folder / "16-13/train.tsv"), load_task_file(folder / "test.tsv")
     options = {

@@ -72,13 +72,17 @@ def distance(first, second):
 
 
 @pytest.mark.parametrize(
-    ("order", "other"), [("contrastive_first", "mask_first"), ("mask_first", "contrastive_first")]
+    ("order", "optim", "accumulation"),
+    [  # Every pair of values occurs.
+        ("contrastive_first", "adamw_torch", 1),
+        ("contrastive_first", "sgd", 4),
+        ("mask_first", "adamw_torch", 4),
+        ("mask_first", "sgd", 1),
+    ],
 )
-@pytest.mark.parametrize(
-    ("optim", "optimizer_class"), [("adamw_torch", torch.optim.AdamW), ("sgd", torch.optim.SGD)]
-)
-@pytest.mark.parametrize("accumulation", [1, 4])
-def test_it_is_the_plain_loop(steady, reviews, tmp_path, order, other, optim, optimizer_class, accumulation):
+def test_it_is_the_plain_loop(steady, reviews, tmp_path, order, optim, accumulation):
+    other = "mask_first" if order == "contrastive_first" else "contrastive_first"
+    optimizer_class = torch.optim.SGD if optim == "sgd" else torch.optim.AdamW
     trainer = tiny.prompt_trainer(
         steady,
         reviews,

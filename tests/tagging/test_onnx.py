@@ -1,6 +1,5 @@
 import shutil
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -12,14 +11,22 @@ from tests.processes import ROOT
 
 
 @pytest.fixture(scope="module")
-def exported(trained, tmp_path_factory):
-    @cache
-    def export(name="bert", attention="shared"):
-        folder = tmp_path_factory.mktemp("export")
-        main(["export", str(trained(name, attention)), "--output_dir", str(folder)])
-        return folder
+def exported(built_once, trained, support, tmp_path_factory):
+    def source(name, attention):
+        if name in ("bert", "modernbert"):  # ModernBERT's two layers differ in kind.
+            return trained(name, attention)
+        # Tracing takes seconds for each layer, and BERT shows that every layer gets its own keys.
+        folder = tmp_path_factory.mktemp("one-layer")
+        model = tiny.save_base(name, folder / "base", num_hidden_layers=1)
+        trainer = tiny.trainer(model, support, folder / "tagger", demo_attention=attention, max_steps=30)
+        trainer.train()
+        trainer.save_model()
+        return folder / "tagger"
 
-    return export
+    return lambda name="bert", attention="shared": built_once(
+        f"{name}-{attention}-onnx",
+        lambda folder: main(["export", str(source(name, attention)), "--output_dir", str(folder)]),
+    )
 
 
 def probabilities(folder, words, batch_size=None, **options):
