@@ -86,7 +86,8 @@ def supervise(client):
         with contextlib.suppress(OSError):
             client.sendall(b"%d\n" % pid)
             client.recv(1)
-        os.kill(pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):  # It has just ended by itself.
+            os.kill(pid, signal.SIGKILL)
 
     try:
         threading.Thread(target=kill_with_the_client).start()
