@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from .data.texts import load_texts
     from .demonstrations.demonstration import Demonstration
     from .errors import DemoTrainerError
-    from .jobs.distillation import DistillationTrainer, train_tagger
+    from .jobs.distillation import DistillationTrainer
+    from .jobs.training import train_tagger
+    from .modeling.predictor import Predictor
     from .prompting.classifier import Classifier
     from .prompting.collator import PromptDataCollator
     from .prompting.config import PromptConfig
@@ -21,19 +23,24 @@ if TYPE_CHECKING:
     from .tagging.config import DemoConfig
     from .tagging.tagger import Tagger
     from .tagging.trainer import DemoTrainer
+    from .teachers.cloze_teacher import ClozeTeacher
+    from .teachers.teacher import Teacher
 
 __all__ = [
     "Classifier",
+    "ClozeTeacher",
     "DemoConfig",
     "DemoDataCollator",
     "DemoTrainer",
     "DemoTrainerError",
     "Demonstration",
     "DistillationTrainer",
+    "Predictor",
     "PromptConfig",
     "PromptDataCollator",
     "PromptTrainer",
     "Tagger",
+    "Teacher",
     "load_corpus",
     "load_texts",
     "sample_k_shot",
@@ -55,7 +62,10 @@ _MODULES = {
     "Demonstration": ".demonstrations.demonstration",
     "Tagger": ".tagging.tagger",
     "DistillationTrainer": ".jobs.distillation",
-    "train_tagger": ".jobs.distillation",
+    "train_tagger": ".jobs.training",
+    "Predictor": ".modeling.predictor",
+    "ClozeTeacher": ".teachers.cloze_teacher",
+    "Teacher": ".teachers.teacher",
     "load_corpus": ".data.corpus",
     "sample_k_shot": ".data.sampling",
 }

@@ -74,11 +74,10 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
     predicted = []
     with tqdm(total=len(sentences), unit="sentence", disable=None, leave=False) as bar:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
-            part = tagger.predict_probabilities(
+            predicted += tagger.predict_spans(
                 [one.words for one in sentences[start : start + _BETWEEN_UPDATES]]
             )
-            predicted += [tagger.labels.decode(scores.argmax(-1)) for scores in part]
-            bar.update(len(part))
+            bar.update(len(predicted) - start)
     compared = [
         TaggedMistake(one, spans, compare_spans(one.spans, spans))
         for one, spans in zip(sentences, predicted, strict=True)

@@ -5,6 +5,7 @@ from typing import Any
 from ..demonstrations.record import find_file, record_task
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError, DemoTrainerError
+from ..modeling.predictor import Predictor
 
 
 def checkpoint_task(name_or_path: str, revision: str | None = None) -> str:
@@ -17,7 +18,7 @@ def checkpoint_task(name_or_path: str, revision: str | None = None) -> str:
     return "tagging" if record is None else str(record_task(record))
 
 
-def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Any:
+def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Predictor:
     """A `Tagger` or a `Classifier`."""
     if checkpoint_task(name_or_path, options.get("revision")) == "tagging":
         from ..tagging.tagger import Tagger

@@ -14,29 +14,22 @@ from transformers import HfArgumentParser
 from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
 from ..jobs.classification import ClassificationJob
+from ..jobs.job import Job
 from ..jobs.process import choose_precision
 from ..jobs.tagging import TaggingJob
 from ..prompting.config import PromptConfig
 from ..tagging.config import DemoConfig
+from ..training.config import RunConfig
+
+_KINDS = {
+    "tagging": (TaggingJob, DemoConfig, "outputs/tagger"),
+    "classification": (ClassificationJob, PromptConfig, "outputs/classifier"),
+}
 
 
-def parse_training(
-    argv: Sequence[str] | None = None, prog: str | None = None
-) -> tuple[TaggingJob, DemoConfig]:
-    """The settings of a tagging run."""
-    return _parse(TaggingJob, DemoConfig, "outputs/tagger", argv, prog)
-
-
-def parse_classification(
-    argv: Sequence[str] | None = None, prog: str | None = None
-) -> tuple[ClassificationJob, PromptConfig]:
-    return _parse(ClassificationJob, PromptConfig, "outputs/classifier", argv, prog)
-
-
-def _parse(
-    job_class: Any, config_class: Any, output: str, argv: Sequence[str] | None, prog: str | None
-) -> tuple[Any, Any]:
+def parse_job(kind: str, argv: Sequence[str] | None = None, prog: str | None = None) -> tuple[Job, RunConfig]:
     """Flags override the `--config` file, which overrides the defaults."""
+    job_class, config_class, output = _KINDS[kind]
     parser = HfArgumentParser(
         (job_class, config_class), prog=prog, allow_abbrev=False, usage="%(prog)s [options]"
     )

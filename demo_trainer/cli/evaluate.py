@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from .options import (
     add_data_options,
@@ -37,17 +38,14 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     from ..data.corpus import load_corpus
     from ..data.sampling import fixed_sample
     from ..data.texts import load_texts
-    from ..tagging.tagger import Tagger
 
-    model = load_model(args)
-    if isinstance(model, Tagger):
-        evaluation = evaluate_tagger(
-            model, fixed_sample(load_corpus(args.data, **corpus_options(args)), args.max_samples)
-        )
+    model: Any = load_model(args)
+    if model.task == "tagging":
+        rows = load_corpus(args.data, **corpus_options(args))
+        evaluation = evaluate_tagger(model, fixed_sample(rows, args.max_samples))
     else:
-        evaluation = evaluate_classifier(
-            model, fixed_sample(load_texts(args.data, **text_options(args)), args.max_samples)
-        )
+        rows = load_texts(args.data, **text_options(args))
+        evaluation = evaluate_classifier(model, fixed_sample(rows, args.max_samples))
     print_sections({evaluation.summary: aligned(evaluation.per_type())})
     if args.output_file:
         args.output_file.write_text(json.dumps(evaluation.scores, indent=2) + "\n", encoding="utf-8")

@@ -5,10 +5,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import DemoTrainerError
 from ..terminal import printable
+
+if TYPE_CHECKING:
+    from ..modeling.predictor import Predictor
 
 _OUTPUT_FORMATS = {
     "text": ".txt",
@@ -64,7 +67,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--batch_size", type=positive, help="The most inputs per call of the model.")
 
 
-def load_model(args: argparse.Namespace) -> Any:
+def load_model(args: argparse.Namespace) -> "Predictor":
     import torch
 
     from ..analysis.models import load_any

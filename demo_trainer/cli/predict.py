@@ -53,18 +53,14 @@ def _predict(args: argparse.Namespace, format: str) -> None:
     from ..analysis.writers import Writer
     from ..data.inputs import as_they_arrive
     from ..data.report import ReadReport
-    from ..data.texts import FIELDS
 
     model, report = load_model(args), ReadReport()
     in_terminal = not args.output_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     colour = args.color == "always" or (args.color == "auto" and in_terminal)
-    if hasattr(model, "demonstration"):
-        writer = Writer(format, model.labels.types, model.demonstration.word_pattern, colour=colour)
-    elif format == "conll":
+    if format == "conll" and model.task != "tagging":
         raise DemoTrainerError("CoNLL has a tag per word, and this is a classifier. Choose jsonl or csv.")
-    else:
-        writer = Writer(format, model.labels, None, model.members[0].prompt.texts, colour)
-    fields = FIELDS[writer.texts]
+    fields = model.input_fields
+    writer = Writer(format, model.types, model.word_pattern, len(fields), colour)
     inputs = _inputs(args, fields, report)
     with open_output(args) as out:
         out.write(writer.start())

@@ -50,21 +50,16 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 
 def _suggest(args: argparse.Namespace) -> None:
     from ..analysis.writers import Writer
-    from ..data.unlabeled import build_pool, read_unlabeled, split_passages
-    from ..jobs.suggestion import rank_sentences
+    from ..data.unlabeled import read_unlabeled
+    from ..jobs.suggestion import suggest
+    from ..tagging.tagger import Tagger
 
     texts = read_unlabeled(args.unlabeled_file, args.encoding)
     excluded = [text for path in args.exclude for text in read_unlabeled(path, args.encoding)]
-    tagger = load_model(args)
-    if not hasattr(tagger, "demonstration"):
+    if not isinstance(tagger := load_model(args), Tagger):
         raise DemoTrainerError(f"{args.model} is a classifier. Name a tagger.")
-    pattern = tagger.demonstration.word_pattern
-    without = [one.words for one in split_passages(excluded, pattern)]
-    pool = build_pool(texts, pattern, without, args.max_unlabeled_samples)
-    sentences = [one.words for one in pool]
-    ranks = rank_sentences(sentences, tagger.predict_probabilities(sentences), args.count)
-    chosen = [pool[index].text for index in ranks]
-    writer = Writer(output_format(args), tagger.labels.types, pattern)
+    chosen = suggest(tagger, texts, excluded, args.count, args.max_unlabeled_samples)
+    writer = Writer(output_format(args), tagger.types, tagger.word_pattern)
     with open_output(args) as out:
         out.write(writer.start())
         out.writelines(

@@ -66,10 +66,16 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
 
     from accelerate import PartialState
 
-    from ..jobs.process import tune_process
+    from ..jobs.process import hide_loading_bars, tune_process
+    from ..jobs.report import run_report
+    from .arguments import parse_job
 
     tune_process()
-    (_classify if (chosen.kind or _infer_kind(argv, prog)) == "classification" else _tag)(argv, prog)
+    hide_loading_bars()
+    job, args = parse_job(chosen.kind or _infer_kind(argv, prog), argv, prog)
+    outcome = job.run(args)
+    if args.process_index == 0:
+        print(run_report(job, args, outcome))
     PartialState().destroy_process_group()
 
 
@@ -89,26 +95,3 @@ def _infer_kind(argv: Sequence[str], prog: str | None) -> str:
     if given.keys() & set(_TAGGING_ONLY) or given.get("train_file") in (None, "", "null", "~"):
         return "tagging"
     return data_kind(Path(str(given["train_file"])), given.get("encoding") or None)
-
-
-def _tag(argv: Sequence[str], prog: str | None) -> None:
-    from ..jobs.report import run_report
-    from ..jobs.tagging import run_tagging
-    from .arguments import parse_training
-
-    job, args = parse_training(argv, prog)
-    trainer, results = run_tagging(job, args)
-    if trainer.is_world_process_zero():
-        print(run_report(job, trainer, results))
-    trainer.accelerator.end_training()
-
-
-def _classify(argv: Sequence[str], prog: str | None) -> None:
-    from ..jobs.classification import run_classification
-    from ..jobs.report import classification_report
-    from .arguments import parse_classification
-
-    job, args = parse_classification(argv, prog)
-    classifier, results = run_classification(job, args)
-    if args.process_index == 0:
-        print(classification_report(job, args, classifier, results))

@@ -14,7 +14,7 @@ from .formats.inline import read_inline
 from .formats.records import read_records
 from .report import ReadReport
 from .schemes import TagReader, scheme_labels, spans_to_tags
-from .sentences import Sentence, class_names, memory_rows, parse_rows, span_types
+from .sentences import IGNORED_COLUMN, Sentence, class_names, memory_rows, parse_rows, span_types
 from .sources import Source, choose_split
 
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
@@ -140,7 +140,7 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     """Store sentences with the spans of `types`."""
     labels = scheme_labels(types)
     ids = {label: index for index, label in enumerate(labels)}
-    columns = {
+    columns: dict[str, list[Any]] = {
         "tokens": [list(sentence.words) for sentence in sentences],
         "ner_tags": [
             [ids[tag] for tag in spans_to_tags((s for s in one.spans if s.type in types), len(one.words))]
@@ -148,6 +148,9 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
         ],
     }
     features = Features({"tokens": List(Value("string")), "ner_tags": List(ClassLabel(names=labels))})
+    if any(one.ignored for one in sentences):
+        columns[IGNORED_COLUMN] = [one.ignored for one in sentences]
+        features[IGNORED_COLUMN] = List(List(Value("int32")))
     # Casting integers in Arrow is many times faster than encoding each one as a ClassLabel.
     plain = Dataset.from_dict(columns).data.table.cast(features.arrow_schema)
     return Dataset(plain)

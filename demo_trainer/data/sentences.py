@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from datasets import ClassLabel, Dataset
 
 from ..errors import DataError
@@ -13,14 +14,16 @@ from .schemes import OUTSIDE, Span, TagReader
 
 TOKEN_COLUMNS = ("tokens", "words")
 TAG_COLUMNS = ("ner_tags", "tags", "labels", "ner", "chunk_tags")
+IGNORED_COLUMN = "ignored_spans"
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """Words and the spans over them."""
+    """Words and the spans over them. The label of the words in `ignored` is not known."""
 
     words: tuple[str, ...]
     spans: tuple[Span, ...] = ()
+    ignored: tuple[tuple[int, int], ...] = ()
 
     def mention(self, span: Span) -> str:
         return " ".join(self.words[span.start : span.end])
@@ -93,7 +96,28 @@ def parse_rows(
                 name = _tag_name(tag, label_names, row.place)
                 names[tag] = name
     reader = TagReader(names.values())
-    return [Sentence(words, tuple(reader.spans(names[tag] for tag in tags))) for words, tags in checked]
+    return [
+        Sentence(words, tuple(reader.spans(names[tag] for tag in tags)), _ignored(row, len(words)))
+        for row, (words, tags) in zip(rows, checked, strict=True)
+    ]
+
+
+def _ignored(row: Row, length: int) -> tuple[tuple[int, int], ...]:
+    if row.fields.get(IGNORED_COLUMN) is None:
+        return ()
+    pairs = _list_field(row, IGNORED_COLUMN, (), IGNORED_COLUMN)
+    for pair in pairs:
+        is_pair = (
+            isinstance(pair, list | tuple | np.ndarray)
+            and len(pair) == 2
+            and all(isinstance(at, Integral) for at in pair)
+        )
+        if not (is_pair and 0 <= pair[0] < pair[1] <= length):
+            raise DataError(
+                f"{row.place}: {pair!r:.60} in {IGNORED_COLUMN} is not a span of its {length} words. "
+                "Give the index of the first word, and that of the word after the last."
+            )
+    return tuple((int(start), int(end)) for start, end in pairs)
 
 
 def row_words(row: Row, tokens_column: str | None = None) -> tuple[str, ...]:

@@ -88,10 +88,27 @@ def last_whole_checkpoint(folder: Path) -> Path | None:
     return None
 
 
+def describe_leftovers(folder: Path) -> str | None:
+    """What a finished run has left that only resuming needs."""
+    optimisers = files_in(folder, ("checkpoint-*/optimizer.pt", "member-??/checkpoint-*/optimizer.pt"))
+    if not optimisers:
+        return None
+    size = sum(path.stat().st_size for one in optimisers for path in files_in(one.parent, ("*",)))
+    return (
+        f"{', '.join(str(one.parent) for one in optimisers)}: {size / 1e6:,.0f} MB, only needed to resume. A "
+        "checkpoint with its optimiser is up to three times the model's size. Delete it, or train with "
+        "--save_strategy no."
+    )
+
+
+def is_resuming(request: str | Path | bool | None) -> bool:
+    return str(request).lower() not in ("none", "false")
+
+
 def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> Path | None:
     """The checkpoint that `resume_from_checkpoint` means. `auto` starts afresh if there is none."""
     word = str(request).lower()
-    if word in ("none", "false"):
+    if not is_resuming(request):
         return None
     folder = output_dir if word in ("true", "last", "auto") else Path(str(request))
     if _CHECKPOINT.fullmatch(folder.name) or (folder != output_dir and not checkpoints_in(folder)):

@@ -15,6 +15,8 @@ from .checkpoints import MODEL_FILES, RESUME_FILES, files_in, matches
 
 logger = logging.getLogger(__name__)
 
+UNTRAINED_ADVICE = "Nothing has been trained yet. Retry, or train without push_to_hub and push later."
+
 
 @dataclass
 class Destination:

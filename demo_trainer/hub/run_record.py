@@ -1,13 +1,37 @@
 """The facts of a training run, saved beside its weights for the card and for resuming."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field, fields
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
+from .. import __version__
+from ..data.writing import write_whole
 from ..errors import CheckpointError
 
 RUN_FILE = "training_run.json"
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+def package_versions() -> dict[str, str]:
+    return {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
+
+
+class Teaching(TypedDict, total=False):
+    """What a model learned from besides its support set. It is for the card, and steers nothing."""
+
+    unlabeled_sentences: int
+    teacher: str
+    label_words: dict[str, list[str]]
+    label_words_source: str
+    teacher_model: str | None
+    proposer_steps: int
+    invented_names: int
 
 
 @dataclass
@@ -32,11 +56,25 @@ class RunRecord:
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
     card_metadata: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
-    distillation: dict[str, Any] = field(default_factory=dict)
+    distillation: Teaching = field(default_factory=lambda: Teaching())
+
+    def add_teaching(self, data: Any, facts: Teaching) -> None:
+        """Resuming then needs the same `data` and `facts` too."""
+        self.distillation, self.data_sha256 = facts, digest(self.data_sha256, data, facts)
+
+    def add_card_metadata(self, metadata: dict[str, Any]) -> None:
+        """Take the arguments of `Trainer.create_model_card`."""
+        given = {key: value for key, value in metadata.items() if value is not None}
+        self.dataset = given.pop("dataset", self.dataset)
+        self.base_model = given.pop("finetuned_from", self.base_model)
+        if "dataset_tags" in given:
+            given["datasets"] = given.pop("dataset_tags")
+        for stock_only in ("model_name", "tasks", "dataset_args"):
+            given.pop(stock_only, None)
+        self.card_metadata.update(given)
 
     def save(self, folder: Path) -> None:
-        text = json.dumps(asdict(self), indent=2, ensure_ascii=False)
-        (folder / RUN_FILE).write_text(text + "\n", encoding="utf-8")
+        write_whole(folder / RUN_FILE, json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n")
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..data.writing import write_whole
 from ..errors import DataError
 
 RESULTS_FILE = "test_results.json"
@@ -24,4 +25,4 @@ def write_results(args: Any, results: dict[str, Any] | None) -> None:
         path = Path(args.output_dir, RESULTS_FILE)
         path.unlink(missing_ok=True)
         if results is not None:
-            path.write_text(json.dumps(results, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+            write_whole(path, json.dumps(results, indent=2, ensure_ascii=False) + "\n")

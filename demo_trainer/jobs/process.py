@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 import torch
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from transformers import AutoConfig
 from transformers.utils import logging as transformers_logging
 
@@ -30,6 +31,14 @@ def tune_process() -> None:
         package.addHandler(handler)
         package.propagate = False
     package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+
+
+def hide_loading_bars() -> None:
+    """transformers shows a bar whenever it reads or writes weights. Downloads keep theirs."""
+    shows_downloads = not are_progress_bars_disabled()
+    transformers_logging.disable_progress_bar()
+    if shows_downloads:
+        enable_progress_bars()
 
 
 @contextmanager

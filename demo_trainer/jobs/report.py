@@ -1,17 +1,19 @@
 """What a finished run prints."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from ..analysis.writers import character_spans
 from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
 from ..data.formats.inline import write_inline
+from ..hub.checkpoints import describe_leftovers
 from ..prompting.classifier import Classifier
-from ..prompting.config import PromptConfig
 from ..tagging.tagger import Tagger
-from ..tagging.trainer import DemoTrainer
 from ..terminal import printable
 from .classification import ClassificationJob
+from .job import Job
 from .tagging import TaggingJob
+from .training import Outcome
 
 
 def score_lines(results: dict[str, Any]) -> list[str]:
@@ -27,36 +29,48 @@ def score_lines(results: dict[str, Any]) -> list[str]:
     return lines
 
 
-def run_report(job: TaggingJob, trainer: DemoTrainer, results: dict[str, Any]) -> str:
-    """The demonstration, the scores and a few tagged sentences."""
-    sections = {"Demonstration": [trainer.demonstration.text or "(none)"]}
-    if facts := trainer.run.distillation:
+def run_report(job: Job, args: Any, outcome: Outcome) -> str:
+    """What the model sees, its scores, a few predictions, and where it is."""
+    if isinstance(job, ClassificationJob):
+        is_embedded = job.is_embedded(args.task)
+        sections = _classification(cast(Classifier, outcome.predictor), outcome.results, is_embedded)
+    else:
+        is_embedded = cast(TaggingJob, job).is_embedded
+        sections = _tagging(cast(Tagger, outcome.predictor), outcome, is_embedded)
+    blocks = ["\n  ".join([title, *map(printable, lines)]) for title, lines in sections.items()]
+    if is_embedded:
+        blocks.append(
+            "The embedded corpus is model-written and model-labelled: its scores are no evidence of accuracy."
+        )
+    blocks += filter(None, [describe_leftovers(Path(args.output_dir)), f"The model is in {args.output_dir}"])
+    return "\n" + "\n\n".join(blocks)
+
+
+def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, list[str]]:
+    sections, results = {"Demonstration": [tagger.demonstration.text or "(none)"]}, outcome.results
+    if "label_words" in (facts := outcome.run.distillation):
         size = facts["unlabeled_sentences"]
         title = f"Label words ({facts['label_words_source']})" + (f", for {size} sentences" if size else "")
         sections[title] = [f"{type_}: {', '.join(words)}" for type_, words in facts["label_words"].items()]
     if "test_f1" in results:
-        sections[f"Scores on {results['test_samples']} test sentences ({_kept(results)})"] = score_lines(
-            results
-        )
-    if job.is_embedded:
-        title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
-    else:
-        joiner = "" if trainer.demonstration.word_splitting == "character" else " "
+        title = f"Scores on {results['test_samples']} test sentences ({_kept(results)})"
+        sections[title] = score_lines(results)
+    title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
+    if outcome.trainer and not is_embedded:
+        joiner = "" if tagger.demonstration.word_splitting == "character" else " "
         title, texts = (
             "Tagged training sentences",
-            [joiner.join(words) for words in trainer.train_dataset[:3]["tokens"]],
+            [*map(joiner.join, outcome.trainer.train_dataset[:3]["tokens"])],
         )
-    tagger = Tagger(trainer.model, trainer.processing_class)
     sections[title] = [
         write_inline(text, character_spans(found)) for text, found in zip(texts, tagger(texts), strict=True)
     ]
-    return _report(sections, job.is_embedded, trainer.args.output_dir)
+    return sections
 
 
-def classification_report(
-    job: ClassificationJob, args: PromptConfig, classifier: Classifier, results: dict[str, Any]
-) -> str:
-    """The prompt, the scores and a few labelled texts."""
+def _classification(
+    classifier: Classifier, results: dict[str, Any], is_embedded: bool
+) -> dict[str, list[str]]:
     prompt, sections = classifier.members[0].prompt, {}
     if prompt.has_mask:
         words = [f"{label}: {word}" for label, word in zip(prompt.labels, prompt.label_words, strict=True)]
@@ -70,29 +84,14 @@ def classification_report(
                 f"{score:9}{100 * results[f'{name}_{score}']:6.1f}"
                 for score in ("accuracy", "f1", "matthews")
             ]
-    is_embedded = job.is_embedded(args.task)
     if is_embedded:
         sections["Labelled texts"] = [
             f"{found['label']} ({found['score']:.2f})  {text}"
             for text, found in zip(EXAMPLE_REVIEWS, classifier(EXAMPLE_REVIEWS), strict=True)
         ]
-    return _report(sections, is_embedded, args.output_dir)
+    return sections
 
 
 def _kept(results: dict[str, Any]) -> str:
-    return (
-        "best checkpoint on validation"
-        if results["checkpoint_selection"] == "validation"
-        else "last checkpoint"
-    )
-
-
-def _report(sections: dict[str, list[str]], is_embedded: bool, output_dir: str) -> str:
-    blocks = [
-        "\n".join([title, *(f"  {printable(line)}" for line in lines)]) for title, lines in sections.items()
-    ]
-    if is_embedded:
-        blocks.append(
-            "The embedded corpus is model-written and model-labelled: its scores are no evidence of accuracy."
-        )
-    return "\n" + "\n\n".join([*blocks, f"The model is in {output_dir}"])
+    is_best = results["checkpoint_selection"] == "validation"
+    return "best checkpoint on validation" if is_best else "last checkpoint"

@@ -7,6 +7,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..data.unlabeled import Text, build_pool, split_passages
+from ..tagging.tagger import Tagger
+
+
+def suggest(
+    tagger: Tagger, texts: Sequence[Text], excluded: Sequence[Text], count: int, size: int
+) -> list[str]:
+    """The `count` best sentences, out of a fixed sample of `size`."""
+    without = [one.words for one in split_passages(excluded, tagger.word_pattern)]
+    pool = build_pool(texts, tagger.word_pattern, without, size)
+    sentences = [one.words for one in pool]
+    return [pool[at].text for at in rank_sentences(sentences, tagger.predict_probabilities(sentences), count)]
+
 
 def rank_sentences(
     sentences: Sequence[Sequence[str]], probabilities: Sequence[np.ndarray], count: int

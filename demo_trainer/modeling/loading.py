@@ -1,11 +1,9 @@
 """Loading an encoder's weights, and reading off how long its inputs may be."""
 
-import inspect
 import logging
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import logging as transformers_logging
@@ -17,12 +15,14 @@ from ..errors import CheckpointError
 logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
+ModelSource: TypeAlias = PreTrainedModel | str | os.PathLike[str]  # A model, its folder or its Hub id.
+
 HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")
 
 
 def load_weights(
     auto_class: Any, name_or_path: str | os.PathLike[str], **kwargs: Any
-) -> tuple[Any, list[str]]:
+) -> tuple[PreTrainedModel, list[str]]:
     """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
     options = {"dtype": "float32", **given_options(kwargs)}
     # Its table of missing and unexpected weights reads like a fault whenever a model gets a new head.
@@ -47,11 +47,6 @@ def load_weights(
             untrained[0],
         )
     return model, missing
-
-
-def first_model(model_init: Callable[..., Any]) -> Any:
-    """What a Trainer's `model_init` gives outside a search; it may take a trial."""
-    return model_init(*[None] * len(inspect.signature(model_init).parameters))
 
 
 def hub_id(model: PreTrainedModel) -> str | None:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self, TypedDict
+from typing import Any, ClassVar, Literal, Self, TypedDict
 
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo, ModelCard
+from scipy.special import softmax
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
@@ -77,6 +78,9 @@ class Classifier(PublishedModel):
         'negative'
     """
 
+    task: ClassVar[Literal["tagging", "classification"]] = "classification"
+    word_pattern = None
+
     def __init__(
         self,
         model: PreTrainedModel,
@@ -91,7 +95,8 @@ class Classifier(PublishedModel):
             or Prompt.from_pretrained(tokenizer.name_or_path)
         )
         self.members = [Member(model, tokenizer, prompt)]
-        self.labels, self.batch_size = prompt.labels, batch_size
+        self.labels = self.types = prompt.labels
+        self.input_fields, self.batch_size = FIELDS[prompt.texts], batch_size
 
     @classmethod
     def from_pretrained(
@@ -151,7 +156,7 @@ class Classifier(PublishedModel):
     def stream(self, inputs: Iterable[Any], batch_size: int | None = None) -> Iterator[Prediction]:
         """Yield each input's prediction in order, reading a few thousand ahead and no more."""
         for logits in self._logits(inputs, batch_size):
-            for scores in _softmax(logits):
+            for scores in softmax(logits, axis=-1):
                 yield Prediction(label=self.labels[scores.argmax()], score=float(scores.max()))
 
     def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
@@ -162,7 +167,7 @@ class Classifier(PublishedModel):
 
     def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
         """A row per input and a column per label of `labels`."""
-        return _softmax(self.predict_logits(inputs, batch_size))
+        return softmax(self.predict_logits(inputs, batch_size), axis=-1)
 
     def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
         rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
@@ -177,7 +182,7 @@ class Classifier(PublishedModel):
         return isinstance(inputs, str | Mapping) or (is_pair and self.members[0].prompt.texts == 2)
 
     def _texts(self, given: Any, index: int) -> tuple[str, ...]:
-        fields = FIELDS[self.members[0].prompt.texts]
+        fields = self.input_fields
         texts = [given.get(name) for name in fields] if isinstance(given, Mapping) else given
         texts = texts if isinstance(texts, list | tuple) else [texts]
         if len(texts) != len(fields) or not all(isinstance(text, str) for text in texts):
@@ -213,7 +218,3 @@ class Classifier(PublishedModel):
     ) -> CommitInfo:
         """Publish the model in one commit. Its demonstrations hold training sentences."""
         return self._publish(Destination(repo_id, token, private, revision), commit_message)
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    return torch.from_numpy(logits).softmax(dim=-1).numpy()

@@ -15,7 +15,7 @@ from ..demonstrations.tokenization import FILE_NAME
 from ..errors import DemoTrainerError
 from ..hub import checkpoints
 from ..hub.card_files import write_card
-from ..hub.push import Destination
+from ..hub.push import UNTRAINED_ADVICE, Destination
 from ..hub.run_record import RUN_FILE, RunRecord
 from .card import classifier_card
 from .classifier import ENSEMBLE_TASK, MOST_MEMBERS
@@ -45,13 +45,10 @@ def train_ensemble(
     if not isinstance(model, str | os.PathLike):
         raise DemoTrainerError("Each member starts from the same weights. Give the model's name or folder.")
     templates, root = _member_templates(args, train_dataset, size), Path(args.output_dir)
-    resuming = str(args.resume_from_checkpoint).lower() not in ("none", "false")
+    resuming = checkpoints.is_resuming(args.resume_from_checkpoint)
     _claim(root, args, resuming)
-    destination = _destination(args)
-    if destination:
-        destination.create(
-            "Nothing has been trained yet. Retry, or train without push_to_hub and push later."
-        )
+    if destination := _destination(args):
+        destination.create(UNTRAINED_ADVICE)
     for at, template in enumerate(templates):
         logger.info("Member %d of %d: %r", at + 1, size, template)
         folder = root / checkpoints.MEMBER_FOLDER.format(at)
@@ -82,7 +79,7 @@ def finish_ensemble(args: PromptConfig, size: int, run: RunRecord) -> None:
         run.save(root)
         write_card(root, str(classifier_card(prompts, run, args.hub_model_id)))
         if destination:
-            advice = destination.retry_advice(PromptTrainer.loaded_by, root)
+            advice = destination.retry_advice("Classifier", root)
             destination.create(advice)
             write_card(root, str(classifier_card(prompts, run, destination.repo_id)))
             destination.upload(root, "Upload ensemble", advice)
@@ -90,10 +87,7 @@ def finish_ensemble(args: PromptConfig, size: int, run: RunRecord) -> None:
 
 
 def _destination(args: PromptConfig) -> Destination | None:
-    if not (args.push_to_hub and args.process_index == 0):
-        return None
-    repo_id = args.hub_model_id or Path(args.output_dir).absolute().name
-    return Destination(repo_id, args.hub_token, args.hub_private_repo, args.hub_revision)
+    return args.destination() if args.push_to_hub and args.process_index == 0 else None
 
 
 def _member_templates(args: PromptConfig, dataset: Any, size: int) -> list[str]:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch.utils.data import Dataset
-from transformers import PreTrainedTokenizerFast
+from transformers import EvalPrediction, PreTrainedTokenizerFast
 
 from ..data.texts import LabelledText
 from ..errors import DataError
-from ..training.sampler import FILLER
+from ..training.batches import FILLER
 from .encoding import IGNORE, encode_queries, report_cuts, with_frozen_sets
+from .metrics import score_labels
 from .prompt import Prompt
 
 logger = logging.getLogger(__name__)
@@ -42,9 +43,14 @@ class ScoredRows(Dataset[int]):
     """Rows for evaluation with the frozen sets, longest first so that batches hold little padding."""
 
     def __init__(
-        self, examples: Sequence[LabelledText], prompt: Prompt, tokenizer: PreTrainedTokenizerFast
+        self,
+        examples: Sequence[LabelledText],
+        prompt: Prompt,
+        tokenizer: PreTrainedTokenizerFast,
+        positive_label: str | None,
     ) -> None:
         check_scorable(examples, prompt)
+        self.samples, self._positive_label = len(examples), positive_label
         self.gold = [one.label for one in examples if one.label is not None]
         ids: dict[str | None, int] = {label: index for index, label in enumerate(prompt.labels)}
         self.label_ids = np.array([ids.get(one.label, IGNORE) for one in examples])
@@ -63,5 +69,11 @@ class ScoredRows(Dataset[int]):
         batch = with_frozen_sets(self._prompt, [self._queries[index] for index in indices], self._pad_id)
         return {**batch, "labels": torch.from_numpy(self.label_ids[indices])}
 
-    def in_given_order(self, values: np.ndarray | list[np.ndarray]) -> np.ndarray:
-        return (np.concatenate(values) if isinstance(values, list) else values)[np.argsort(self._order)]
+    def score(self, logits: np.ndarray, labels: np.ndarray) -> tuple[EvalPrediction, dict[str, float]]:
+        """Predictions have a logit for each of `prompt.labels`: the mean over the frozen sets."""
+        logits = (np.concatenate(logits) if isinstance(logits, list) else logits)[np.argsort(self._order)]
+        if len(self.gold) < self.samples:
+            return EvalPrediction(logits, None), {}
+        best = logits.argmax(-1) if logits.ndim == 2 else logits
+        scores = score_labels(self.gold, [self._prompt.labels[at] for at in best], self._positive_label)
+        return EvalPrediction(logits, self.label_ids), {**scores, "cut_inputs": self.cut}

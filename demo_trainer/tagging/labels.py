@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..data.schemes import Span, TagReader, is_outside
 from ..data.sentences import Sentence
 from ..errors import DataError
+from .encoding import IGNORE
 
 
 def are_placeholders(labels: Sequence[str]) -> bool:
@@ -45,6 +46,8 @@ class LabelSet:
                 ids[index] = next(
                     self._ids[prefix, type_] for prefix in wanted if (prefix, type_) in self._ids
                 )
+        for start, end in sentence.ignored:
+            ids[start:end] = [IGNORE] * (end - start)
         return ids
 
     def decode(self, ids: Iterable[int]) -> list[Span]:

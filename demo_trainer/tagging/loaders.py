@@ -1,15 +1,20 @@
 """Batches for `DemoTrainer`: tokenized once, and the same global batches on any number of processes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset
+from transformers import EvalPrediction
 
 from ..data.sentences import Sentence
-from ..training.sampler import FILLER
+from ..training.batches import FILLER
+from .decoding import Decoder
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
+from .metrics import score_spans
 
 
 class Rows(Dataset[dict[str, list[int]]]):
@@ -47,11 +52,27 @@ class ScoredRows(Rows):
     """Rows for evaluation, longest first so that batches hold little padding."""
 
     def __init__(
-        self, sentences: Sequence[Sentence], encoder: Encoder, labels: LabelSet, has_gold: bool
+        self,
+        sentences: Sequence[Sentence],
+        encoder: Encoder,
+        decoder: Decoder,
+        collate: Callable[[list[Any]], dict[str, torch.Tensor]],
+        has_gold: bool,
+        against_io: bool,
     ) -> None:
-        super().__init__(sentences, encoder, labels)
-        self.has_gold = has_gold
+        super().__init__([replace(one, ignored=()) for one in sentences], encoder, decoder.labels)
+        self.sentences, self.samples, self.collate = sentences, len(sentences), collate
+        self._decoder, self._has_gold, self._against_io = decoder, has_gold, against_io
         self._order = sorted(self._order, key=lambda index: -len(self.pieces[index].ids))
+
+    def score(self, logits: np.ndarray, labels: np.ndarray) -> tuple[EvalPrediction, dict[str, float]]:
+        """Score whole sentences: predictions have one row per sentence and one column per word."""
+        predictions = self.by_sentence(logits)
+        if not self._has_gold:
+            return EvalPrediction(predictions, None), {}
+        spans = self._decoder.decode_padded(predictions, self.sentences)
+        scores = score_spans(self.sentences, spans, self._against_io)
+        return EvalPrediction(predictions, self.by_sentence(labels)), {**scores, "samples": self.samples}
 
     def by_sentence(self, values: np.ndarray | list[np.ndarray]) -> np.ndarray:
         """Turn one row per window, in loader order, into one row per sentence and one column per word."""

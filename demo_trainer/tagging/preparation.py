@@ -148,7 +148,7 @@ def describe_run(support: Sequence[Sentence], model: PreTrainedModel) -> RunReco
     mentions = Counter(span.type for sentence in support for span in sentence.spans)
     return RunRecord(
         data_sha256=hashlib.sha256(
-            json.dumps([(one.words, one.spans) for one in support]).encode()
+            json.dumps([(one.words, one.spans, *one.ignored) for one in support]).encode()
         ).hexdigest(),
         sentences=len(support),
         mentions=dict(sorted(mentions.items())),

@@ -1,13 +1,12 @@
 """Starting a new head at the frequencies of the labels."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from transformers import PreTrainedModel, TrainerCallback
 
 from .encoding import IGNORE
-from .loaders import Rows
+from .task import TaggingTask
 
 
 class StartAtPriors(TrainerCallback):
@@ -17,16 +16,18 @@ class StartAtPriors(TrainerCallback):
     giving all words one state, and then finds no entity for the rest of a short training.
     """
 
-    def __init__(self, rows: Callable[[], Rows]) -> None:
-        self._rows = rows
+    def __init__(self, task: TaggingTask) -> None:
+        self._task = task
 
     @torch.no_grad()
     def on_train_begin(
         self, args: Any, state: Any, control: Any, model: PreTrainedModel = None, **kwargs: Any
     ) -> None:
         bias = getattr(getattr(model, "classifier", None), "bias", None)
-        if bias is None or bias.any():
+        if not args.start_at_priors or bias is None or bias.any():
             return
-        labels = [label for piece in self._rows().pieces for label in piece.labels if label != IGNORE]
+        labels = [
+            label for piece in self._task.train_rows.pieces for label in piece.labels if label != IGNORE
+        ]
         priors = torch.bincount(torch.tensor(labels), minlength=len(bias)).add(1).log()
         bias.copy_(priors - priors.mean())

@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypedDict, overload
+from typing import Any, ClassVar, Literal, Self, TypedDict, overload
 
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo, ModelCard
+from scipy.special import softmax
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
-from ..data.schemes import spans_to_tags
+from ..data.schemes import Span, spans_to_tags
 from ..data.words import split_words
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
@@ -24,6 +25,7 @@ from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel
 from .backends import Backend, TorchBackend
 from .card import tagger_card
+from .decoding import Decoder
 from .encoding import IGNORE, Encoder
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import load_model
@@ -55,9 +57,12 @@ class Tagger(PublishedModel):
         4
     """
 
+    task: ClassVar[Literal["tagging", "classification"]] = "tagging"
+    input_fields = ("text",)
+
     def __init__(
         self,
-        model: PreTrainedModel,
+        model: PreTrainedModel | OnnxModel,
         tokenizer: PreTrainedTokenizerFast,
         demonstration: Demonstration | None = None,
         *,
@@ -83,7 +88,12 @@ class Tagger(PublishedModel):
         self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
         self.demonstration = demonstration
         self.labels = LabelSet(labels)
-        self.batch_size = batch_size
+        self.decoder = Decoder(self.labels)
+        self.types, self.word_pattern, self.batch_size = (
+            self.labels.types,
+            demonstration.word_pattern,
+            batch_size,
+        )
         self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
 
@@ -149,16 +159,22 @@ class Tagger(PublishedModel):
             for text, spans, scores in zip(
                 chunk, offsets, self._probabilities(words, batch_size), strict=True
             ):
-                yield self._entities(text, spans, scores)
+                yield list(self._entities(text, spans, scores))
 
     def predict_tags(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[list[str]]:
         """One BIO tag per word, for sentences that are split into words already."""
         return [
-            spans_to_tags(self.labels.decode(scores.argmax(-1)), len(scores))
+            spans_to_tags(self.decoder.decode(scores), len(scores))
             for scores in self.predict_probabilities(sentences, batch_size)
         ]
+
+    def predict_spans(
+        self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
+    ) -> list[list[Span]]:
+        """The same as spans: the index of the first word, that of the word after the last, and the type."""
+        return [self.decoder.decode(scores) for scores in self.predict_probabilities(sentences, batch_size)]
 
     def predict_probabilities(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
@@ -191,18 +207,16 @@ class Tagger(PublishedModel):
                 for key in ("input_ids", "attention_mask", "labels")
             )
             logits[rows[rows != IGNORE]] = self._backend(input_ids, mask)[rows != IGNORE]
-        scores = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return np.split(scores / scores.sum(axis=-1, keepdims=True), ends[:-1])
+        return np.split(softmax(logits, axis=-1), ends[:-1])
 
-    def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> list[Entity]:
-        entities = []
-        for first, last, type_ in self.labels.decode(scores.argmax(-1)):
-            start, end = offsets[first][0], offsets[last - 1][1]
-            score = float(scores[first:last].max(axis=-1).mean())
-            entities.append(
-                Entity(entity_group=type_, score=score, word=text[start:end], start=start, end=end)
+    def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> Iterator[Entity]:
+        for span in self.decoder.decode(scores):
+            start, end, score = (
+                offsets[span.start][0],
+                offsets[span.end - 1][1],
+                self.decoder.score(scores, span),
             )
-        return entities
+            yield Entity(entity_group=span.type, score=score, word=text[start:end], start=start, end=end)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
         """Write weights, tokenizer, demonstration and card into a folder, in place of any model there.

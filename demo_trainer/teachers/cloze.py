@@ -1,7 +1,7 @@
 """Asking a masked language model what a mention is."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..data.batching import length_batches
 from ..data.words import repair_surrogates
 from ..demonstrations.tokenizer import load_stock_tokenizer
 from ..errors import DemoTrainerError
-from ..modeling.loading import length_limit, load_weights
+from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, ModelSource, length_limit, load_weights
 from ..prompting.encoding import Encoded, pad
 from ..prompting.models import word_logits
 from ..prompting.templates import compile_template, text_ids
@@ -87,7 +87,7 @@ class Cloze:
         held: list[torch.Tensor] = []
         with (
             self.model.base_model.register_forward_hook(lambda _, __, output: held.append(output[0])),
-            tqdm(total=len(rows), unit="span", disable=not show_progress, leave=False) as bar,
+            tqdm(desc="Typing spans", total=len(rows), unit="span", disable=not show_progress) as bar,
         ):
             for indices, batch in self._batches(rows):
                 logits[indices] = word_logits(self.model, batch, words, self.tokenizer.mask_token_id).cpu()
@@ -126,3 +126,16 @@ class Cloze:
             logits = self.model(**batch)["logits"][batch["input_ids"] == self.tokenizer.mask_token_id]
             result[indices] = logits.float().softmax(dim=-1).cpu()
         return result
+
+
+def load_cloze(
+    teacher: ModelSource | Cloze | None, tagger: ModelSource | None, options: Mapping[str, Any]
+) -> Cloze:
+    """The teacher model, or else the model that the tagger is loaded from with these `options`."""
+    if isinstance(teacher, Cloze):
+        return teacher
+    name = teacher or tagger or DEFAULT_MODEL
+    if not (name := name if isinstance(name, str | os.PathLike) else name.config.name_or_path):
+        raise DemoTrainerError("The model was not loaded by name, so give one as teacher_model.")
+    own = ("revision", "subfolder") if teacher else ()
+    return Cloze.from_pretrained(name, **{key: options.get(key) for key in HUB_OPTIONS if key not in own})

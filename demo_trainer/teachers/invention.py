@@ -1,21 +1,48 @@
 """More labelled sentences without any text: the support set's, with names that a language model thinks of."""
 
+import logging
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.schemes import Span
 from ..data.sentences import Sentence
+from ..hub.run_record import Teaching
 from .cloze import Cloze, Mention
-from .label_words import LabelWords, mentions_of, tokens_of
+from .label_words import LabelWords, WordsSource, choose_label_words, mentions_of, tokens_of
 from .voting import cloze_scores
 
+logger = logging.getLogger(__name__)
+
+_COPIES = 480
 _LISTS_PER_TYPE = 10
 _CANDIDATES_PER_TYPE = 80
 _SWAPPED_SHARE = 0.6
 # Of the swapped mentions. Otherwise the tagger learns the type from the few sentences, not from the name.
 _RETYPED_SHARE = 0.5
+
+
+class Invented(NamedTuple):
+    sentences: list[Sentence]
+    names: dict[str, list[str]]
+    facts: Teaching
+
+
+def invent_sentences(
+    support: Sequence[Sentence], label_words: WordsSource, cloze: Cloze, seed: int
+) -> Invented:
+    chosen = choose_label_words(label_words, support, cloze)
+    names = invent_names(support, chosen.words, cloze, seed)
+    for type_, own in names.items():
+        if own:
+            logger.info("%d names for %s, such as %s.", len(own), type_, ", ".join(own[:5]))
+        else:
+            logger.warning("No names were found for %s, so it learns from its mentions alone.", type_)
+    count = sum(map(len, names.values()))
+    facts: Teaching = {"unlabeled_sentences": 0, **chosen.describe(cloze), "invented_names": count}
+    return Invented(swap_names(support, names, _COPIES, seed), names, facts)
 
 
 def invent_names(
@@ -48,6 +75,7 @@ def swap_names(
 ) -> list[Sentence]:
     """`count` copies of the support sentences, in turn, with most mentions replaced by one of `names`."""
     rng, copies = random.Random(seed), []
+    support = [one for one in support if not one.ignored] or support
     for at in range(count):
         source = support[at % len(support)]
         words: list[str] = []

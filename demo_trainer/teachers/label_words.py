@@ -1,10 +1,11 @@
 """The words that say what each type means: a user's own, or ones derived from the support set."""
 
 import difflib
+import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from transformers import PreTrainedTokenizerFast
@@ -12,10 +13,15 @@ from transformers import PreTrainedTokenizerFast
 from ..data.sentences import Sentence, span_types
 from ..data.settings import read_mapping
 from ..errors import DataError
+from ..hub.run_record import Teaching
+from ..modeling.loading import hub_id
 from ..prompting.templates import text_ids
 from .cloze import Cloze, Mention
 
+logger = logging.getLogger(__name__)
+
 LabelWords = dict[str, list[str]]
+WordsSource = Mapping[str, Any] | str | os.PathLike[str]
 
 _EXAMPLE = '{"PER": ["person", "woman"]}'
 _ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization", "misc": ""}
@@ -23,7 +29,30 @@ _DERIVED_WORDS = 3
 _MENTIONS_READ = 20
 
 
-def read_label_words(source: Mapping[str, Any] | str | os.PathLike[str], types: Sequence[str]) -> LabelWords:
+class ChosenWords(NamedTuple):
+    words: LabelWords
+    source: Literal["given", "derived"]
+
+    def describe(self, cloze: Cloze) -> Teaching:
+        return {
+            "label_words": self.words,
+            "label_words_source": self.source,
+            "teacher_model": hub_id(cloze.model),
+        }
+
+
+def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], cloze: Cloze) -> ChosenWords:
+    if given is None:
+        chosen = ChosenWords(derive_label_words(support, cloze), "derived")
+    else:
+        chosen = ChosenWords(read_label_words(given, span_types(support)), "given")
+    tokens_of(chosen.words, cloze.tokenizer)  # Unusable words fail now.
+    for type_, words in chosen.words.items():
+        logger.info("Label words of %s (%s): %s", type_, chosen.source, ", ".join(words))
+    return chosen
+
+
+def read_label_words(source: WordsSource, types: Sequence[str]) -> LabelWords:
     """Words for each of `types`, from a mapping, JSON or a file. A string may list several, with commas."""
     if isinstance(source, Mapping):
         given, place = dict(source), "label_words"

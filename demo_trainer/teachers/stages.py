@@ -1,35 +1,59 @@
-"""The results of a run's finished stages, kept for resuming. They hold indices and numbers, and no text."""
+"""The results of a run's finished stages, kept for resuming."""
 
 import json
 import logging
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+
+from ..data.writing import write_whole
 from ..errors import CheckpointError
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 differs in the entries of `types`, which ClozeTeacher still reads.
+
+_NAMES = ("spans", "types", "labels")
 
 
+@dataclass
 class Stages:
-    """`fingerprint` stands for the data and the settings that the results depend on."""
+    """`fingerprint` stands for the data and settings behind the results. Without a folder, none is kept."""
 
-    def __init__(self, output_dir: Path, fingerprint: str) -> None:
-        self.folder = output_dir / "stages"
-        self._fingerprint = fingerprint
+    folder: Path | None = None
+    fingerprint: str = ""
 
-    def has(self, name: str) -> bool:
-        return (self.folder / f"{name}.json").is_file()
+    def finished(self) -> list[Path]:
+        paths = (self.folder / f"{name}.json" for name in _NAMES) if self.folder else ()
+        return [path for path in paths if path.is_file()]
 
-    def load(self, name: str) -> Any:
-        """The stage's result, or None if it has to be run."""
-        if not self.has(name):
+    def forget(self) -> None:
+        for path in self.finished() if PartialState().is_main_process else ():
+            path.unlink()
+        PartialState().wait_for_everyone()
+
+    def run(self, name: str, compute: Callable[[], Any], everywhere: bool = False) -> Any:
+        """The stored result, or else that of `compute` in the main process, handed to all processes."""
+        is_main, path = PartialState().is_main_process, self.folder and self.folder / f"{name}.json"
+        (result,) = broadcast_object_list([self._load(path) if is_main and path else None])
+        if result is not None:
+            return result
+        result = compute() if is_main or everywhere else None
+        if is_main and path:
+            stored = {"format_version": FORMAT_VERSION, "fingerprint": self.fingerprint, "result": result}
+            write_whole(path, json.dumps(stored))
+        return broadcast_object_list([result])[0]
+
+    def _load(self, path: Path) -> Any:
+        if not path.is_file():
             return None
-        path = self.folder / f"{name}.json"
         try:
             stored = json.loads(path.read_bytes())
-            is_ours = (stored["format_version"], stored["fingerprint"]) == (FORMAT_VERSION, self._fingerprint)
+            is_ours = stored["format_version"] <= FORMAT_VERSION and stored["fingerprint"] == self.fingerprint
             result = stored["result"]
         except (ValueError, KeyError, TypeError):
             logger.warning("%s is damaged, so its stage runs again.", path)
@@ -41,14 +65,3 @@ class Stages:
             )
         logger.info("Resuming with %s.", path)
         return result
-
-    def save(self, name: str, result: Any) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{name}.partial"
-        stored = {"format_version": FORMAT_VERSION, "fingerprint": self._fingerprint, "result": result}
-        partial.write_text(json.dumps(stored), encoding="utf-8")
-        partial.replace(self.folder / f"{name}.json")
-
-    def forget(self, *names: str) -> None:
-        for name in names:
-            (self.folder / f"{name}.json").unlink(missing_ok=True)

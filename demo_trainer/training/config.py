@@ -4,6 +4,7 @@ import copy
 import math
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -11,6 +12,7 @@ from transformers import IntervalStrategy, TrainingArguments
 from transformers.trainer_utils import SaveStrategy
 
 from ..errors import DemoTrainerError, check_choice
+from ..hub.push import Destination
 
 
 def option(default: Any, help: str) -> Any:
@@ -82,18 +84,33 @@ class RunConfig(TrainingArguments):
         batches = math.ceil(rows / (self.train_batch_size * self.world_size))
         return max(1, math.ceil(batches / self.gradient_accumulation_steps))
 
-    def for_rows(self, rows: int, has_validation: bool) -> Self:
-        """These settings, with all that depends on the number of training rows filled in."""
+    def plan(self, rows: int, has_validation: bool, steps: int | None = None) -> dict[str, Any]:
+        """The settings that depend on the number of training rows. `steps` replaces the default length."""
         steps_per_epoch = self.steps_per_epoch(rows)
         changes: dict[str, Any] = {}
         if self.num_train_epochs < 0:
-            changes["num_train_epochs"] = self._default_epochs(steps_per_epoch)
+            epochs = (
+                max(1, round(steps / steps_per_epoch)) if steps else self._default_epochs(steps_per_epoch)
+            )
+            changes["num_train_epochs"] = epochs
         if self.eval_every_epochs and has_validation:
             steps = self.eval_every_epochs * steps_per_epoch
             changes.update(eval_strategy=IntervalStrategy.STEPS, eval_steps=steps)
             if self.load_best_model_at_end and self.save_strategy != "best":
                 changes.update(save_strategy=SaveStrategy.STEPS, save_steps=steps)
-        return self.changed(**changes)
+        return changes
+
+    def resume_request(self, given: str | bool | None) -> str | bool | None:
+        return self.resume_from_checkpoint if given is None else given
+
+    def destination(self, repo_id: str | None = None) -> Destination:
+        repo_id = self.hub_model_id or repo_id or Path(self.output_dir).absolute().name
+        return Destination(repo_id, self.hub_token, self.hub_private_repo, self.hub_revision)
+
+    def autocast(self) -> torch.autocast:
+        """The precision of training, for a model that the Trainer does not run."""
+        dtype = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(self.mixed_precision)
+        return torch.autocast(self.device.type, dtype, enabled=dtype is not None)
 
     def changed(self, **changes: Any) -> Self:
         """A copy with other values, so that the caller's object can serve another run."""

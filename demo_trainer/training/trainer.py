@@ -1,62 +1,141 @@
-"""What the trainers of both tasks do alike: batches, losses and scores that do not depend on the set-up."""
+"""The trainer of both tasks. A `Task` supplies what differs between them."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.utils import gather_object
+from huggingface_hub import CommitInfo, ModelCard
 from torch.nn import functional
 from torch.utils.data import DataLoader
-from transformers import EvalPrediction
-from transformers.trainer_utils import EvalLoopOutput, denumpify_detensorize
+from transformers import EarlyStoppingCallback, PreTrainedModel, ProgressCallback, Trainer, TrainerState
+from transformers.modeling_outputs import TokenClassifierOutput
+from transformers.trainer_utils import EvalLoopOutput, HubStrategy, denumpify_detensorize
 
-from ..errors import DemoTrainerError
-from .publishing import PublishingTrainer
-from .sampler import EpochSampler
+from ..data.sentences import memory_rows
+from ..errors import DataError, DemoTrainerError
+from ..hub import checkpoints
+from ..hub.push import UNTRAINED_ADVICE
+from ..hub.run_record import RunRecord, package_versions
+from ..modeling.predictor import Predictor
+from .batches import global_loss, loader, train_loader
+from .output import OwnFolders, check_same_run
+from .progress import Progress
+from .publishing import Publisher
+from .task import ScoredRows, Setup, Task
 
 
-class TaskTrainer(PublishingTrainer):
-    """Any number of processes and accumulation steps gives the update of one large batch."""
+class FewShotTrainer(Trainer):
+    """Its checkpoints are whole, resumable and safe to publish, and no score depends on the batching."""
 
     loss_is_scaled_for_ga = True
-    scored_rows: type  # The kind of dataset that `_score` takes.
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.model_accepts_loss_kwargs = True  # Makes the Trainer count the global batch's labels.
-
-    def _global_loss(self, outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
-        """This batch's share of the mean over the labels of all processes and accumulation steps."""
-        if num_items_in_batch is None:
-            count, processes = (labels != -100).sum(), 1
-        else:
-            count = torch.as_tensor(num_items_in_batch).flatten()[0]
-            processes = self.args.world_size if self.args.average_tokens_across_devices else 1
-        if self.compute_loss_func is not None:
-            loss = self.compute_loss_func(outputs, labels, num_items_in_batch=count)
-        else:
-            smoothing = self.args.label_smoothing_factor
-            loss = functional.cross_entropy(
-                outputs.logits.flatten(0, -2).float(),
-                labels.flatten(),
-                reduction="sum",
-                label_smoothing=smoothing,
-            ) / count.clamp(min=1)
-        return loss * processes  # DDP averages the gradients, and these shares must add up.
-
-    def _train_loader(self, train_rows: Any, collate: Callable[..., Any]) -> DataLoader[Any]:
-        args, size = self.args, self._train_batch_size
-        if args.train_sampling_strategy not in ("random", "sequential"):
-            raise DemoTrainerError("Set train_sampling_strategy to 'random' or 'sequential'.")
-        seed = args.seed if args.data_seed is None else args.data_seed
-        rows = len(train_rows)
-        drop_last = args.dataloader_drop_last and rows >= size * args.world_size
-        sampler = EpochSampler(
-            rows,
-            multiple=size * args.world_size if args.world_size > 1 and not drop_last else 1,
-            seed=seed if args.train_sampling_strategy == "random" else None,
-            epoch=lambda: int(self.state.epoch or 0),
+    def __init__(self, setup: Setup, task: Task, **kwargs: Any) -> None:
+        self.task, self.run, self.demonstration = task, task.run, task.demonstration
+        self.resumed_from: Path | None = None
+        self.resume_writers: list[Callable[[Path], None]] = []  # Each adds its own state to a checkpoint.
+        self._asked, self._folders, self._resumed_after_stop = setup.args, OwnFolders(), False
+        # Bad validation data fails now, not after the first epoch.
+        validation = self._as_rows(setup.eval_dataset)
+        self._validation = list(validation.values()) if isinstance(validation, Mapping) else [validation]
+        self.validation_rows: list[Any] = [
+            task.scored_rows(one) for one in self._validation if one is not None
+        ]
+        self.run.validation_sentences = sum(rows.samples for rows in self.validation_rows)
+        args = setup.args.changed(**self._plan())
+        self.publisher = Publisher(self, args.hub_strategy if args.push_to_hub else HubStrategy.END)
+        super().__init__(
+            model=setup.model,
+            # The stock pushes during training upload all of output_dir and the pickled token.
+            args=args.changed(hub_strategy=HubStrategy.END) if args.push_to_hub else args,
+            data_collator=task.collator,
+            train_dataset=setup.train_dataset,
+            eval_dataset=validation,
+            processing_class=task.tokenizer,
+            model_init=setup.model_init,
+            **kwargs,
         )
-        return self._loader(train_rows, size, collate, sampler=sampler, drop_last=drop_last)
+        self._support = setup.train_dataset
+        self.model_accepts_loss_kwargs = True  # Makes the Trainer count the global batch's labels.
+        self.add_callback(self.publisher)
+        self.progress = Progress()
+        if self.pop_callback(ProgressCallback):
+            self.add_callback(self.progress)
+        if args.early_stopping_patience and args.load_best_model_at_end:
+            self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
+
+    def _plan(self) -> dict[str, Any]:
+        return self._asked.plan(
+            len(self.task.train_rows), bool(self.validation_rows), self.task.default_steps
+        )
+
+    def replan(self) -> None:
+        """Fit the length of training to the task's rows, after those have changed."""
+        self.args: Any = self.args.changed(**self._plan())
+
+    def call_model_init(self, trial: Any = None) -> PreTrainedModel:
+        return self.task.fit_model(super().call_model_init(trial))
+
+    def claim_output(self, request: str | bool | None) -> None:
+        """Find the checkpoint to resume from, and make sure that training destroys nobody's work."""
+        if len(set(gather_object([(self.run.data_sha256, self.demonstration)]))) > 1:
+            raise DataError(
+                "The processes have different support sets or demonstrations. "
+                "Give all of them the same files and seeds."
+            )
+        checkpoint = checkpoints.resolve_checkpoint(request, Path(self.args.output_dir))
+        self.resumed_from, self._resumed_after_stop = checkpoint, False
+        if checkpoint is not None:
+            self.check_same_run(checkpoint)
+            state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
+            stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
+            self._resumed_after_stop = stopped and state.global_step < state.max_steps
+        self._folders.claim_for_training(self.args, checkpoint)
+
+    def check_same_run(self, checkpoint: Path) -> None:
+        check_same_run(checkpoint, self.run, self.demonstration)
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
+        """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
+        self.claim_output(self.args.resume_request(resume_from_checkpoint))
+        return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
+
+    def get_train_dataloader(self) -> DataLoader[Any]:
+        if self.train_dataset is None:
+            raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
+        if self.train_dataset is not self._support:
+            raise DemoTrainerError(
+                "The demonstration is frozen from the first train_dataset. Make a new trainer."
+            )
+        self.task.collator = self.data_collator
+        return train_loader(self, self.task.train_rows, self._train_batch_size, self.task.train_batch)
+
+    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], Any]:
+        # Resumed at its very end, the stock loop would take one more step before it noticed.
+        if self._resumed_after_stop or self.state.global_step >= self.state.max_steps:
+            self.control.should_training_stop = True
+            return [], None
+        return super().get_batch_samples(epoch_iterator, num_batches, device)
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        outputs = TokenClassifierOutput(logits=self.task.logits(model, inputs))
+        loss = global_loss(self, outputs, inputs["labels"], num_items_in_batch)
+        return (loss, outputs) if return_outputs else loss
+
+    def _as_rows(self, dataset: Any) -> Any:
+        """Turn a dict of columns into rows: the Trainer would take it for a dict of datasets."""
+        is_columns = isinstance(dataset, Mapping) and self.task.is_columns(dict(dataset))
+        return [row.fields for row in memory_rows(dataset)] if is_columns else dataset
+
+    def evaluate(self, eval_dataset: Any = None, *args: Any, **kwargs: Any) -> dict[str, float]:
+        return super().evaluate(self._as_rows(eval_dataset), *args, **kwargs)
 
     def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader[Any]:
         if isinstance(eval_dataset, str):
@@ -66,23 +145,16 @@ class TaskTrainer(PublishingTrainer):
             raise DemoTrainerError("There is nothing to evaluate on. Pass an eval_dataset.")
         return self.get_test_dataloader(dataset)
 
-    def _loader(
-        self, rows: Any, batch_size: int, collate: Callable[..., Any], **kwargs: Any
-    ) -> DataLoader[Any]:
-        loader = DataLoader(
-            rows,
-            batch_size=batch_size,
-            collate_fn=collate,
-            num_workers=self.args.dataloader_num_workers,
-            pin_memory=self.args.dataloader_pin_memory,
-            generator=torch.Generator(),  # Else each pass draws from the generator that dropout uses.
-            **kwargs,
+    def get_test_dataloader(self, test_dataset: Any) -> DataLoader[Any]:
+        known = zip(self._validation, self.validation_rows, strict=False)
+        rows = next((rows for one, rows in known if one is test_dataset), None) or self.task.scored_rows(
+            test_dataset
         )
-        return self.accelerator.prepare(loader)
+        return loader(self, rows, self.args.eval_batch_size, rows.collate)
 
-    def _score(self, rows: Any, output: EvalLoopOutput) -> tuple[EvalPrediction, dict[str, float]]:
-        """The predictions in the dataset's order, and their scores if it has gold labels."""
-        raise NotImplementedError
+    def prediction_step(self, *args: Any, **kwargs: Any) -> tuple[Any, Any, Any]:
+        loss, logits, labels = super().prediction_step(*args, **kwargs)
+        return (loss, None, None) if logits is None else (loss, *self.task.scored_outputs(logits, labels))
 
     def evaluation_loop(
         self,
@@ -92,33 +164,114 @@ class TaskTrainer(PublishingTrainer):
         ignore_keys: list[str] | None = None,
         metric_key_prefix: str = "eval",
     ) -> EvalLoopOutput:
-        rows, args = dataloader.dataset, self.args
-        if not isinstance(rows, self.scored_rows) or args.prediction_loss_only or args.batch_eval_metrics:
-            return super().evaluation_loop(
-                dataloader, description, prediction_loss_only, ignore_keys, metric_key_prefix
-            )
+        rows, args, prefix = dataloader.dataset, self.args, f"{metric_key_prefix}_"
+        loop = partial(super().evaluation_loop, dataloader, description)
+        if not isinstance(rows, ScoredRows) or args.prediction_loss_only or args.batch_eval_metrics:
+            return loop(prediction_loss_only, ignore_keys, metric_key_prefix)
         compute_metrics, self.compute_metrics = self.compute_metrics, None  # type: ignore[has-type]
         try:
-            output = super().evaluation_loop(dataloader, description, False, ignore_keys, metric_key_prefix)
+            output = loop(False, ignore_keys, metric_key_prefix)
         finally:
             self.compute_metrics = compute_metrics
-        predicted, scores = self._score(rows, output)
+        predicted, scores = rows.score(output.predictions, output.label_ids)
         predictions, label_ids = predicted.predictions, predicted.label_ids
         if not scores:
             return EvalLoopOutput(predictions, None, {}, len(predictions))
         self.run.scores["validation" if metric_key_prefix == "eval" else metric_key_prefix] = dict(scores)
         if predictions.ndim > label_ids.ndim and self.compute_loss_func is None:
             # The Trainer's figure is a mean of batch means, which depends on the batching.
-            logits, labels = (
-                torch.from_numpy(predictions).flatten(0, -2),
-                torch.from_numpy(label_ids).flatten(),
-            )
-            scores["loss"] = functional.cross_entropy(logits.float(), labels).nan_to_num().item()
+            logits, labels = torch.from_numpy(predictions).flatten(0, -2), torch.from_numpy(label_ids)
+            scores["loss"] = functional.cross_entropy(logits.float(), labels.flatten()).nan_to_num().item()
         if compute_metrics is not None:
             scores.update(denumpify_detensorize(compute_metrics(predicted)))
-        prefix = f"{metric_key_prefix}_"
-        metrics = {
-            **output.metrics,
-            **{prefix + key.removeprefix(prefix): value for key, value in scores.items()},
-        }
-        return EvalLoopOutput(predictions, label_ids, metrics, len(predictions))
+        metrics = {prefix + key.removeprefix(prefix): value for key, value in scores.items()}
+        return EvalLoopOutput(predictions, label_ids, {**output.metrics, **metrics}, len(predictions))
+
+    def predictor(self) -> Predictor:
+        """The trained model as a `Tagger` or a `Classifier`. From now on it runs in fp32, as a saved one."""
+        predictor = self.task.predictor(self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False))
+        predictor.run = self.current_run()
+        return predictor
+
+    def current_run(self) -> RunRecord:
+        """The run's record, as of the present weights."""
+        args = self.args
+        selected = args.load_best_model_at_end and not self.is_in_train and self.state.best_global_step
+        return replace(
+            self.run,
+            seed=args.seed,
+            steps=selected or self.state.global_step,
+            planned_steps=self.state.max_steps,
+            learning_rate=args.learning_rate,
+            batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
+            processes=args.world_size,
+            precision=self.accelerator.mixed_precision.replace("no", "fp32"),
+            checkpoint_selection="validation" if args.load_best_model_at_end else "last",
+            versions=package_versions(),
+        )
+
+    def save_model(
+        self, output_dir: str | os.PathLike[str] | None = None, _internal_call: bool = False
+    ) -> None:
+        """Save weights, tokenizer, demonstration and card. With `args.push_to_hub`, push them too."""
+        folder = Path(output_dir or self.args.output_dir)
+        self.save_local(folder, is_checkpoint=_internal_call and self.is_in_train)
+        if self.args.push_to_hub and not _internal_call:
+            self.publisher.push(folder, "Model save")
+
+    def save_local(self, folder: Path | None = None, is_checkpoint: bool = False) -> None:
+        """Save without pushing, by default into `output_dir`."""
+        folder = folder or Path(self.args.output_dir)
+        self._folders.claim_for_saving(folder, is_checkpoint or self.args.overwrite_output_dir)
+        # The Trainer pickles its arguments, token included.
+        token, self.args.hub_token = self.args.hub_token, None
+        try:
+            if not self.args.should_save:
+                super().save_model(str(folder), _internal_call=True)
+            else:
+                if is_checkpoint:  # That file marks a checkpoint as whole.
+                    (folder / checkpoints.STATE_FILE).unlink(missing_ok=True)
+                with checkpoints.staged(folder) as staging:
+                    super().save_model(str(staging), _internal_call=True)
+                    self.current_run().save(staging)
+                    for write in self.resume_writers if is_checkpoint else ():
+                        write(staging)
+                self.publisher.write_card(folder)
+        finally:
+            self.args.hub_token = token
+        self.accelerator.wait_for_everyone()
+
+    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
+        return self.task.card(run, model_id)
+
+    def create_model_card(self, **metadata: Any) -> None:
+        """Write the card into `output_dir`. `metadata`, such as `license`, goes into its header."""
+        self.run.add_card_metadata(metadata)
+        if self.args.should_save:
+            self.publisher.write_card(Path(self.args.output_dir))
+
+    def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
+        """Create the repository before training, so that a refused token costs no training time."""
+        if self.is_world_process_zero():
+            destination = self.publisher.destination(token=token, private=private)
+            destination.create(UNTRAINED_ADVICE)
+            self.hub_model_id = destination.repo_id
+
+    def push_to_hub(
+        self,
+        commit_message: str | None = "End of training",
+        blocking: bool = True,
+        token: str | None = None,
+        revision: str | None = None,
+        private: bool | None = None,
+        **metadata: Any,
+    ) -> CommitInfo | Future[CommitInfo | None] | None:
+        """Save the model in `output_dir` and publish it in one commit. Other files there stay private.
+
+        The demonstration is published with it, and holds training sentences.
+        """
+        self.run.add_card_metadata(metadata)
+        self.save_local()
+        folder, message = Path(self.args.output_dir), commit_message or "End of training"
+        push = partial(self.publisher.push, folder, message, token=token, revision=revision, private=private)
+        return push() if blocking else ThreadPoolExecutor(1).submit(push)

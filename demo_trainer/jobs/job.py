@@ -1,0 +1,53 @@
+"""The flags that say what a job trains, and on what, whatever its task."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from ..data.sampling import fixed_sample
+from ..modeling.loading import DEFAULT_MODEL
+from ..training.config import option
+from .training import Outcome, Splits, run_job
+
+
+@dataclass
+class Job(ABC):
+    model_name_or_path: str = option(DEFAULT_MODEL, "A Hub id or folder.")
+    model_revision: str | None = option(None, "The branch, tag or commit of that model.")
+    train_file: str | None = option(None, "Labelled examples, in any format that `inspect` reads.")
+    validation_file: str | None = option(None, "If given, it chooses the checkpoint, unless told otherwise.")
+    test_file: str | None = option(None, "Examples to score the final model on.")
+    dataset_name: str | None = option(
+        None, "A Hub dataset; for tagging, also a folder under data_dir/tagging."
+    )
+    dataset_config_name: str | None = option(None, "The configuration of that Hub dataset.")
+    data_dir: str | None = option(None, "A folder of corpora; by default $DEMO_TRAINER_DATA.")
+    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
+    k_shot: int | None = option(
+        None, "Sample this many examples per type; by default all, or 16 of a --task."
+    )
+    split_seed: int = option(42, "The seed of that sample.")
+    max_test_samples: int | None = option(None, "Score a fixed random sample of the test set.")
+    max_validation_samples: int | None = option(None, "Use a fixed random sample of the validation set.")
+
+    @abstractmethod
+    def splits(self, args: Any) -> Splits: ...
+
+    @abstractmethod
+    def run(self, args: Any) -> Outcome: ...
+
+    def _sampled(self, splits: Splits) -> Splits:
+        splits.validation = splits.validation and fixed_sample(splits.validation, self.max_validation_samples)
+        splits.tests = {
+            name: fixed_sample(rows, self.max_test_samples) for name, rows in splits.tests.items()
+        }
+        return splits
+
+    def _run(self, args: Any, splits: Splits, **options: Any) -> Outcome:
+        return run_job(
+            self.model_name_or_path,
+            args,
+            splits,
+            model_init_kwargs={"revision": self.model_revision},
+            **options,
+        )

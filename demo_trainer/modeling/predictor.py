@@ -1,0 +1,39 @@
+"""What a `Tagger` and a `Classifier` have in common."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
+
+from ..hub.run_record import RunRecord
+
+
+@runtime_checkable
+class Predictor(Protocol):
+    """A trained model that labels text.
+
+    Example:
+        >>> from demo_trainer import Tagger
+        >>> predictor: Predictor = Tagger.from_pretrained(checkpoint)
+        >>> predictor.task, predictor.types
+        ('tagging', ['LOC', 'ORG', 'PER'])
+    """
+
+    task: ClassVar[Literal["tagging", "classification"]]
+    run: RunRecord | None
+
+    @property
+    def types(self) -> Sequence[str]:
+        """The entity types, or the classes."""
+
+    @property
+    def input_fields(self) -> Sequence[str]:
+        """The names of an input's texts: `text`, or `text_a` and `text_b`."""
+
+    @property
+    def word_pattern(self) -> str | None:
+        """How a text is split into words, if it is."""
+
+    def stream(self, inputs: Iterable[Any], /, batch_size: int | None = None) -> Iterator[Any]:
+        """Each input's prediction, in order."""
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None: ...

@@ -1,0 +1,148 @@
+"""Tagging as the trainer sees it: a demonstration, rows to learn from, logits and scores."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from huggingface_hub import ModelCard
+from transformers import PreTrainedModel
+
+from ..data.sentences import (
+    TAG_COLUMNS,
+    Sentence,
+    class_names,
+    find_column,
+    memory_rows,
+    parse_rows,
+    read_sentences,
+    row_words,
+    span_types,
+)
+from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.tokenizer import DemoTokenizer
+from ..errors import DataError, DemoTrainerError
+from ..hub.run_record import RunRecord
+from ..training.task import Setup
+from .card import tagger_card
+from .collator import DemoDataCollator
+from .config import DemoConfig
+from .decoding import Decoder
+from .labels import LabelSet
+from .loaders import Rows, ScoredRows, gather_words
+from .models import fit_head, load_model
+from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
+from .shared_attention import enable_sharing, packed_logits
+from .tagger import Tagger
+
+logger = logging.getLogger(__name__)
+
+_STUDENT_STEPS = 200
+_PSEUDO_LABELS_PER_SUPPORT_SENTENCE = 20
+
+
+class TaggingTask:
+    """Prepares the model for a support set.
+
+    `built` is the demonstration that was made from the support set, if none was given or inherited.
+    Without `attach_built`, the model does not get it.
+    """
+
+    loaded_by = "Tagger"
+    scored_outputs = staticmethod(gather_words)
+
+    def __init__(self, setup: Setup, demonstration: Demonstration | None, attach_built: bool = True) -> None:
+        self._args: DemoConfig = setup.args  # type: ignore[assignment]
+        dataset = setup.train_dataset
+        self.support = [] if dataset is None else read_sentences(dataset)
+        if dataset is not None and not span_types(self.support):
+            raise DataError(
+                "The support set has no entity: every tag is O. Label at least one mention per type."
+            )
+        self._tag_names, self.built = class_names(dataset), None
+        self.model = model = setup.first_model(load_model)
+        tokenizer, inherited = find_tokenizer(model, setup.processing_class, setup.hub_kwargs)
+        given = demonstration or getattr(setup.data_collator, "demonstration", None)
+        if inherited and given in (None, inherited):
+            chosen = keep_demonstration(inherited, model, self.support, self._args)
+        elif dataset is None:
+            raise DemoTrainerError(
+                "The model has no demonstration yet. Pass the support set as train_dataset."
+            )
+        else:
+            chosen = choose_demonstration(given, model, tokenizer, self.support, self._tag_names, self._args)
+            self.built = None if given else chosen
+        if self.built and not attach_built:
+            chosen = replace(chosen, text="", input_ids=(), mode="none", placement="after", attention="full")
+        self.demonstration = chosen
+        self.fit_model(model)
+
+        self.tokenizer = DemoTokenizer.wrap(tokenizer, chosen)
+        own = DemoDataCollator(self.tokenizer, chosen)
+        self.collator, self._encoder = setup.data_collator or own, own.encoder
+        self.labels = LabelSet(chosen.labels)
+        self.decoder = Decoder(self.labels)
+        self.run = describe_run(self.support, model)
+        self.train_rows = self._rows(self.support)
+        self.default_steps: int | None = None
+        self._warned_types: set[str] = set()
+
+    def _rows(self, sentences: Sequence[Sentence]) -> Rows:
+        return Rows(sentences, self._encoder, self.labels, self._args.label_all_tokens)
+
+    def learn_also(
+        self, sentences: Sequence[Sentence], repeats: int = 0, steps: int = _STUDENT_STEPS
+    ) -> None:
+        """Train on these beside the support set, which by default is repeated to a twentieth of them."""
+        if unknown := sorted(set(span_types(sentences)) - set(self.labels.types)):
+            raise DataError(
+                f"The teacher gave the types {unknown}, and the support set has only {self.labels.types}. "
+                "Label an example of each, or leave them out."
+            )
+        share = _PSEUDO_LABELS_PER_SUPPORT_SENTENCE * max(1, len(self.support))
+        repeats = repeats or max(1, math.ceil(len(sentences) / share))
+        self.train_rows, self.default_steps = self._rows([*self.support * repeats, *sentences]), steps
+
+    def fit_model(self, model: PreTrainedModel) -> PreTrainedModel:
+        fit_head(model, self.demonstration.labels)
+        if self.demonstration.attention == "shared":
+            enable_sharing(model)
+        return model
+
+    def is_columns(self, dataset: dict[str, Any]) -> bool:
+        return find_column(dataset, TAG_COLUMNS) is not None
+
+    def train_batch(self, rows: list[Any]) -> dict[str, torch.Tensor]:
+        return self.collator(rows)
+
+    def logits(self, model: PreTrainedModel, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        input_ids, mask, demonstration = inputs["input_ids"], inputs["attention_mask"], self.demonstration
+        if demonstration.attention == "full":
+            return model(input_ids=input_ids, attention_mask=mask)["logits"]
+        if isinstance(model, torch.nn.DataParallel):  # It cannot divide a packed sequence.
+            model = model.module
+        return packed_logits(
+            model, input_ids, mask, len(demonstration.prefix_ids), demonstration.position_offset
+        )
+
+    def scored_rows(self, dataset: Any) -> ScoredRows:
+        if not (rows := memory_rows(dataset)):
+            raise DataError("The dataset to evaluate has no sentences. Add at least one.")
+        has_gold = not isinstance(rows[0].fields, Mapping) or self.is_columns(dict(rows[0].fields))
+        if has_gold:
+            sentences = parse_rows(rows, label_names=class_names(dataset) or self._tag_names)
+        else:
+            sentences = [Sentence(row_words(row)) for row in rows]
+        if unseen := sorted(set(span_types(sentences)) - set(self.labels.types) - self._warned_types):
+            self._warned_types.update(unseen)
+            logger.warning("Training never saw the types %s. Their entities count as missed.", unseen)
+        against_io = self._args.score_against_io
+        return ScoredRows(sentences, self._encoder, self.decoder, self.collator, has_gold, against_io)
+
+    def predictor(self, model: PreTrainedModel) -> Tagger:
+        return Tagger(model, self.tokenizer)
+
+    def card(self, run: RunRecord, model_id: str | None) -> ModelCard:
+        return tagger_card(self.demonstration, self.labels.names, run, model_id)
