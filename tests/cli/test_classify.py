@@ -4,7 +4,7 @@ import pytest
 from datasets import ClassLabel, Dataset
 
 from demo_trainer import Classifier
-from demo_trainer.cli.arguments import parse_classification
+from demo_trainer.cli.arguments import parse_job
 from demo_trainer.cli.train import main
 from demo_trainer.data import corpus
 from demo_trainer.data.texts import read_texts
@@ -61,7 +61,7 @@ def test_a_task_from_its_folder_with_the_papers_settings(train, tmp_path):
 
 def test_the_papers_settings_follow_the_task():
     def settings(*flags):
-        _, args = parse_classification([*PAPER, *flags])
+        _, args = parse_job("classification", [*PAPER, *flags])
         return args.learning_rate, args.contrastive_learning_rate, args.train_batch_size, args.demo_sets
 
     assert settings("--task", "sst2") == (1e-6, 1e-5, 16, 16)

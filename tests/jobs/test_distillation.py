@@ -1,17 +1,28 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
-from transformers import TrainerCallback
+import torch
+from transformers import AutoModelForMaskedLM, TrainerCallback
 
-from demo_trainer import Demonstration, DemoTrainerError, DistillationTrainer, Tagger, train_tagger
+from demo_trainer import (
+    ClozeTeacher,
+    DemoConfig,
+    Demonstration,
+    DemoTrainer,
+    DemoTrainerError,
+    DistillationTrainer,
+    Tagger,
+    load_corpus,
+    train_tagger,
+)
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.teachers import voting
 from demo_trainer.teachers.cloze import Cloze
 from tests import tiny
-from tests.processes import RECIPES, assert_same_weights, free_port, python
+from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
 
 WORDS = {"LOC": ["city"], "ORG": ["company"], "PER": ["person"]}
 
@@ -20,8 +31,26 @@ class Stop(Exception):
     pass
 
 
-def stop(*args, **kwargs):
-    raise Stop
+class Scripted(Cloze):
+    """Calls `Warsaw` a person, and all else a place or a company."""
+
+    def read(self, mentions, words, show_progress=False):
+        logits = np.array([[0, 0, 9] if one.text == "Warsaw" else [9, 9, 0] for one in mentions], float)
+        return logits, logits
+
+
+class Broken(Cloze):
+    def read(self, *args):
+        raise Stop
+
+
+class StopAt(TrainerCallback):
+    def __init__(self, step):
+        self.step = step
+
+    def on_step_begin(self, args, state, control, **kwargs):
+        if state.global_step == self.step:
+            raise Stop
 
 
 @pytest.fixture
@@ -34,16 +63,16 @@ def make(masked, support, held_out, tmp_path):
     return trainer
 
 
-def test_the_student_learns_the_clozes_types_and_nothing_of_doubted_spans(make, monkeypatch):
+def test_the_student_learns_the_clozes_types(make, masked):
     """The new sentences have `Warsaw`, a place in the support set, and the cloze calls it a person."""
 
-    def read(self, mentions, words, show_progress):
-        logits = np.array([[0, 0, 9] if one.text == "Warsaw" else [9, 9, 0] for one in mentions], float)
-        return logits, logits
-
-    monkeypatch.setattr(Cloze, "read", read)
     texts = [f"{name} left Warsaw {'and ' * n}." for n in range(12) for name in ("Toyota", "Marie Curie")]
-    trainer = make(unlabeled=texts, proposer_steps=60, settings={"max_steps": 60})
+    trainer = make(
+        unlabeled=texts,
+        proposer_steps=60,
+        teacher_model=Scripted.from_pretrained(masked()),
+        settings={"max_steps": 60},
+    )
     trainer.train()
     typed = {(one.mention(span), span.type) for one in trainer.pool for span in one.spans}
     assert ("Warsaw", "PER") in typed and ("Warsaw", "LOC") not in typed
@@ -56,39 +85,70 @@ def test_a_first_tagger_that_finds_nothing_stops_the_run(make):
         make(proposer_steps=1, settings={"learning_rate": 1e-6}).train()
 
 
-def test_doubted_spans_have_no_label(make):
+def test_each_proposed_span_is_taught_or_ignored_or_learned_as_no_entity(make, tmp_path):
     trainer = make(settings={"label_all_tokens": False})
     trainer.train()
-    doubted = sum(span.end - span.start for one in trainer.pool for span in one.spans if not span.type)
+    spans, types = (
+        json.loads((tmp_path / f"out/stages/{name}.json").read_text())["result"]
+        for name in ("spans", "types")
+    )
+    expected = {"taught": set(), "ignored": set(), "rejected": set()}
+    for (sentence, start, end, _), verdict in zip(spans, types, strict=True):
+        expected["rejected" if verdict is None else "ignored" if verdict[2] else "taught"].add(
+            (sentence, start, end)
+        )
+    assert all(expected.values())
+    pool = list(enumerate(trainer.pool))
+    assert {(at, *span[:2]) for at, one in pool for span in one.spans} == expected["taught"]
+    assert {(at, *span) for at, one in pool for span in one.ignored} == expected["ignored"]
     rows = trainer.get_train_dataloader().dataset
     labelled = sum(label != -100 for at in range(len(rows)) for label in rows[at]["labels"])
-    assert doubted > 0 and labelled == sum(len(one.words) for one in rows.sentences) - doubted
+    assert sum(len(one.words) for one in rows.sentences) - labelled == sum(
+        b - a for _, a, b in expected["ignored"]
+    )
 
 
-def test_a_rejected_span_is_learned_as_no_entity(make, monkeypatch):
-    monkeypatch.setattr(voting, "keep_confident", lambda scores, _: [0, *[voting.REJECTED] * len(scores[1:])])
-    trainer = make()
-    trainer.train()
-    assert [span.type for one in trainer.pool for span in one.spans] == ["LOC"]
+def test_a_teachers_dataset_is_saved_and_teaches_an_ordinary_trainer_the_same(
+    make, masked, support, tmp_path
+):
+    first = make(student_demonstration=True)
+    first.train()
+    first.save_model()
+    labels = first.pseudo_labels
+    assert [len(own) for own in labels["confidence"]] == [len(one.spans) for one in first.pool]
+    assert all(1 / 3 <= value <= 1 for own in labels["confidence"] for value in own)
+    assert {origin for own in labels["origin"] for origin in own} == {"cloze"}
+    labels.to_json(tmp_path / "labels.jsonl")
+    labels.save_to_disk(tmp_path / "labels")
+    for name in ("labels", "labels.jsonl"):
+        assert read_sentences(stored := load_corpus(tmp_path / name)) == first.pool
+    second = DemoTrainer(
+        masked(), tiny.config(tmp_path / "second", max_steps=4), train_dataset=support, pseudo_labels=stored
+    )
+    second.train()
+    second.save_model()
+    assert_same_weights(tmp_path / "out", tmp_path / "second")
+    assert f"{len(labels)} model-labelled sentences" in (tmp_path / "second/README.md").read_text()
+
+
+def test_the_teacher_and_the_student_may_be_different_models(masked, support, held_out, tmp_path):
+    teacher = ClozeTeacher(support, WORDS, model=masked(), args=tiny.config(tmp_path), proposer_steps=25)
+    tagger = train_tagger(
+        support, None, held_out, tiny.config(tmp_path), model=masked("distilbert"), teacher=teacher
+    )
+    assert (tagger.model.config.model_type, tagger.run.distillation["label_words"]) == ("distilbert", WORDS)
 
 
 @pytest.mark.parametrize("attention", ["full", "shared"])
 @pytest.mark.parametrize("wanted", [False, True])
 def test_the_proposer_has_the_demonstration_and_the_student_if_asked(
-    make, masked, support, tmp_path, monkeypatch, attention, wanted
+    make, masked, support, tmp_path, attention, wanted
 ):
-    settings, seen = {"demo_attention": attention, "demo_template": "no_context"}, []
+    settings = {"demo_attention": attention, "demo_template": "no_context"}
     plain = tiny.trainer(masked(), support, tmp_path / "plain", **settings).demonstration
-    predict = Tagger.predict_probabilities
-    monkeypatch.setattr(
-        Tagger,
-        "predict_probabilities",
-        lambda one, words: seen.append(one.demonstration) or predict(one, words),
-    )
-    trainer = make(settings=settings, student_demonstration=wanted)
-    trainer.train()
+    trainer = make(settings=settings, student_demonstration=wanted, proposer_steps=1)
+    assert trainer.teacher.proposer.train().demonstration == plain
     trainer.save_model()
-    assert seen == [plain]
     assert Demonstration.from_pretrained(tmp_path / "out").input_ids == (plain.input_ids if wanted else ())
 
 
@@ -108,33 +168,41 @@ def test_no_labelled_sentence_and_no_tag_reaches_the_pool(make, support, held_ou
 
 
 @pytest.mark.parametrize("stage", ["types", "student"])
-def test_a_stopped_run_repeats_no_stage_and_ends_like_an_unbroken_one(make, monkeypatch, tmp_path, stage):
-    class StopLate(TrainerCallback):
-        def on_step_begin(self, args, state, control, **kwargs):
-            if state.global_step == 3:
-                raise Stop
-
-    settings = {"save_strategy": "steps", "save_steps": 2}
+def test_a_stopped_run_repeats_no_stage_and_ends_like_an_unbroken_one(make, masked, tmp_path, stage):
+    settings, broken = {"save_strategy": "steps", "save_steps": 2}, Broken.from_pretrained(masked())
     whole = make("whole", settings)
     whole.train()
     whole.save_model()
-    with monkeypatch.context() as patch, pytest.raises(Stop):
-        if stage == "types":
-            patch.setattr(Cloze, "read", stop)
-        make("out", settings, callbacks=[StopLate()]).train()
+    with pytest.raises(Stop):
+        make(
+            "out", settings, teacher_model=broken if stage == "types" else None, callbacks=[StopAt(3)]
+        ).train()
     with pytest.raises(DemoTrainerError, match="Cannot resume"):
         make("out", settings, label_words={**WORDS, "LOC": ["town"]}).train(resume_from_checkpoint=True)
 
-    monkeypatch.setattr(Tagger, "predict_probabilities", stop)
-    if stage == "student":
-        monkeypatch.setattr(Cloze, "read", stop)
-    resumed = make("out", settings)
+    resumed = make("out", settings, teacher_model=broken if stage == "student" else None)
+    resumed.teacher.proposer.steps = 1  # Such a first tagger would propose other spans.
     resumed.train(resume_from_checkpoint=True)
     resumed.save_model()
     assert_same_weights(tmp_path / "whole", tmp_path / "out")
 
 
-def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, tmp_path, make, monkeypatch):
+def test_a_run_of_the_first_release_resumes(make, masked, tmp_path):
+    """That release stopped in its third step; `finished` has the weights that it reached unbroken."""
+    stored = ROOT / "tests/hub/released/v1-distillation-run"
+    shutil.copytree(stored / "stopped", tmp_path / "out")
+    trainer = make(
+        "out", {"save_strategy": "steps", "save_steps": 2}, teacher_model=Broken.from_pretrained(masked())
+    )
+    trainer.train(resume_from_checkpoint=True)
+    trainer.save_model()
+    assert trainer.resumed_from.name == "checkpoint-2" and any(one.ignored for one in trainer.pool)
+    assert_same_weights(stored / "finished", tmp_path / "out", atol=1e-3)
+    args = torch.load(stored / "stopped/checkpoint-2/training_args.bin", weights_only=False)
+    assert type(args) is DemoConfig and args.max_steps == 4
+
+
+def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, tmp_path, make):
     words, args = {**WORDS, "LOC": ["<b>city"]}, tiny.config(tmp_path / "out", max_steps=80)
     tagger = train_tagger(support, words, held_out, args, model=masked())
     text = "Marie Curie left Warsaw ."
@@ -142,9 +210,8 @@ def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, t
     card = (tmp_path / "out" / "README.md").read_text()
     assert f"{len(held_out)} model-labelled sentences" in card and "&#60;b&#62;city" in card
 
-    monkeypatch.setattr(DistillationTrainer, "_propose", stop)
     with pytest.raises(DemoTrainerError, match="already holds a finished model"):
-        make().train()
+        make(teacher_model=Broken.from_pretrained(masked())).train()
 
 
 def flags(masked, tmp_path):
@@ -163,8 +230,21 @@ def test_the_command_shows_derived_words_and_keeps_the_test_set_out(masked, tmp_
     assert json.loads((tmp_path / "out" / "test_results.json").read_text())["unlabeled_samples"] == size
 
 
-def test_two_processes_share_the_stages(masked, tmp_path):
-    launch = ("--nproc_per_node", 2, "--master_addr", "127.0.0.1", "--master_port", free_port())
-    python("-m", "torch.distributed.run", *launch, RECIPES / "ner_demo.py", *flags(masked, tmp_path))
-    run = Tagger.from_pretrained(tmp_path / "out").run
-    assert (run.processes, run.steps, run.distillation["proposer_steps"]) == (2, 2, 25)
+def test_two_processes_label_and_learn_as_one_does(tmp_path):
+    model = tiny.save_base("roberta", tmp_path / "model", dropout=0.0, auto_class=AutoModelForMaskedLM)
+    common = [*flags(lambda: model, tmp_path), "--label_words", json.dumps(WORDS), "--adam_epsilon", "1e-3"]
+    two_processes(RECIPES / "ner_demo.py", *common, "--per_device_train_batch_size", 4)
+    main(["train", *common, "--output_dir", str(tmp_path / "one")])
+    assert Tagger.from_pretrained(tmp_path / "out").run.processes == 2
+    found = [
+        [
+            json.loads((tmp_path / folder / f"stages/{name}.json").read_text())["result"]
+            for name in ("spans", "types")
+        ]
+        for folder in ("one", "out")
+    ]
+    one, two = (
+        [(span[:3], verdict and verdict[0]) for span, verdict in zip(*own, strict=True)] for own in found
+    )
+    assert one == two != []
+    assert_same_weights(tmp_path / "one", tmp_path / "out", atol=1e-4)

@@ -6,7 +6,7 @@ import pytest
 from demo_trainer import DemoTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.jobs import words_trainer
+from demo_trainer.teachers import invention
 from demo_trainer.teachers.cloze import Cloze
 from demo_trainer.teachers.invention import invent_names, swap_names
 from tests import tiny
@@ -56,7 +56,7 @@ def test_any_text_fits_into_a_list(masked, name):
 
 
 def test_the_tagger_learns_a_name_that_the_support_set_lacks(masked, support, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(words_trainer, "invent_names", lambda *_: NAMES)
+    monkeypatch.setattr(invention, "invent_names", lambda *_: NAMES)
     tagger = train_tagger(support, WORDS, args=tiny.config(tmp_path, max_steps=80), model=masked())
     assert tagger.predict_tags([["Noor", "left", "Lima", "."]]) == [["B-PER", "O", "B-LOC", "O"]]
     assert "No names were found for ORG" in caplog.text

@@ -1,0 +1,56 @@
+import ast
+from importlib.util import resolve_name
+
+from transformers import Trainer
+
+import demo_trainer
+from tests.processes import ROOT
+
+ORDER = "data demonstrations hub modeling training tagging prompting teachers analysis jobs experiments cli".split()
+
+
+def imported_packages(path):
+    package = ".".join(path.parent.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            start = (
+                resolve_name("." * node.level + (node.module or ""), package) + "."
+                if hasattr(node, "level")
+                else ""
+            )
+            names = (f"{start}{alias.name}".split(".") for alias in node.names)
+            yield from (
+                name[1] for name in names if name[0] == "demo_trainer" and name[1:] and name[1] in ORDER
+            )
+
+
+def test_each_package_imports_only_from_those_above_it():
+    assert sorted(ORDER) == sorted(path.parent.name for path in ROOT.glob("demo_trainer/*/__init__.py"))
+    edges = {
+        (own, other)
+        for own in ORDER
+        for path in ROOT.glob(f"demo_trainer/{own}/**/*.py")
+        for other in imported_packages(path)
+    }
+    assert ("tagging", "training") in edges and ("prompting", "tagging") not in edges
+    assert [(own, other) for own, other in edges if ORDER.index(other) > ORDER.index(own)] == []
+
+
+def test_no_trainer_is_more_than_two_levels_below_the_stock_one():
+    public = [getattr(demo_trainer, name) for name in demo_trainer.__all__]
+    depths = [
+        one.__mro__.index(Trainer) for one in public if isinstance(one, type) and issubclass(one, Trainer)
+    ]
+    assert depths == [2, 2, 2]
+
+
+def test_both_kinds_of_model_are_predictors(trained, trained_classifier):
+    models = (
+        demo_trainer.Tagger.from_pretrained(trained()),
+        demo_trainer.Classifier.from_pretrained(trained_classifier()),
+    )
+    assert all(isinstance(one, demo_trainer.Predictor) for one in models)
+    assert [(one.task, list(one.types), one.input_fields) for one in models] == [
+        ("tagging", ["LOC", "ORG", "PER"], ("text",)),
+        ("classification", ["negative", "positive"], ("text",)),
+    ]
