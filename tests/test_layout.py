@@ -6,7 +6,10 @@ from transformers import Trainer
 import demo_trainer
 from tests.processes import ROOT
 
-ORDER = "data demonstrations hub modeling training tagging prompting teachers analysis jobs experiments cli".split()
+ORDER = [
+    *("data", "demonstrations", "hub", "modeling", "training", "tagging", "prompting", "teachers"),
+    *("analysis", "jobs", "experiments", "cli"),
+]
 
 
 def imported_packages(path):

@@ -121,7 +121,8 @@ def test_a_teachers_dataset_is_saved_and_teaches_an_ordinary_trainer_the_same(
     labels.to_json(tmp_path / "labels.jsonl")
     labels.save_to_disk(tmp_path / "labels")
     for name in ("labels", "labels.jsonl"):
-        assert read_sentences(stored := load_corpus(tmp_path / name)) == first.pool
+        stored = load_corpus(tmp_path / name)
+        assert read_sentences(stored) == first.pool
     second = DemoTrainer(
         masked(), tiny.config(tmp_path / "second", max_steps=4), train_dataset=support, pseudo_labels=stored
     )
