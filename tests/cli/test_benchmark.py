@@ -1,26 +1,30 @@
 """That the benchmark runs and compares like with like. No test looks at a time."""
 
 import json
+import os
+import subprocess
+import sys
 
-import numpy as np
 import pytest
 
 from demo_trainer import Tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
+from demo_trainer.experiments.benchmark import memory
 from demo_trainer.experiments.benchmark.contenders import TITLES, load_contender
-from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading
-from demo_trainer.experiments.benchmark.memory import measure_memory
-from demo_trainer.experiments.benchmark.report import format_report, ratio
+from demo_trainer.experiments.benchmark.growth import measure_command
+from demo_trainer.experiments.benchmark.report import ratio
 from demo_trainer.experiments.benchmark.timing import interleaved
 
 FILE = str(embedded_path("train"))
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_a_run_reports_every_contender(trained, tmp_path, capsys, device):
+def test_a_run_reports_every_contender(trained, tmp_path, capsys, monkeypatch, device):
+    if device == "cpu":  # Nine new processes would each import torch. The next test starts one.
+        monkeypatch.setattr(memory, "_in_new_process", memory._peak)
     model, output = trained("bert", "shared"), tmp_path / "results.json"
-    flags = f"--sentences 8 --repeats 2 --types 2 5 --parts tagging training types stream --device {device}"
+    flags = f"--sentences 8 --repeats 2 --types 2 5 --device {device}"
     main(
         ["benchmark", FILE, "--model_name_or_path", str(model), "--output_file", str(output), *flags.split()]
     )
@@ -40,16 +44,26 @@ def test_a_run_reports_every_contender(trained, tmp_path, capsys, device):
     assert "Marie" not in output.read_text()
 
     assert "| 80 sentences |" in printed and ("gpu" in results["stream"]["80"]) == (device == "cuda")
+    assert list(results["memory"]["peaks"]) == names and "| stock pipeline | " in printed
 
-    results["memory"] = {"sentences": 1, "peaks": measure_memory(["stock"], model, device, ["Toyota"], {})}
-    assert "| stock pipeline | " in format_report(results)
+
+def test_memory_is_measured_in_a_process_of_its_own(tmp_path):
+    note = tmp_path / "note"
+    job = (
+        "import os, pathlib, psutil, time\n"
+        f"pathlib.Path({str(note)!r}).write_text(f'{{os.getpid()}} {{psutil.Process().memory_info().rss}}')\n"
+        "held = b'x' * 200_000_000; time.sleep(0.3); del held"
+    )
+    peak = memory._in_new_process(exec, job)["host"]
+    process, before = map(int, note.read_text().split())
+    assert process != os.getpid() and 150e6 < peak - before < 250e6
 
 
 def test_the_padded_contender_does_the_same_work_as_full_attention(trained, support):
     folder, words = trained("bert", "shared"), list(support["tokens"])
     full = load_contender("full", folder, "cpu")
     assert isinstance(full, Tagger) and full.demonstration.attention == "full"
-    expected = [full.labels.decode(np.argmax(one, -1)) for one in full.predict_probabilities(words)]
+    expected = full.predict_spans(words)
     assert (
         any(expected)
         and load_contender("paper", folder, "cpu", 4)([" ".join(one) for one in words]) == expected
@@ -68,13 +82,10 @@ def test_an_architecture_that_cannot_share_is_refused(base):
         main(["benchmark", FILE, "--model_name_or_path", str(base("modernbert"))])
 
 
-def test_growth_is_measured_at_both_sizes(trained):
-    reading = measure_reading(3, repeats=1)
-    assert len(reading) == 7 and all(
-        [one["sentences"] for one in sizes] == [3, 30] for sizes in reading.values()
-    )
-    assert [(one["sentences"], one["megabytes"] > 100) for one in measure_predicting(str(trained()), 2)] == [
-        (1, True),
-        (2, True),
-        (20, True),
-    ]
+def test_a_command_is_measured_without_the_memory_of_the_caller():
+    """This process holds torch, and so several hundred MB."""
+    code = "import time; held = b'x' * {}; time.sleep(0.3)"
+    small, large = (measure_command([sys.executable, "-S", "-c", code.format(n)]) for n in (1, 100_000_000))
+    assert small["megabytes"] < 50 and 90 < large["megabytes"] - small["megabytes"] < 110
+    with pytest.raises(subprocess.CalledProcessError):
+        measure_command([sys.executable, "-S", "-c", "raise SystemExit(1)"])

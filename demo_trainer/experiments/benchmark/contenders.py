@@ -39,13 +39,8 @@ def variant(demonstration: Demonstration, name: str) -> Demonstration:
 
 def load_contender(name: str, checkpoint: Path, device: str, batch_size: int = 1) -> Tag:
     if name == "stock":
-        return pipeline(
-            "token-classification",
-            str(checkpoint),
-            aggregation_strategy="first",
-            device=device,
-            batch_size=batch_size,
-        )
+        options = {"aggregation_strategy": "first", "device": device, "batch_size": batch_size}
+        return pipeline("token-classification", str(checkpoint), **options)
     if name.startswith("onnx_"):
         dtype = name.removeprefix("onnx_")
         return Tagger.from_pretrained(checkpoint, backend="onnx", dtype=dtype, device=device)
@@ -71,12 +66,9 @@ def _padded(tagger: Tagger, demonstration: Demonstration, batch_size: int) -> Ta
             words = [text.split() for text in texts[start : start + batch_size]]
             batch = collator([{"tokens": one, "ner_tags": [0] * len(one)} for one in words])
             firsts = batch.pop("labels") != IGNORE
-            best = (
-                model(**{key: value.to(model.device) for key, value in batch.items()}).logits.argmax(-1).cpu()
-            )
-            spans += [
-                tagger.labels.decode(ids[mask].tolist()) for ids, mask in zip(best, firsts, strict=True)
-            ]
+            logits = model(**{key: value.to(model.device) for key, value in batch.items()}).logits
+            for scores, mask in zip(logits.softmax(-1).cpu(), firsts, strict=True):
+                spans.append(tagger.decoder.decode(scores[mask].numpy()))
         return spans
 
     return tag

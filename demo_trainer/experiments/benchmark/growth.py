@@ -1,17 +1,19 @@
 """How the time and memory of reading and predicting grow when the input is ten times as large."""
 
 import json
-import os
 import subprocess
 import sys
 import time
+import timeit
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+
+import psutil
 
 from ...data.corpus import load_corpus
 from ...data.embedded import load_embedded
@@ -31,16 +33,14 @@ def _joined(sentences: list[Sentence]) -> tuple[str, list[Span]]:
     starts = list(accumulate((len(word) + 1 for one in sentences for word in one.words), initial=0))
     firsts = accumulate((len(one.words) for one in sentences), initial=0)
     pairs = zip(sentences, firsts, strict=False)
-    return text, [
-        Span(starts[at + a], starts[at + b] - 1, type_) for one, at in pairs for a, b, type_ in one.spans
-    ]
+    spans = [Span(starts[at + a], starts[at + b] - 1, kind) for one, at in pairs for a, b, kind in one.spans]
+    return text, spans
 
 
 def _files(sentences: list[Sentence]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each case's title, and its files. The first one is loaded."""
-    tagged = [
-        list(zip(one.words, spans_to_tags(one.spans, len(one.words)), strict=True)) for one in sentences
-    ]
+    tags = (spans_to_tags(one.spans, len(one.words)) for one in sentences)
+    tagged = [list(zip(one.words, own, strict=True)) for one, own in zip(sentences, tags, strict=True)]
     texts, (document, spans) = [_joined([one]) for one in sentences], _joined(sentences)
     yield "CoNLL", {"a.conll": "\n".join("".join(f"{word}\t{tag}\n" for word, tag in one) for one in tagged)}
     rows = (f'{number},"{word}",{tag}\n' for number, one in enumerate(tagged) for word, tag in one)
@@ -50,16 +50,8 @@ def _files(sentences: list[Sentence]) -> Iterator[tuple[str, dict[str, str]]]:
     yield "JSON, one long record", {"a.jsonl": json.dumps({"text": document, "label": spans})}
     lines = (f"T{at}\t{type_} {a} {b}\t{document[a:b]}\n" for at, (a, b, type_) in enumerate(spans))
     yield "brat, one long text", {"b.ann": "".join(lines), "b.txt": document}
-    yield (
-        "Classification TSV",
-        {"a.tsv": "text\tlabel\n" + "".join(f"{text}\t{len(own)}\n" for text, own in texts)},
-    )
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    rows = (f"{text}\t{len(own)}\n" for text, own in texts)
+    yield "Classification TSV", {"a.tsv": "text\tlabel\n" + "".join(rows)}
 
 
 def measure_reading(size: int, repeats: int = 3) -> dict[str, list[dict[str, float]]]:
@@ -70,43 +62,35 @@ def measure_reading(size: int, repeats: int = 3) -> dict[str, list[dict[str, flo
             with TemporaryDirectory() as folder:
                 for name, content in files.items():
                     Path(folder, name).write_text(content, encoding="utf-8")
-                load = partial(
-                    load_texts if "a.tsv" in files else load_corpus, Path(folder, next(iter(files)))
-                )
-                seconds = min(_seconds(load) for _ in range(repeats))
+                reader = load_texts if "a.tsv" in files else load_corpus
+                load = partial(reader, Path(folder, next(iter(files))))
+                seconds = min(timeit.repeat(load, "gc.enable()", repeat=repeats, number=1))
                 tracemalloc.start()
                 load()
                 megabytes = tracemalloc.get_traced_memory()[1] / 1e6
                 tracemalloc.stop()
-            results.setdefault(title, []).append(
-                {"sentences": count, "seconds": seconds, "megabytes": megabytes}
-            )
+            measured = {"sentences": count, "seconds": seconds, "megabytes": megabytes}
+            results.setdefault(title, []).append(measured)
     return results
 
 
-def measure_predicting(model: str, size: int) -> list[dict[str, Any]]:
+def measure_predicting(model: str, size: int) -> Iterator[dict[str, float]]:
     """The time and peak memory of the `predict` command on 1 line, `size` lines and ten times as many."""
-    results = []
+    command = [sys.executable, "-m", "demo_trainer", "predict", model, "--format=jsonl"]
     for count in (1, size, 10 * size):
         with TemporaryDirectory() as folder:
             path = Path(folder, "texts.txt")
-            path.write_text(
-                "".join(" ".join(one.words) + "\n" for one in _sentences(count)), encoding="utf-8"
-            )
-            command = [
-                sys.executable,
-                "-m",
-                "demo_trainer",
-                "predict",
-                model,
-                f"--file={path}",
-                "--format=jsonl",
-            ]
-            start, process = time.perf_counter(), subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                raise subprocess.CalledProcessError(process.returncode, command)
-        megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        results.append({"sentences": count, "seconds": time.perf_counter() - start, "megabytes": megabytes})
-    return results
+            path.write_text("".join(" ".join(one.words) + "\n" for one in _sentences(count)), "utf-8")
+            yield {"sentences": count, **measure_command([*command, f"--file={path}"])}
+
+
+def measure_command(command: Sequence[str]) -> dict[str, float]:
+    """Memory is sampled: the kernel's own figure, ru_maxrss, starts at the peak of the parent process."""
+    start, peak, process = time.perf_counter(), 0, subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return {"seconds": time.perf_counter() - start, "megabytes": peak / 1e6}

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ...hub.cards import table
 from .contenders import TITLES
 from .settings import PAPER_BATCH
 
@@ -38,64 +39,54 @@ def format_report(results: dict[str, Any]) -> str:
         "memory": _memory,
         "stream": _stream,
     }
-    for part, section in sections.items():
-        blocks += section(results) if part in results else []
-    return "\n\n".join(blocks)
+    return "\n\n".join(
+        [*blocks, *(section(results) for part, section in sections.items() if part in results)]
+    )
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def _tagging(results: dict[str, Any]) -> list[str]:
+def _tagging(results: dict[str, Any]) -> str:
     part, count = results["tagging"], results["sentences"]
     header = [f"Tagging {count} sentences", "Sentences/s", "Time against shared", "One sentence, ms"]
-    rows = [
-        [
-            TITLES[name]
-            + (f", batches of {part['batch_sizes'][name]}" if name in part["batch_sizes"] else ""),
-            spread((count / time for time in times), 1),
-            ratio(times, part["seconds"]["shared"]),
-            spread((1000 * time for time in part["latency"][name]), 1),
-        ]
-        for name, times in part["seconds"].items()
-    ]
-    if "f1" in part:
-        header.append("F1")
-        for row, name in zip(rows, part["seconds"], strict=True):
+    rows = []
+    for name, times in part["seconds"].items():
+        batches = f", batches of {part['batch_sizes'][name]}" if name in part["batch_sizes"] else ""
+        speed, latency = (count / time for time in times), (1000 * time for time in part["latency"][name])
+        row = [spread(speed, 1), ratio(times, part["seconds"]["shared"]), spread(latency, 1)]
+        if "f1" in part:
             row.append(f"{100 * part['f1'][name]:.1f}" if name in part["f1"] else "")
-    return [_table(header, rows)]
+        rows.append([TITLES[name] + batches, *row])
+    return table([*header, "F1"] if "f1" in part else header, rows)
 
 
-def _training(results: dict[str, Any]) -> list[str]:
+def _training(results: dict[str, Any]) -> str:
     part = results["training"]
     rows = (
         [TITLES[name], spread((1000 * time for time in times), 0), ratio(times, part["shared"])]
         for name, times in part.items()
     )
-    return [_table([f"Training step, {PAPER_BATCH} sentences", "ms", "Time against shared"], rows)]
+    return table([f"Training step, {PAPER_BATCH} sentences", "ms", "Time against shared"], rows)
 
 
-def _types(results: dict[str, Any]) -> list[str]:
+def _types(results: dict[str, Any]) -> str:
     part = results["types"]
     times = part["seconds"]
     rows = (
         [count, str(tokens), *(ratio(times[f"{name} {count}"], times["none"]) for name in ("shared", "full"))]
         for count, tokens in part["tokens"].items()
     )
-    title = f"Time to tag {part['sentences']} sentences, against no demonstration:"
-    return [title, _table(["Types", "Demonstration tokens", TITLES["shared"], TITLES["full"]], rows)]
+    title = f"Time to tag {part['sentences']} sentences, against no demonstration:\n\n"
+    return title + table(["Types", "Demonstration tokens", TITLES["shared"], TITLES["full"]], rows)
 
 
-def _memory(results: dict[str, Any]) -> list[str]:
+def _memory(results: dict[str, Any]) -> str:
     part = results["memory"]
     peaks = {TITLES[name]: one for name, one in part["peaks"].items()}
-    return [_peaks(f"Peak memory, {part['sentences']} sentences, one run", peaks)]
+    return _peaks(f"Peak memory, {part['sentences']} sentences, one run", peaks)
 
 
-def _stream(results: dict[str, Any]) -> list[str]:
+def _stream(results: dict[str, Any]) -> str:
     peaks = {f"{count} sentences": one for count, one in results["stream"].items()}
-    return [_peaks("Peak memory of a stream, one run", peaks)]
+    return _peaks("Peak memory of a stream, one run", peaks)
 
 
 def _peaks(title: str, peaks: dict[str, dict[str, int]]) -> str:
@@ -104,4 +95,6 @@ def _peaks(title: str, peaks: dict[str, dict[str, int]]) -> str:
         [name, *(f"{one[kind] / 1e6:.0f} ({one[kind] / first[kind]:.2f}×)" for kind in first)]
         for name, one in peaks.items()
     )
-    return _table([title, *({"host": "Process, MB", "gpu": "GPU, MB"}[kind] for kind in first)], rows)
+    return table(
+        [title, *({"host": "Process, MB", "gpu": "GPU, MB"}[kind] for kind in first)], rows, keep="×"
+    )

@@ -41,10 +41,13 @@ def run_benchmark(settings: Settings) -> dict[str, Any]:
     corpus = load_corpus(Path(settings.test_file))
     pool = load_corpus(Path(settings.train_file)) if settings.train_file else corpus
     support = sample_k_shot(pool, settings.k_shot, settings.split_seed)
-    texts = _shuffled_texts(fixed_sample(corpus, settings.sentences))
+    sample, parts, repeats = fixed_sample(corpus, settings.sentences), settings.parts, settings.repeats
+    texts = _shuffled_texts(sample)
     fewer = texts[: max(1, len(texts) // 4)]
     names = [name for name in TITLES if not name.startswith("onnx_")]
-    with_onnx = bool({"tagging", "memory"} & set(settings.parts)) and _onnx_can_run(device)
+    has_contenders = "tagging" in parts or "memory" in parts
+    with_onnx = has_contenders and _onnx_can_run(device)
+    packages = ["torch", "transformers", *["onnxruntime"] * with_onnx]
     names += ["onnx_float32", "onnx_int8"] if with_onnx else []
 
     with TemporaryDirectory() as scratch, quiet_libraries():
@@ -56,44 +59,29 @@ def run_benchmark(settings: Settings) -> dict[str, Any]:
             "model_type": tagger.model.config.model_type,
             "parameters": tagger.model.num_parameters(),
             "hardware": describe_hardware(device),
-            "versions": {
-                name: version(name) for name in ("torch", "transformers", *["onnxruntime"] * with_onnx)
-            },
+            "versions": {name: version(name) for name in packages},
             "sentences": len(texts),
-            "repeats": settings.repeats,
+            "repeats": repeats,
             "demonstration_tokens": len(tagger.demonstration.input_ids),
         }
-        sizes = (
-            best_batch_sizes(checkpoint, device, texts) if {"tagging", "memory"} & set(settings.parts) else {}
-        )
-        if "tagging" in settings.parts:
-            contenders = {
-                name: load_contender(name, checkpoint, device, sizes.get(name, 1)) for name in names
-            }
-            results["tagging"] = {
-                "batch_sizes": sizes,
-                **measure_tagging(contenders, texts, settings.repeats),
-            }
+        sizes = best_batch_sizes(checkpoint, device, texts) if has_contenders else {}
+        if "tagging" in parts:
+            loaded = {name: load_contender(name, checkpoint, device, sizes.get(name, 1)) for name in names}
+            results["tagging"] = {"batch_sizes": sizes, **measure_tagging(loaded, texts, repeats)}
             if is_trained:
-                sample = read_sentences(fixed_sample(corpus, settings.sentences))
                 scored = [name for name in names if name == "shared" or name.startswith("onnx_")]
-                results["tagging"]["f1"] = {name: _f1(contenders[name], sample) for name in scored}
-            del contenders
-        if "training" in settings.parts:
-            results["training"] = measure_training(checkpoint, support, device, settings.repeats)
-        if "types" in settings.parts:
-            results["types"] = measure_types(
-                tagger, read_sentences(pool), settings.types, fewer, settings.repeats
-            )
-        if "memory" in settings.parts:
-            results["memory"] = {
-                "sentences": len(fewer),
-                "peaks": measure_memory(names, checkpoint, device, fewer, sizes),
-            }
-        if "stream" in settings.parts:
-            results["stream"] = measure_stream(
-                checkpoint, device, _shuffled_texts(corpus), settings.sentences
-            )
+                results["tagging"]["f1"] = {one: _f1(loaded[one], read_sentences(sample)) for one in scored}
+            del loaded
+        if "training" in parts:
+            results["training"] = measure_training(checkpoint, support, device, repeats)
+        if "types" in parts:
+            results["types"] = measure_types(tagger, read_sentences(pool), settings.types, fewer, repeats)
+        if "memory" in parts:
+            peaks = measure_memory(names, checkpoint, device, fewer, sizes)
+            results["memory"] = {"sentences": len(fewer), "peaks": peaks}
+        if "stream" in parts:
+            everything = _shuffled_texts(corpus)
+            results["stream"] = measure_stream(checkpoint, device, everything, settings.sentences)
     return results
 
 
@@ -127,5 +115,4 @@ def _shared_tagger(name: str, support: Dataset, device: str, scratch: str) -> Ta
 
 
 def _f1(tagger: Any, sentences: Sequence[Sentence]) -> float:
-    scores = tagger.predict_probabilities([sentence.words for sentence in sentences])
-    return score_spans(sentences, [tagger.labels.decode(one.argmax(-1)) for one in scores])["f1"]
+    return score_spans(sentences, tagger.predict_spans([one.words for one in sentences]))["f1"]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from http.client import HTTPException
+from itertools import product
 from pathlib import Path
 from typing import Any
 from urllib.request import urlopen
@@ -60,16 +61,9 @@ def data_sets() -> dict[str, DataSet]:
             "test": [f"{shots}/16-42/test.{suffix}"],
             **{split: [source] for split, source in one.get("files", {}).items()},
         }
-        for seed in _SPLIT_SEEDS:
-            sources.update(
-                {
-                    f"16-{seed}/{part}": [f"{shots}/16-{seed}/{one.get(part, part)}.{suffix}"]
-                    for part in ("train", "dev")
-                }
-            )
-        files = {
-            f"classification/{name}/{split}.tsv": list(map(full, paths)) for split, paths in sources.items()
-        }
+        for seed, part in product(_SPLIT_SEEDS, ("train", "dev")):
+            sources[f"16-{seed}/{part}"] = [f"{shots}/16-{seed}/{one.get(part, part)}.{suffix}"]
+        files = {f"classification/{name}/{split}.tsv": list(map(full, own)) for split, own in sources.items()}
         sets[name] = DataSet(name, one["credit"], one["terms"], files, one)
     return sets
 
