@@ -2,7 +2,10 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from ..experiments.reproduction import open_sweep, reproduce, select_runs
 from ..experiments.sweep.catalogue import SCALES, Experiment, experiment_names
@@ -19,10 +22,10 @@ def _condition(text: str) -> tuple[str, list[str]]:
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser = argparse.ArgumentParser(
-        prog, description="Run the papers' experiments, and write their tables and plots.", allow_abbrev=False
+        prog, description="Run experiments, and write their tables and plots.", allow_abbrev=False
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="Experiments, or `all`.")
+    add("names", nargs="*", metavar="NAME", help="Experiments, or `all` for those of the papers.")
     add("--list", action="store_true", help="Show the experiments.")
     add(
         "--scale",
@@ -55,14 +58,14 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     args = parser.parse_args(argv)
     if args.list:
         for name in experiment_names():
-            print(f"{name:18} {Experiment.named(name).title}")
+            print(f"{name:20} {Experiment.named(name).title}")
         return
     if not args.names:
         parser.error("name an experiment, or `all`; --list shows them")
 
-    experiments = [
-        Experiment.named(name) for name in (experiment_names() if "all" in args.names else args.names)
-    ]
+    papers = [name for name in experiment_names() if "all" in args.names and Experiment.named(name).is_papers]
+    names = dict.fromkeys([*papers, *(name for name in args.names if name != "all")])
+    experiments = [Experiment.named(name) for name in names]
     runs, sweep = (
         select_runs(experiments, args.scale, dict(args.only)),
         open_sweep(args.output_dir, args.scale),
@@ -71,8 +74,8 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         for one in experiments:
             own = {run.name for run in one.plan(args.scale)}
             chosen = [run for run in runs if run.name in own]
-            print(f"{one.name:18} {len(chosen):5} runs, {len(sweep.pending(chosen)):5} to do")
-        print(f"{'together':18} {len(runs):5} runs, {len(sweep.pending(runs)):5} to do")
+            print(f"{one.name:20} {len(chosen):5} runs, {len(sweep.pending(chosen)):5} to do")
+        print(f"{'together':20} {len(runs):5} runs, {len(sweep.pending(runs)):5} to do")
         return
     is_main = become_worker()
     for report in reproduce(
@@ -87,3 +90,26 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         from ..experiments.reports.writing import write_page
 
         write_page(experiments, args.scale, sweep.records, args.page)
+
+
+def comparison_parser(description: str | None) -> argparse.ArgumentParser:
+    """For a script that changes an experiment's grid. A flag that is left out keeps the file's value."""
+    parser = argparse.ArgumentParser(description=description, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--data_dir", default=None, help="By default $DEMO_TRAINER_DATA.")
+    parser.add_argument("--output_dir", type=Path, default=None, help="Keep the runs here, to resume.")
+    parser.add_argument("--model_name_or_path")
+    return parser
+
+
+def compare(name: str, *grids: dict[str, Any], **local: str) -> None:
+    """Run the experiment `name` on these grids and print its report. `local` settings stay out of records."""
+    from ..jobs.process import tune_process
+
+    tune_process()
+    folder, data_dir = grids[0]["output_dir"], grids[0]["data_dir"]
+    cpu = [{key: value for key, value in one.items() if not key.endswith("_dir")} for one in grids]
+    experiment = replace(Experiment.named(name), cpu=cpu)
+    runs = experiment.plan("cpu")
+    with TemporaryDirectory() as scratch:
+        (report,) = reproduce([experiment], runs, "cpu", folder or Path(scratch), data_dir, True, **local)
+        print(printable(report.read_text(encoding="utf-8")), end="")

@@ -22,18 +22,21 @@ def select_runs(
     experiments: Sequence[Experiment], scale: str, only: Mapping[str, Sequence[str]]
 ) -> list[Run]:
     """Each run once. `only` keeps those whose settings, where they have them, are among the values given."""
-    runs: dict[str, Run] = {}
-    for run in (run for experiment in experiments for run in experiment.plan(scale)):
-        runs[run.name] = replace(run, outputs=tuple(sorted({*run.outputs, *runs.get(run.name, run).outputs})))
+    every = [run for experiment in experiments for run in experiment.every_run(scale)]
     for name, values in only.items():
-        present = sorted({str(run.settings[name]) for run in runs.values() if name in run.settings})
+        present = sorted({_value(run, name) for run in every} - {""})
         if not set(values) <= set(present):
             raise DemoTrainerError(f"No run has {name}={','.join(values)}. Its values here are: {present}.")
-    return [
-        run
-        for run in runs.values()
-        if all(name not in run.settings or str(run.settings[name]) in values for name, values in only.items())
-    ]
+    runs: dict[str, Run] = {}
+    for run in every:
+        if all(_value(run, name) in ("", *values) for name, values in only.items()):
+            outputs = {*run.outputs, *runs.get(run.name, run).outputs}
+            runs[run.name] = replace(run, outputs=tuple(sorted(outputs)))
+    return list(runs.values())
+
+
+def _value(run: Run, name: str) -> str:
+    return run.variant if name == "variant" else str(run.settings.get(name, ""))
 
 
 def reproduce(
@@ -43,35 +46,35 @@ def reproduce(
     output_dir: Path,
     data_dir: str | None = None,
     is_main: bool = True,
+    **local: str,
 ) -> list[Path]:
     """Do those of `runs` that have no record. The main process then writes the reports, and returns them."""
     from ..jobs.process import quiet_libraries
+    from .reports.results import Results
     from .reports.writing import write_report
     from .sweep.execution import Workplace, execute
     from .sweep.smoke import prepare_smoke
 
-    sweep, place = open_sweep(output_dir, scale), Workplace(data_dir)
+    sweep, wanted = open_sweep(output_dir, scale), wanted_outputs(scale)
+    place = Workplace(sweep.folder, data_dir, local)
     try:
         sweep.folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise DemoTrainerError(
-            f"{output_dir} cannot be written ({error}). Choose another --output_dir."
-        ) from error
+        advice = "Choose another --output_dir."
+        raise DemoTrainerError(f"{output_dir} cannot be written ({error}). {advice}") from error
     if scale == "smoke":
         with quiet_libraries():
             model, data = prepare_smoke(sweep.folder / "inputs")
-        place = Workplace(str(data), {"model_name_or_path": str(model)})
-    sweep.work(
-        runs, lambda run, scratch: execute(run, place, scratch, wanted_outputs(scale).get(run.name, ()))
-    )
+        place = Workplace(sweep.folder, str(data), {"model_name_or_path": str(model)}, is_stand_in=True)
+    sweep.work(runs, lambda run, scratch: execute(run, place, scratch, wanted.get(run.name, ())))
     if not is_main:
         return []
     failed = sweep.wait(runs)
-    reports = [write_report(one, scale, sweep.records, sweep.folder / one.name, place) for one in experiments]
+    found = (Results(one, scale, sweep.records, place) for one in experiments)
+    reports = [write_report(results, sweep.folder / results.name) for results in found]
     if failed:
         raise DemoTrainerError(
             f"{len(failed)} of {len(runs)} runs have no record; see {sweep.failure_log(failed[0]).parent}. "
-            f"The "
-            f"reports in {sweep.folder} cover the others. Repeat the command to try those runs again."
+            f"The reports in {sweep.folder} cover the others. Repeat the command to try those runs again."
         )
     return reports

@@ -26,10 +26,8 @@ def run_setfit(task: str, output_dir: str, seed: int = 42, **job_settings: Any) 
 
     start = time.perf_counter()
     model = SetFitModel.from_pretrained(job.model_name_or_path)
-    args = TrainingArguments(
-        output_dir, seed=seed, save_strategy="no", report_to="none", show_progress_bar=False
-    )
-    Trainer(model=model, args=args, train_dataset=rows).train()
+    quiet = {"save_strategy": "no", "report_to": "none", "show_progress_bar": False}
+    Trainer(model=model, args=TrainingArguments(output_dir, seed=seed, **quiet), train_dataset=rows).train()
     trained = time.perf_counter()
     predicted = [str(label) for label in model.predict([" ".join(one.texts) for one in test])]
     scores = score_labels([str(one.label) for one in test], predicted, task_preset(task).positive_label)

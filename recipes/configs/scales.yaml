@@ -38,7 +38,7 @@ classification:
     max_test_samples: 1000
   smoke:
     config: jian2022
-    split_seed: [13, 21]
+    split_seed: 13
     max_steps: 2
     eval_steps: 2
     demo_sets: 2

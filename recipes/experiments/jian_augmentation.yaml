@@ -1,6 +1,7 @@
 title: "Jian et al.: text augmentations against templates and demonstrations"
+order: 13
 kind: classification
-report: augmentations
+report: methods
 runs:
   task: [sst2, trec, subj, sst5, cola, mnli, snli, qnli, qqp, rte, mrpc, mr, mpqa, cr]
   method: [lmbff, lmbff_supcon]
@@ -9,3 +10,19 @@ cpu:
   - {task: sst2}
 smoke:
   - {task: sst2}
+show:
+  variants: [lmbff, synonym_replacement, random_insertion, random_swap, random_deletion, eda, lmbff_supcon]
+  contrasts:
+    - [lmbff_supcon, lmbff]
+    - [lmbff_supcon, synonym_replacement]
+    - [lmbff_supcon, random_insertion]
+    - [lmbff_supcon, random_swap]
+    - [lmbff_supcon, random_deletion]
+    - [lmbff_supcon, eda]
+  paper: poster
+claims:
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: synonym_replacement}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_insertion}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_swap}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_deletion}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: eda}

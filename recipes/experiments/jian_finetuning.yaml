@@ -1,6 +1,7 @@
 title: "Jian et al.: standard against prompt-based fine-tuning"
+order: 16
 kind: classification
-report: finetuning
+report: methods
 runs:
   task: [sst2, trec, subj, sst5, cola, mnli, snli, qnli, qqp, rte, mrpc, mr, mpqa, cr]
   method: [finetune, pet, lmbff]
@@ -8,4 +9,12 @@ cpu:
   - {task: sst2}
   - {task: trec, max_steps: 60, learning_rate: 2e-5}
 smoke:
-  - {task: [sst2, mnli]}
+  - {task: mrpc}
+show:
+  variants: [finetune, pet, lmbff]
+  contrasts:
+    - [pet, finetune]
+    - [lmbff, finetune]
+  paper: poster
+claims:
+  - {text: A prompt beats standard fine-tuning, of: pet, over: finetune}

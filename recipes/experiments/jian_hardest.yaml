@@ -1,4 +1,5 @@
 title: "Jian et al.: the mean gain on the K hardest tasks"
+order: 15
 kind: classification
 report: hardest
 runs:
@@ -8,4 +9,4 @@ cpu:
   - {task: sst2}
   - {task: trec, max_steps: 60, learning_rate: 2e-5}
 smoke:
-  - {task: [sst2, cola, mnli, mrpc]}
+  - {task: [sst2, mnli]}

@@ -1,4 +1,5 @@
 title: "Zhang et al., Figure 3: the length of a random demonstration"
+order: 4
 kind: tagging
 report: lengths
 runs:
@@ -8,4 +9,4 @@ runs:
 cpu:
   - {dataset_name: conll2003, demo_length_ratio: [0, 0.25, 0.5, 1], demo_attention: shared, split_seed: [11, 42, 55]}
 smoke:
-  - {demo_length_ratio: [0, 0.5, 1]}
+  - {dataset_name: conll2003, split_seed: 42, demo_length_ratio: [0, 0.5, 1]}

@@ -1,4 +1,5 @@
 title: "Zhang et al., Figure 4: the gain as the support set grows"
+order: 5
 kind: tagging
 report: shots
 runs:
@@ -9,4 +10,4 @@ cpu:
   - {k_shot: [5, 10, 20], demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
   - {k_shot: null, demo_mode: [none, standard], demo_attention: shared, max_steps: 1000}
 smoke:
-  - {k_shot: [5, 10, null], demo_mode: [none, standard]}
+  - {k_shot: [5, null], split_seed: 42, demo_mode: [none, standard]}

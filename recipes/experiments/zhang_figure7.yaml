@@ -1,8 +1,9 @@
 title: "Zhang et al., Figure 7: the distribution of confidence"
+order: 9
 kind: tagging
 report: confidence
-outputs: [name_bias]
 runs:
+  output: name_bias
   dataset_name: conll2003
   demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
 cpu:

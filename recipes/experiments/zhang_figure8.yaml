@@ -1,6 +1,7 @@
 title: "Zhang et al., Figure 8: pathological demonstrations in LM-BFF"
+order: 10
 kind: classification
-report: prompt_modes
+report: methods
 runs:
   model_name_or_path: FacebookAI/roberta-large
   task: [sst5, mnli]
@@ -9,4 +10,16 @@ runs:
 cpu:
   - {model_name_or_path: FacebookAI/roberta-base}
 smoke:
-  - {split_seed: 13}
+  - {model_name_or_path: FacebookAI/roberta-base, task: sst2}
+show:
+  variants: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
+  contrasts:
+    - [none, standard]
+    - [wrong_labels, standard]
+    - [no_labels, standard]
+    - [random_vocab, standard]
+    - [random_support, standard]
+  paper: null
+claims:
+  - {text: Pathological demonstrations do as well in LM-BFF, of: wrong_labels, over: standard, alike: true}
+  - {text: Pathological demonstrations do as well in LM-BFF, of: random_support, over: standard, alike: true}

@@ -1,4 +1,5 @@
 title: "Zhang et al., Table 2: data statistics"
+order: 1
 kind: statistics
 report: statistics
 runs:

@@ -1,4 +1,5 @@
 title: "Zhang et al., Table 3 and Figure 1: six modes on three corpora"
+order: 2
 kind: tagging
 report: modes
 runs:
@@ -7,3 +8,13 @@ runs:
 cpu:
   - {dataset_name: conll2003}
   - {dataset_name: [conll2000, ontonotes5], demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
+claims:
+  - {text: A demonstration helps, corpus: conll2003, of: standard, over: none}
+  - {text: A demonstration helps, corpus: ontonotes5, of: standard, over: none}
+  - {text: A demonstration helps, corpus: conll2000, of: standard, over: none}
+  - {text: It raises recall, corpus: conll2003, of: standard, over: none, score: recall}
+  - {text: Wrong labels do as well, corpus: conll2003, of: wrong_labels, over: standard, alike: true}
+  - {text: No labels do as well, corpus: conll2003, of: no_labels, over: standard, alike: true}
+  - {text: Random support tokens do as well, corpus: conll2003, of: random_support, over: standard, alike: true}
+  - {text: Random tokens help too, corpus: conll2003, of: random_vocab, over: none}
+  - {text: Relevant tokens help more, corpus: conll2003, of: random_support, over: random_vocab}

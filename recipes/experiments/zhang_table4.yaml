@@ -1,4 +1,5 @@
 title: "Zhang et al., Table 4: six modes with RoBERTa"
+order: 3
 kind: tagging
 report: modes
 runs:
@@ -8,4 +9,7 @@ runs:
 cpu:
   - {demo_attention: shared, split_seed: [11, 42, 55]}
 smoke:
-  - {split_seed: 11, checkpoint_selection: validation, eval_every_epochs: 7}
+  - {split_seed: 11, demo_mode: [none, standard], checkpoint_selection: validation, eval_every_epochs: 7}
+claims:
+  - {text: A demonstration helps RoBERTa, corpus: conll2003, of: standard, over: none}
+  - {text: Random support tokens do as well there, corpus: conll2003, of: random_support, over: standard, alike: true}

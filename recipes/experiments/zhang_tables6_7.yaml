@@ -1,4 +1,5 @@
 title: "Zhang et al., Tables 6 and 7: the demonstrations of each mode"
+order: 11
 kind: demonstrations
 report: demonstrations
 runs:

@@ -3,6 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -31,21 +34,17 @@ def _types(record: Record, name: str, field: str) -> list[str]:
 
 def pairs(results: Results) -> list[tuple[Record, Record]]:
     """Each NO run with the ST run of the same seeds."""
-    return [
-        (before, after)
-        for before in results.select(demo_mode="none")
-        for after in results.select(
-            demo_mode="standard", **{key: before["settings"][key] for key in ("split_seed", "seed")}
-        )
-    ]
+    seeds = itemgetter("split_seed", "seed")
+    every = product(results.select(demo_mode="none"), results.select(demo_mode="standard"))
+    return [(one, other) for one, other in every if seeds(one["settings"]) == seeds(other["settings"])]
 
 
-def flips_of(
-    before: Record, after: Record, name: str
-) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]]]:
-    return count_flips(
-        _types(before, name, "gold"), _types(before, name, "predicted"), _types(after, name, "predicted")
-    )
+def _gold_old_new(before: Record, after: Record, name: str) -> tuple[list[str], list[str], list[str]]:
+    return _types(before, name, "gold"), _types(before, name, "predicted"), _types(after, name, "predicted")
+
+
+def flips_of(before: Record, after: Record, name: str) -> tuple[Counter[tuple[str, str]], ...]:
+    return count_flips(*_gold_old_new(before, after, name))
 
 
 def mean_confidence(record: Record, names: tuple[str, ...] = BIAS_SETS) -> float:
@@ -74,16 +73,11 @@ def flips(results: Results) -> Iterator[Table | Plot]:
             rows.append([name.upper(), before, after, count, right[before, after], share, stated(paper)])
         types = _words(matched[0][0], name)["types"]
         for title, counts in (("all", every), ("right with ST", right)):
-            panels.append(
-                Heatmap(f"{name.upper()}: {title}", types, counts, "Prediction with ST", "Prediction with NO")
-            )
+            axes = "Prediction with ST", "Prediction with NO"
+            panels.append(Heatmap(f"{name.upper()}: {title}", types, counts, *axes))
     header = ["Set", "NO", "ST", "Words", "Right with ST", "Share right, %", "Paper"]
-    yield Table(
-        "flips",
-        f"Entity words by their two predictions, summed over {len(matched)} pairs of runs.",
-        header,
-        rows,
-    )
+    caption = f"Entity words by their two predictions, summed over {len(matched)} pairs of runs."
+    yield Table("flips", caption, header, rows)
     yield Plot("flips", "Predictions from NO (row) to ST (column)", panels, columns=2)
 
 
@@ -92,29 +86,18 @@ def examples(results: Results) -> Iterator[Table]:
     for before, after in pairs(results)[:1]:
         for name in BIAS_SETS:
             types, sentences = _words(before, name)["types"], _sentences(results, name, before)
-            gold, old, new = (
-                _types(one, name, field)
-                for one, field in ((before, "gold"), (before, "predicted"), (after, "predicted"))
-            )
+            gold, old, new = _gold_old_new(before, after, name)
             first: dict[str, int] = {}
             for at in range(len(_words(before, name)["examples"])):
-                first.setdefault(
-                    f"{'stays' if old[at] == new[at] else 'flips to'} "
-                    f"{'right' if new[at] == gold[at] else 'wrong'}",
-                    at,
-                )
-            for kind, at in sorted(first.items()):
-                for record in (before, after):
-                    sentence, word, *shares = _words(record, name)["examples"][at]
-                    text = f"sentence {sentence}, word {word}"
-                    if sentences:
-                        text = " ".join(
-                            f"[{one}]" if index == word else one
-                            for index, one in enumerate(sentences[sentence])
-                        )
-                    rows.append(
-                        [name.upper(), kind, text, gold[at], SHORT[record["settings"]["demo_mode"]], *shares]
-                    )
+                change = "stays" if old[at] == new[at] else "flips to"
+                first.setdefault(f"{change} {'right' if new[at] == gold[at] else 'wrong'}", at)
+            for (kind, at), record in product(sorted(first.items()), (before, after)):
+                sentence, word, *shares = _words(record, name)["examples"][at]
+                text, mode = f"sentence {sentence}, word {word}", record["settings"]["demo_mode"]
+                if sentences:
+                    words = sentences[sentence]
+                    text = " ".join([*words[:word], f"[{words[word]}]", *words[word + 1 :]])
+                rows.append([name.upper(), kind, text, gold[at], SHORT[mode], *shares])
     caption = (
         "The first word of each kind in the scored sample, with the probability of each type in percent."
     )
@@ -125,9 +108,8 @@ def _sentences(results: Results, name: str, record: Record) -> list[list[str]] |
     if results.place is None:
         return None
     try:
-        return list(
-            load_bias_set(name, results.place.data_dir, record["settings"].get("max_bias_samples"))["tokens"]
-        )
+        size = record["settings"].get("max_bias_samples")
+        return list(load_bias_set(name, results.place.data_dir, size)["tokens"])
     except DemoTrainerError as error:
         logger.warning("The table goes without its sentences. %s", error)
         return None
@@ -136,26 +118,15 @@ def _sentences(results: Results, name: str, record: Record) -> list[list[str]] |
 def confidence(results: Results) -> Iterator[Table | Plot]:
     rows, panels, thresholds = [], [], list(range(101))
     for name in BIAS_SETS:
-
-        def mean(record: Record, name: str = name) -> float:
-            return mean_confidence(record, (name,))
-
-        series = {}
+        mean, series = partial(mean_confidence, names=(name,)), {}
         for mode in results.values("demo_mode"):
             records = results.select(demo_mode=mode)
             gain = "" if mode == "none" else results.difference(mean, "demo_mode", mode, "none")
             rows.append([name.upper(), SHORT[mode], summarise(map(mean, records)), gain])
             if pooled := [value for record in records for value in _words(record, name)["confidence"]]:
                 series[SHORT[mode]] = Series(cumulative_shares(pooled, thresholds))
-        panels.append(
-            Chart(
-                name.upper(),
-                thresholds,
-                series,
-                "Confidence in the prediction, %",
-                "Cumulative share of words",
-            )
-        )
+        axes = "Confidence in the prediction, %", "Cumulative share of words"
+        panels.append(Chart(name.upper(), thresholds, series, *axes))
     caption = (
         "The mean probability, in percent, of the predicted type of entity words. The paper gives no values."
     )

@@ -6,12 +6,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ...analysis.statistics import Difference, paired_difference, subtract
-from ...prompting.augmentation import AUGMENTATIONS
 from ...prompting.presets import task_preset
 from .bias import flips_of, mean_confidence, pairs
 from .modes import SHORT
 from .prompts import VARIANTS
-from .published import CORPORA, ENSEMBLES, NAME_BIAS, POSTER, mode_score
+from .published import CORPORA, NAME_BIAS, POSTER, TABLES, mode_score
 from .results import Results
 
 MARGIN = 3.0
@@ -42,6 +41,10 @@ class Claim(NamedTuple):
                 return "not reproduced"
         return "too few runs to tell"
 
+    def row(self) -> list[Any]:
+        paper = "" if self.paper is None else f"{self.paper:+.1f}"
+        return [self.text, self.found or "", self.found.pairs if self.found else 0, paper, self.verdict]
+
 
 def _between_modes(
     results: Results, text: str, corpus: str, of: str, over: str, score: str = "f1", alike: bool = False
@@ -49,32 +52,6 @@ def _between_modes(
     first, second = (mode_score(corpus, mode, score, results.name) or 0 for mode in (of, over))
     found = results.difference(score, "demo_mode", of, over, dataset_name=corpus)
     return Claim(f"{text} ({CORPORA[corpus]}, {SHORT[of]} - {SHORT[over]})", found, first - second, alike)
-
-
-def _table3(results: Results) -> Iterator[Claim]:
-    for corpus in CORPORA:
-        yield _between_modes(results, "A demonstration helps", corpus, "standard", "none")
-    yield _between_modes(results, "It raises recall", "conll2003", "standard", "none", "recall")
-    for text, mode in [
-        ("Wrong labels", "wrong_labels"),
-        ("No labels", "no_labels"),
-        ("Random support tokens", "random_support"),
-    ]:
-        yield _between_modes(results, f"{text} do as well", "conll2003", mode, "standard", alike=True)
-    yield _between_modes(results, "Random tokens help too", "conll2003", "random_vocab", "none")
-    yield _between_modes(results, "Relevant tokens help more", "conll2003", "random_support", "random_vocab")
-
-
-def _table4(results: Results) -> Iterator[Claim]:
-    yield _between_modes(results, "A demonstration helps RoBERTa", "conll2003", "standard", "none")
-    yield _between_modes(
-        results,
-        "Random support tokens do as well there",
-        "conll2003",
-        "random_support",
-        "standard",
-        alike=True,
-    )
 
 
 def _figure3(results: Results) -> Iterator[Claim]:
@@ -92,27 +69,18 @@ def _gain(results: Results, score: str, k_shot: int) -> dict[Any, float]:
 
 
 def _figure4(results: Results) -> Iterator[Claim]:
-    yield Claim(
-        "The gain shrinks with more data (at K=5 - at K=20)",
-        paired_difference(_gain(results, "f1", 5), _gain(results, "f1", 20)),
-    )
-    yield Claim(
-        "It is gone at K=20 (ST - NO)",
-        results.difference("f1", "demo_mode", "standard", "none", k_shot=20),
-        alike=True,
-    )
+    found = paired_difference(_gain(results, "f1", 5), _gain(results, "f1", 20))
+    yield Claim("The gain shrinks with more data (at K=5 - at K=20)", found)
+    found = results.difference("f1", "demo_mode", "standard", "none", k_shot=20)
+    yield Claim("It is gone at K=20 (ST - NO)", found, alike=True)
 
 
 def _figure5(results: Results) -> Iterator[Claim]:
-    paper = {name: NAME_BIAS[name, 5, "standard"] - NAME_BIAS[name, 5, "none"] for name in ("wts", "nrb")}
+    wts, nrb = (NAME_BIAS[name, 5, "standard"] - NAME_BIAS[name, 5, "none"] for name in ("wts", "nrb"))
     found = results.difference("wts_f1", "demo_mode", "standard", "none", k_shot=5)
-    yield Claim("A demonstration helps where names are regular (WTS, K=5, ST - NO)", found, paper["wts"])
+    yield Claim("A demonstration helps where names are regular (WTS, K=5, ST - NO)", found, wts)
     found = paired_difference(_gain(results, "wts_f1", 5), _gain(results, "nrb_f1", 5))
-    yield Claim(
-        "It helps less where they mislead (K=5, gain on WTS - gain on NRB)",
-        found,
-        paper["wts"] - paper["nrb"],
-    )
+    yield Claim("It helps less where they mislead (K=5, gain on WTS - gain on NRB)", found, wts - nrb)
     found = results.difference("nrb_f1", "demo_mode", "none", "standard", k_shot=20)
     yield Claim("With more data it hurts there (NRB, K=20, NO - ST)", found)
 
@@ -121,15 +89,13 @@ def _figure6(results: Results) -> Iterator[Claim]:
     shares: dict[str, dict[int, list[float]]] = {"wts": defaultdict(list), "nrb": defaultdict(list)}
     for before, after in pairs(results):
         for name, by_split in shares.items():
-            every, right = (
-                sum(n for (old, new), n in counts.items() if old != new)
-                for counts in flips_of(before, after, name)
-            )
+            counted = flips_of(before, after, name)
+            every, right = (sum(n for (old, new), n in one.items() if old != new) for one in counted)
             if every:
                 by_split[before["settings"]["split_seed"]].append(100 * right / every)
-    means = ({split: fmean(values) for split, values in one.items()} for one in shares.values())
+    wts, nrb = ({split: fmean(values) for split, values in one.items()} for one in shares.values())
     yield Claim(
-        "Flips end right more often on WTS than on NRB (percentage points)", paired_difference(*means)
+        "Flips end right more often on WTS than on NRB (percentage points)", paired_difference(wts, nrb)
     )
 
 
@@ -139,84 +105,48 @@ def _figure7(results: Results) -> Iterator[Claim]:
         yield Claim(f"A {kind} demonstration raises confidence ({SHORT[mode]} - NO)", found)
 
 
-def _across_tasks(
-    results: Results, text: str, of: str, over: str, paper: Any = POSTER, alike: bool = False
-) -> Claim:
+def _across_tasks(results: Results, text: str, of: str, over: str, alike: bool = False) -> Claim:
     def score(record: dict[str, Any]) -> float:
         return 100 * record["scores"][task_preset(record["settings"]["task"]).metric]
 
     first, second = (results.by_split(score, **VARIANTS[one][1]) for one in (of, over))
-    units: list[Any] = list(subtract(first, second))
-    tasks = list(dict.fromkeys(task for task, _ in units))
-    stated = [
-        paper[task][of] - paper[task][over] for task in tasks if {of, over} <= paper.get(task, {}).keys()
-    ]
+    tasks = list(dict.fromkeys(task for task, split in first if (task, split) in second))
+    known = (TABLES[results.experiment.show["paper"]].get(task, {}) for task in tasks)
+    stated = [one[of] - one[over] for one in known if {of, over} <= one.keys()]
     scope = f", on {', '.join(tasks) if len(tasks) < 5 else f'{len(tasks)} tasks'}" if tasks else ""
     title = f"{text} ({VARIANTS[of][0]} - {VARIANTS[over][0]}{scope})"
     return Claim(title, paired_difference(first, second), fmean(stated) if stated else None, alike)
 
 
-def _figure8(results: Results) -> Iterator[Claim]:
-    for mode in ("wrong_labels", "random_support"):
-        yield _across_tasks(
-            results, "Pathological demonstrations do as well in LM-BFF", mode, "standard", alike=True
-        )
-
-
-def _main(results: Results) -> Iterator[Claim]:
-    for base in ("lmbff", "pet"):
-        yield _across_tasks(results, "The contrastive loss helps", f"{base}_supcon", base)
-
-
-def _augmentation(results: Results) -> Iterator[Claim]:
-    for name in AUGMENTATIONS:
-        yield _across_tasks(results, "Templates and demonstrations make a better view", "lmbff_supcon", name)
-
-
-def _ensemble(results: Results) -> Iterator[Claim]:
-    yield _across_tasks(
-        results, "One contrastive model beats an ensemble", "lmbff_supcon", "ensemble", ENSEMBLES
-    )
-
-
 def _hardest(results: Results) -> Iterator[Claim]:
     # Hardness is the paper's: ranking tasks by our own baseline would favour those on which it was unlucky.
     tasks = sorted(results.values("task"), key=lambda task: POSTER[task]["lmbff"])
-    gains = {
-        task: subtract(
-            *(
-                results.by_split(task_preset(task).metric, task=task, method=one)
-                for one in ("lmbff_supcon", "lmbff")
-            )
-        )
-        for task in tasks
-    }
-    done = [{unit[1]: gain for unit, gain in own.items()} for own in gains.values() if own]  # type: ignore[index]
+    done = []
+    for task in tasks:
+        metric, methods = task_preset(task).metric, ("lmbff_supcon", "lmbff")
+        after, before = (results.by_split(metric, task=task, method=one) for one in methods)
+        if gains := {unit[1]: after[unit] - before[unit] for unit in after if unit in before}:
+            done.append(gains)
     seeds, half = set.intersection(*map(set, done)) if len(done) > 1 else set(), len(done) // 2
-    hard, easy = (
+    means = (
         {seed: fmean(own[seed] for own in part) for seed in seeds} for part in (done[:half], done[half:])
     )
-    yield Claim(
-        "The gain is larger on hard tasks (the harder half - the rest)", paired_difference(hard, easy)
-    )
+    yield Claim("The gain is larger on hard tasks (the harder half - the rest)", paired_difference(*means))
 
 
-def _finetuning(results: Results) -> Iterator[Claim]:
-    yield _across_tasks(results, "A prompt beats standard fine-tuning", "pet", "finetune")
-
-
-CLAIMS: dict[str, Callable[[Results], Iterator[Claim]]] = {
-    "zhang_table3": _table3,
-    "zhang_table4": _table4,
+_COMPUTED: dict[str, Callable[[Results], Iterator[Claim]]] = {
     "zhang_figure3": _figure3,
     "zhang_figure4": _figure4,
     "zhang_figure5": _figure5,
     "zhang_figure6": _figure6,
     "zhang_figure7": _figure7,
-    "zhang_figure8": _figure8,
-    "jian_main": _main,
-    "jian_augmentation": _augmentation,
-    "jian_ensemble": _ensemble,
     "jian_hardest": _hardest,
-    "jian_finetuning": _finetuning,
 }
+
+
+def claims_of(results: Results) -> Iterator[Claim]:
+    """A claim about two modes or methods is a line of the experiment's file; the others are functions."""
+    compare = _between_modes if results.experiment.kind == "tagging" else _across_tasks
+    yield from (compare(results, **one) for one in results.experiment.claims)
+    if results.name in _COMPUTED:
+        yield from _COMPUTED[results.name](results)

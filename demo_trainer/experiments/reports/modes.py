@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from ...analysis.plots import Chart, Plot, Series
@@ -27,33 +28,13 @@ def statistics(results: Results) -> Iterator[Table]:
     for record in results.records:
         corpus, ours = record["settings"]["dataset_name"], record["scores"]
         types, length, support, test = TABLE_2[corpus]
+        words, tokens = round(ours["words"], 1), round(ours["tokens"], 1)
         sizes = [summarise(ours["support"]), support, ours["test"], test]
-        rows.append(
-            [
-                CORPORA[corpus],
-                ours["types"],
-                types,
-                round(ours["words"], 1),
-                round(ours["tokens"], 1),
-                length,
-                *sizes,
-            ]
-        )
-    header = [
-        "Corpus",
-        "Types",
-        "Paper",
-        "Words",
-        "Tokens",
-        "Paper",
-        "Support sentences",
-        "Paper",
-        "Test sentences",
-        "Paper",
-    ]
-    yield Table(
-        "statistics", "Lengths are means over the test sentences; support sets are 5-shot.", header, rows
-    )
+        rows.append([CORPORA[corpus], ours["types"], types, words, tokens, length, *sizes])
+    header = ["Corpus", "Types", "Paper", "Words", "Tokens", "Paper"]
+    header += ["Support sentences", "Paper", "Test sentences", "Paper"]
+    caption = "Lengths are means over the test sentences; support sets are 5-shot."
+    yield Table("statistics", caption, header, rows)
 
 
 def demonstrations(results: Results) -> Iterator[Table]:
@@ -61,9 +42,8 @@ def demonstrations(results: Results) -> Iterator[Table]:
     for run in results.planned if results.place else ():
         try:
             assert results.place is not None
-            texts[run.settings["dataset_name"]] = build_demonstrations(
-                build_job(TaggingJob, results.place.settings(run))
-            )
+            job = build_job(TaggingJob, results.place.settings(run))
+            texts[run.settings["dataset_name"]] = build_demonstrations(job)
         except DemoTrainerError as error:
             logger.warning("The table goes without the demonstrations' text. %s", error)
     rows = []
@@ -92,54 +72,32 @@ def modes(results: Results) -> Iterator[Table | Plot]:
                 found = results.difference("f1", "demo_mode", mode, over, dataset_name=corpus)
                 gain = (paper[mode] or 0) - (paper[over] or 0)
                 differences.append([CORPORA[corpus], f"{SHORT[mode]} - {SHORT[over]}", found, f"{gain:+.1f}"])
-        series = Series(
-            [results.summary("f1", dataset_name=corpus, demo_mode=mode) for mode in own], list(paper.values())
-        )
-        if any(series.ours):
+        f1 = [results.summary("f1", dataset_name=corpus, demo_mode=mode) for mode in own]
+        if any(f1):
+            series = {"ours": Series(f1, list(paper.values()))}
             panels.append(
-                Chart(
-                    CORPORA[corpus], [SHORT[mode] for mode in own], {"ours": series}, y_label="F1", bars=True
-                )
+                Chart(CORPORA[corpus], [SHORT[one] for one in own], series, y_label="F1", bars=True)
             )
-    header = [
-        "Corpus",
-        "Mode",
-        *(title for name in _SCORES.values() for title in (name, f"Paper's {name}")),
-        "F1 on the original spans",
-    ]
-    yield Table(
-        "scores",
-        "Touching spans of one type count as one, as in the paper, except in the last column.",
-        header,
-        scores,
-    )
+    titles = (title for name in _SCORES.values() for title in (name, f"Paper's {name}"))
+    caption = "Touching spans of one type count as one, as in the paper, except in the last column."
+    yield Table("scores", caption, ["Corpus", "Mode", *titles, "F1 on the original spans"], scores)
     yield Table("differences", "Differences in F1.", ["Corpus", "Modes", "Difference", "Paper"], differences)
     yield Plot("modes", "F1 by demonstration mode", panels)
 
 
 def lengths(results: Results) -> Iterator[Table | Plot]:
     rows, panels, ratios = [], [], sorted(results.values("demo_length_ratio"))
+    names = [f"{ratio:.0%}" for ratio in ratios]
     for corpus in results.values("dataset_name"):
         ours = [results.summary("f1", dataset_name=corpus, demo_length_ratio=ratio) for ratio in ratios]
         known = {0: mode_score(corpus, "none"), 1: mode_score(corpus, "random_support")}
-        for ratio, summary in zip(ratios, ours, strict=True):
-            gain = (
-                results.difference("f1", "demo_length_ratio", ratio, 0, dataset_name=corpus) if ratio else ""
-            )
-            rows.append([CORPORA[corpus], f"{ratio:.0%}", summary, stated(known.get(ratio)), gain])
+        for ratio, name, summary in zip(ratios, names, ours, strict=True):
+            gain = results.difference("f1", "demo_length_ratio", ratio, 0, dataset_name=corpus)
+            rows.append([CORPORA[corpus], name, summary, stated(known.get(ratio)), gain if ratio else ""])
         series = {"ours": Series(ours, [known.get(ratio) for ratio in ratios])}
-        panels.append(
-            Chart(
-                CORPORA[corpus],
-                [f"{ratio:.0%}" for ratio in ratios],
-                series,
-                "Length of the SR demonstration",
-                "F1",
-            )
-        )
-    yield Table(
-        "lengths", "A length of 0% is no demonstration.", ["Corpus", "Length", "F1", "Paper", "Gain"], rows
-    )
+        panels.append(Chart(CORPORA[corpus], names, series, "Length of the SR demonstration", "F1"))
+    header = ["Corpus", "Length", "F1", "Paper", "Gain"]
+    yield Table("lengths", "A length of 0% is no demonstration.", header, rows)
     yield Plot("lengths", "F1 by the demonstration's length", panels)
 
 
@@ -149,31 +107,18 @@ def by_shots(
     """Rows of support size, mode, F1, the paper's F1 and the gain over NO; and their chart."""
     sizes, own = results.values("k_shot"), results.values("demo_mode")
     names = [str(size or "all") for size in sizes]
-    rows = [
-        [
-            name,
-            SHORT[mode],
-            results.summary(score, k_shot=size, demo_mode=mode),
-            stated(paper.get((size, mode))),
-            "" if mode == "none" else results.difference(score, "demo_mode", mode, "none", k_shot=size),
-        ]
-        for size, name in zip(sizes, names, strict=True)
-        for mode in own
-    ]
-    series = {
-        SHORT[mode]: Series(
-            [results.summary(score, k_shot=size, demo_mode=mode) for size in sizes],
-            [paper.get((size, mode)) for size in sizes],
-        )
-        for mode in own
-    }
+    ours = {mode: [results.summary(score, k_shot=size, demo_mode=mode) for size in sizes] for mode in own}
+    rows = []
+    for (at, size), mode in product(enumerate(sizes), own):
+        gain = "" if mode == "none" else results.difference(score, "demo_mode", mode, "none", k_shot=size)
+        rows.append([names[at], SHORT[mode], ours[mode][at], stated(paper.get((size, mode))), gain])
+    series = {SHORT[mode]: Series(ours[mode], [paper.get((size, mode)) for size in sizes]) for mode in own}
     return rows, Chart(title, names, series, "Mentions per type (K)", "F1", bars=len(sizes) == 1)
 
 
 def shots(results: Results) -> Iterator[Table | Plot]:
-    rows, chart = by_shots(
-        results, "f1", "CoNLL03", {(5, mode): mode_score("conll2003", mode) for mode in SHORT}
-    )
+    paper = {(5, mode): mode_score("conll2003", mode) for mode in SHORT}
+    rows, chart = by_shots(results, "f1", "CoNLL03", paper)
     gains = {(str(size), "ST"): gain for size, gain in GAINS_BY_SHOTS.items()}
     rows = [[*row, stated(gains.get((row[0], row[1])))] for row in rows]
     yield Table("shots", "CoNLL03.", ["K", "Mode", "F1", "Paper", "Gain over NO", "Paper's gain"], rows)

@@ -80,17 +80,11 @@ _ROWS = {
     "cr": (88.9, 89.4, 89.3, 90.5, 88.9, 88.2, 88.3, 88.5, 87.1),
 }
 POSTER = {row: dict(zip(_COLUMNS.split(), values, strict=True)) for row, values in _ROWS.items()}
-ENSEMBLES = {
-    row: {"lmbff_supcon": single, "ensemble": ensemble}
-    for row, single, ensemble in [
-        ("sst5", 49.5, 48.0),
-        ("cola", 10.2, 7.5),
-        ("mnli", 63.3, 62.2),
-        ("mnli-mm", 65.1, 64.0),
-        ("qnli", 66.4, 63.8),
-        ("mr", 85.8, 85.7),
-    ]
-}
+# Its table of one contrastive model against an ensemble.
+_PAIRS = {"sst5": (49.5, 48.0), "cola": (10.2, 7.5), "mnli": (63.3, 62.2), "mnli-mm": (65.1, 64.0)}
+_PAIRS |= {"qnli": (66.4, 63.8), "mr": (85.8, 85.7)}
+ENSEMBLES = {row: {"lmbff_supcon": single, "ensemble": many} for row, (single, many) in _PAIRS.items()}
+TABLES = {"poster": POSTER, "ensembles": ENSEMBLES, None: {}}
 
 
 def stated(value: float | None) -> float | str:

@@ -1,15 +1,13 @@
 """The records of one experiment, and picking scores out of them."""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
 from ...analysis.statistics import Difference, Summary, paired_difference, summarise
 from ..sweep.catalogue import NEUTRAL, Experiment
 from ..sweep.execution import Workplace
-from ..sweep.records import Record, Records, Run
+from ..sweep.records import Record, Records
 
 _WHEN_ABSENT = {**NEUTRAL, "demo_mode": "standard"}
 
@@ -20,31 +18,30 @@ def setting(settings: dict[str, Any], name: str) -> Any:
     return settings.get(name, _WHEN_ABSENT.get(name))
 
 
-@dataclass
+def subject(settings: dict[str, Any]) -> str:
+    """The task or corpus; a run on a user's own files has neither."""
+    return settings.get("task") or settings.get("dataset_name") or ""
+
+
+def split(settings: dict[str, Any]) -> str:
+    """Runs on a whole training set have no split, and differ in their seed alone."""
+    return f"Split {settings['split_seed']}" if "split_seed" in settings else f"Seed {settings.get('seed')}"
+
+
 class Results:
     """`place` is where a report may read a corpus; without it, the report shows no corpus text."""
 
-    name: str
-    planned: list[Run]
-    records: list[Record]
-    place: Workplace | None = None
-
-    @classmethod
-    def collect(
-        cls, experiment: Experiment, scale: str, stored: Records, place: Workplace | None = None
-    ) -> "Results":
-        planned = experiment.plan(scale)
-        return cls(
-            experiment.name, planned, [record for run in planned if (record := stored.get(run))], place
-        )
+    def __init__(
+        self, experiment: Experiment, scale: str, stored: Records, place: Workplace | None = None
+    ) -> None:
+        self.experiment, self.scale, self.stored, self.place = experiment, scale, stored, place
+        self.name, self.planned = experiment.name, experiment.plan(scale)
+        self.records = [record for run in self.planned if (record := stored.get(run))]
 
     def values(self, name: str, **where: Any) -> list[Any]:
         """The planned values of a setting, in the plan's order."""
-        return list(
-            dict.fromkeys(
-                setting(run.settings, name) for run in self.planned if _matches(run.settings, where)
-            )
-        )
+        matching = (run.settings for run in self.planned if _matches(run.settings, where))
+        return list(dict.fromkeys(setting(one, name) for one in matching))
 
     def select(self, **where: Any) -> list[Record]:
         return [record for record in self.records if _matches(record["settings"], where)]
@@ -53,19 +50,15 @@ class Results:
         """In points from 0 to 100."""
         return summarise(100 * record["scores"][score] for record in self.select(**where))
 
-    def by_split(self, score: Any, **where: Any) -> dict[Hashable, float]:
+    def by_split(self, score: Any, **where: Any) -> dict[tuple[str, str], float]:
         """The mean over training seeds for each split: runs that share a support set are not independent.
 
         `score` is a score's name, or a function of a record that gives points.
         """
         groups = defaultdict(list)
         for record in self.select(**where):
-            settings = record["settings"]
-            unit = (
-                settings.get("task") or settings.get("dataset_name"),
-                settings.get("split_seed", f"seed {settings['seed']}"),
-            )
-            groups[unit].append(score(record) if callable(score) else 100 * record["scores"][score])
+            points = score(record) if callable(score) else 100 * record["scores"][score]
+            groups[subject(record["settings"]), split(record["settings"])].append(points)
         return {unit: fmean(values) for unit, values in groups.items()}
 
     def difference(self, score: Any, name: str, of: Any, over: Any, **where: Any) -> Difference | None:

@@ -1,6 +1,7 @@
 """The experiments under recipes/experiments, and the runs that each needs at a scale."""
 
 import itertools
+import json
 import re
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,7 +10,9 @@ from typing import Any
 
 import yaml
 
-from ...errors import check_choice
+from ...data.files import read_text
+from ...data.settings import read_yaml
+from ...errors import DemoTrainerError, check_choice
 from .records import Run
 
 SCALES = ("paper", "cpu", "smoke")
@@ -30,7 +33,8 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"\d+e-?\d+$
 
 @cache
 def _read(path: Path) -> dict[str, Any]:
-    return yaml.load(path.read_text(encoding="utf-8"), _Loader)
+    read_yaml(path)  # It explains what is wrong with a user's file, but leaves every value text.
+    return yaml.load(read_text(path, None), _Loader) or {}
 
 
 def experiment_names() -> list[str]:
@@ -39,12 +43,17 @@ def experiment_names() -> list[str]:
 
 @dataclass(frozen=True)
 class Experiment:
+    """A file of recipes/experiments. The README there explains its fields."""
+
     name: str
     title: str
     kind: str
     report: str
     runs: dict[str, Any]
-    outputs: list[str] = field(default_factory=list)
+    order: int = 100
+    show: dict[str, Any] = field(default_factory=dict)
+    claims: list[dict[str, Any]] = field(default_factory=list)
+    variants: dict[str, dict[str, Any]] = field(default_factory=dict)
     paper: list[dict[str, Any]] | None = None
     cpu: list[dict[str, Any]] | None = None
     smoke: list[dict[str, Any]] | None = None
@@ -54,31 +63,48 @@ class Experiment:
         check_choice("The experiment", name, experiment_names())
         return cls(name, **_read(RECIPES / "experiments" / f"{name}.yaml"))
 
+    @property
+    def is_papers(self) -> bool:
+        return not self.variants
+
     def _parts(self, scale: str) -> list[list[dict[str, Any]]]:
         """The settings of every run, for each of the scale's grids."""
         check_choice("The scale", scale, SCALES)
-        common = _read(RECIPES / "configs/scales.yaml")[self.kind][scale]
+        if self.is_papers:
+            common = _read(RECIPES / "configs/scales.yaml")[self.kind][scale]
+        elif scale == "paper":
+            raise DemoTrainerError(f"{self.name} is from no paper. Run it with --scale cpu or smoke.")
+        else:
+            common = {"variant": list(self.variants)}
         return [_expand({**common, **self.runs, **part}) for part in getattr(self, scale) or [{}]]
 
-    def plan(self, scale: str) -> list[Run]:
+    def every_run(self, scale: str) -> list[Run]:
         """Within a grid the seeds change slowest, so a sweep that is stopped early has whole comparisons."""
-        runs = (
-            Run(self.kind, _canonical(one), tuple(self.outputs))
-            for part in self._parts(scale)
-            for one in part
-        )
-        return list({run.name: run for run in runs}.values())
+        return [self._run(**one) for part in self._parts(scale) for one in part]
+
+    def plan(self, scale: str) -> list[Run]:
+        """Each run once, though several variants or grids may ask for it."""
+        return list({run.name: run for run in self.every_run(scale)}.values())
+
+    def _run(self, variant: str = "", **settings: Any) -> Run:
+        if self.variants:
+            check_choice("The variant", variant, list(self.variants))
+            settings |= self.variants[variant]
+        kind, output, folder, _ = (settings.pop(key, None) for key in ("kind", "output", "folder", "title"))
+        if settings.get("label_words") is True:
+            words = read_yaml(RECIPES / "label_words" / f"{settings['dataset_name']}.yaml")
+            settings["label_words"] = json.dumps(words)
+        folder = folder and folder.format(variant=variant, **settings)
+        return Run(kind or self.kind, _canonical(settings), (output,) if output else (), variant, folder)
 
     def cuts(self, scale: str) -> list[str]:
         """How each of the scale's grids differs from the paper's protocol."""
-        if scale == "paper":
+        if scale == "paper" or not self.is_papers:
             return []
         paper, lines = [one for part in self._parts("paper") for one in part], []
         for part in self._parts(scale):
             subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
-            alike = [
-                one for one in paper if all(one.get(name) in values for name, values in subjects.items())
-            ]
+            alike = [one for one in paper if all(one.get(name) in own for name, own in subjects.items())]
             changes = []
             for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
                 ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
@@ -100,18 +126,21 @@ def _values(runs: list[dict[str, Any]], name: str) -> list[str]:
 
 def _expand(grid: dict[str, Any]) -> list[dict[str, Any]]:
     config = grid.pop("config", None)
-    base = dict(_read(RECIPES / "configs" / f"{config}.yaml")) if config else {}
+    base = (
+        dict(_read(config if isinstance(config, Path) else RECIPES / f"configs/{config}.yaml"))
+        if config
+        else {}
+    )
     per_task = base.pop("per_task", {})
     axes = {name: value if isinstance(value, list) else [value] for name, value in grid.items()}
     names = sorted(axes, key=lambda name: (name != "seed", name != "split_seed"))
-    points = (
-        dict(zip(names, values, strict=True)) for values in itertools.product(*(axes[name] for name in names))
-    )
+    every = itertools.product(*(axes[name] for name in names))
+    points = (dict(zip(names, values, strict=True)) for values in every)
     return [{**base, **per_task.get(point.get("task"), {}), **point} for point in points]
 
 
 def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
-    settings, unused = dict(settings), []
+    unused = [name for name, value in NEUTRAL.items() if settings.get(name) == value]
     if settings.get("demo_length_ratio") == 0:
         settings["demo_mode"] = "none"
     if settings.get("demo_mode") == "none":
@@ -121,9 +150,9 @@ def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
         unused += ["demo_mode"] if settings.get("demo_mode") == "standard" else []
     if settings.get("k_shot", 0) is None:
         unused.append("split_seed")
-    return {
-        name: value for name, value in settings.items() if name not in unused and value != NEUTRAL.get(name)
-    }
+    if "unlabeled_file" not in settings:
+        unused.append("max_unlabeled_samples")
+    return {name: value for name, value in settings.items() if name not in unused}
 
 
 @cache
@@ -131,6 +160,6 @@ def wanted_outputs(scale: str) -> dict[str, tuple[str, ...]]:
     """For each run's name, what any experiment will want measured while its weights are at hand."""
     wanted: dict[str, tuple[str, ...]] = {}
     for experiment in map(Experiment.named, experiment_names()):
-        for run in experiment.plan(scale) if experiment.outputs else ():
+        for run in experiment.plan(scale) if "output" in experiment.runs else ():
             wanted[run.name] = tuple(sorted({*wanted.get(run.name, ()), *run.outputs}))
     return wanted

@@ -28,29 +28,26 @@ _TYPES = {
 _HUB_COPIES = {"conll2003": "eriktks/conll2003", "conll2000": "eriktks/conll2000"}
 
 
-def corpus_settings(name: str, data_dir: str | None) -> dict[str, Any]:
-    """The settings of a `TaggingJob` that load a corpus with the paper's types."""
-    if corpus_folder("tagging", name, data_dir) is None:
-        if name not in _HUB_COPIES:
-            raise _needs_folder(name)
-        name = _HUB_COPIES[name]
-    return {"dataset_name": name, "data_dir": data_dir, "types": _TYPES.get(name.rpartition("/")[2])}
+def corpus_settings(settings: dict[str, Any], data_dir: str | None) -> dict[str, Any]:
+    """Where a run finds its corpus and its files. Unless it names some, it takes the paper's types."""
+    name, files = settings["dataset_name"], [key for key in settings if key.endswith("_file")]
+    types = settings.get("types", None if files else _TYPES.get(name.rpartition("/")[2]))
+    if folder := corpus_folder("tagging", name, data_dir):
+        return {"types": types, **{key: str(folder / settings[key]) for key in files}}
+    if files or not (name in _HUB_COPIES or "/" in name):
+        raise _needs_folder(name)
+    return {"types": types, "dataset_name": _HUB_COPIES.get(name, name)}
 
 
-def is_papers_split(name: str, data_dir: str | None) -> bool:
+def is_papers_split(settings: dict[str, Any], data_dir: str | None) -> bool:
     """On the other two corpora, the same seeds draw other support sets than the paper's."""
-    folder = corpus_folder("tagging", name, data_dir)
-    return (
-        name == "conll2003"
-        and folder is not None
-        and all(is_pinned(folder / f"{split}.txt") for split in ("train", "test"))
-    )
+    folder = settings.get("dataset_name") == "conll2003" and corpus_folder("tagging", "conll2003", data_dir)
+    return isinstance(folder, Path) and all(is_pinned(folder / f"{split}.txt") for split in ("train", "test"))
 
 
 def _needs_folder(name: str) -> DataError:
-    return DataError(
-        f"{name} needs a data folder. Build one with `demo-trainer prepare-data`, and pass --data_dir."
-    )
+    advice = "Build one with `demo-trainer prepare-data`, and pass --data_dir."
+    return DataError(f"{name} needs a data folder. {advice}")
 
 
 def bias_file(name: str, data_dir: str | None) -> Path:
@@ -67,9 +64,8 @@ def load_bias_set(name: str, data_dir: str | None, size: int | None) -> Dataset:
 def corpus_statistics(job: TaggingJob) -> dict[str, Any]:
     train, test = read_sentences(job.load("train")), read_sentences(job.load("test"))
     tokenizer = load_stock_tokenizer(job.model_name_or_path)
-    rows = tokenizer([" ".join(one.words) for one in test], add_special_tokens=False, verbose=False)[
-        "input_ids"
-    ]
+    texts = [" ".join(one.words) for one in test]
+    rows = tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
     return {
         "types": len(span_types(train)),
         "words": round(fmean(len(one.words) for one in test), 2),

@@ -1,4 +1,4 @@
-"""Carrying out one run of a sweep. Its weights are gone when it ends."""
+"""Carrying out one run of a sweep. Its weights are gone when it ends, unless it has a folder."""
 
 import contextlib
 import gc
@@ -13,38 +13,44 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ... import __version__
+from ...analysis.agreement import compare_with_pipeline
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
 from ...data.manifest import is_pinned
+from ...data.sampling import fixed_sample
+from ...data.sentences import read_sentences
 from ...errors import DataError
-from ...jobs.classification import ClassificationJob, run_classification
+from ...jobs.classification import ClassificationJob
 from ...jobs.process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
-from ...jobs.tagging import TaggingJob, run_tagging
+from ...jobs.tagging import TaggingJob
 from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
-from ...tagging.tagger import Tagger
 from ..setfit_run import run_setfit
-from . import corpora
-from .records import Record, Run
+from . import ablations, corpora
+from .records import Record, Run, to_record
 
 logger = logging.getLogger(__name__)
 
 _EXAMPLE_WORDS = 40
+_VERSIONS = {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
 
 
 @dataclass
 class Workplace:
     """Where runs find their inputs. `local` settings, such as a model's folder, stay out of the records."""
 
+    folder: Path
     data_dir: str | None = None
     local: dict[str, Any] = field(default_factory=dict)
+    is_stand_in: bool = False
 
     def settings(self, run: Run) -> dict[str, Any]:
         """All that a job and its config need."""
-        settings = {**run.settings, "data_dir": self.data_dir, **self.local}
-        if "dataset_name" in settings:
-            settings.update(corpora.corpus_settings(settings["dataset_name"], self.data_dir))
-            settings["types"] = None if self.local else settings["types"]  # Stand-in data has its own.
-        return settings
+        found = corpora.corpus_settings(run.settings, self.data_dir) if "dataset_name" in run.settings else {}
+        if self.is_stand_in:
+            found.pop("types", None)  # Such data has its own.
+        if run.folder:
+            found.update(output_dir=str(self.folder / run.folder), overwrite_output_dir=True)
+        return {**run.settings, "data_dir": self.data_dir, **found, **self.local}
 
 
 def execute(run: Run, place: Workplace, scratch: Path, optional_outputs: tuple[str, ...] = ()) -> Record:
@@ -58,13 +64,12 @@ def execute(run: Run, place: Workplace, scratch: Path, optional_outputs: tuple[s
             quiet_libraries(),
             contextlib.redirect_stdout(io.StringIO()),
         ):
-            record = _KINDS[run.kind](run, {**place.settings(run), "output_dir": folder}, optional_outputs)
+            record = _KINDS[run.kind](run, {"output_dir": folder, **place.settings(run)}, optional_outputs)
     finally:
         if time.perf_counter() - start > 2:  # A tiny model is not worth the time that this takes.
             gc.collect()  # A trainer is in reference cycles, and holds several times the model's size.
     record.setdefault("seconds", {})["total"] = round(time.perf_counter() - start, 1)
-    versions = {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
-    return {**record, "versions": {**versions, **record.get("versions", {})}}
+    return {**record, "versions": {**_VERSIONS, **record.get("versions", {})}}
 
 
 def build_job(job_class: Any, settings: dict[str, Any]) -> Any:
@@ -75,26 +80,14 @@ def build_settings(job_class: Any, config_class: Any, settings: dict[str, Any]) 
     job = build_job(job_class, settings)
     values = {"save_strategy": "no", "save_only_model": True, "disable_tqdm": True}
     values.update({name: value for name, value in settings.items() if not hasattr(job, name)})
+    # YAML reads `eval_strategy: no` as false.
+    values.update({name: "no" for name in values if name.endswith("_strategy") and not values[name]})
+    if job.validation_file:
+        values.setdefault("checkpoint_selection", "validation")
     choose_precision(values, job.model_name_or_path, job.model_revision)
     if values.pop("score_in_training_precision", False):
         values["bf16_full_eval"] = values.get("bf16", False)
     return job, config_class(**values)
-
-
-def _record(results: dict[str, Any]) -> Record:
-    """Sort what a recipe writes to `test_results.json` into a record's fields."""
-    measured = {key: value for key, value in results.items() if not key.endswith(("_runtime", "_per_second"))}
-    return {
-        "hardware": measured.pop("hardware"),
-        "papers_split": measured.pop("papers_split"),
-        "seconds": {
-            key.removesuffix("_runtime"): round(results[key], 1)
-            for key in results
-            if key.endswith("_runtime")
-        },
-        "training": {key: value for key, value in measured.items() if not key.startswith("test_")},
-        "scores": {key[5:]: round(value, 5) for key, value in measured.items() if key.startswith("test_")},
-    }
 
 
 def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
@@ -107,29 +100,21 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
                 raise
             logger.warning("NRB and WTS are not scored, so their experiments will repeat this run. %s", error)
     job, args = build_settings(TaggingJob, DemoConfig, settings)
-    trainer, results = run_tagging(job, args)
-    facts = trainer.current_run()
-    is_papers = corpora.is_papers_split(run.settings["dataset_name"], job.data_dir)
-    is_papers &= all(is_pinned(corpora.bias_file(name, job.data_dir)) for name in bias_sets)
-    tokens = len(trainer.demonstration.input_ids)
-    record = _record(
-        {
-            **results,
-            "papers_split": is_papers,
-            "steps": facts.steps,
-            "precision": facts.precision,
-            "demonstration_tokens": tokens,
-        }
-    )
-    tagger = Tagger(trainer.model, trainer.processing_class)
+    outcome = job.run(args)
+    tagger = outcome.predictor
+    record = to_record(outcome.results, demonstration_tokens=len(tagger.demonstration.input_ids))
+    is_pinned_bias = all(is_pinned(corpora.bias_file(name, data_dir)) for name in bias_sets)
+    record["papers_split"] = is_pinned_bias and corpora.is_papers_split(run.settings, data_dir)
+    if "pipeline" in run.outputs:
+        sample = read_sentences(fixed_sample(job.load("test"), job.max_test_samples))
+        record["outputs"] = {"pipeline": compare_with_pipeline(args.output_dir, sample, ["spaced"])["spaced"]}
+        record["scores"].update(record["outputs"]["pipeline"])
     for name, rows in bias_sets.items():
         with scoring_precision(args):
             words = predict_entity_words(tagger, rows, NRB_TYPES)
-        scores = score_targets(words)
-        record["scores"].update(
-            {f"{name}_{key}": round(scores[key], 5) for key in ("f1", "precision", "recall")}
-        )
-        record["scores"][f"{name}_samples"] = len(rows)
+        scores = {**score_targets(words), "samples": len(rows)}
+        for key in ("f1", "precision", "recall", "samples"):
+            record["scores"][f"{name}_{key}"] = round(scores[key], 5)
         record.setdefault("outputs", {}).setdefault("name_bias", {})[name] = _packed(words)
     return record
 
@@ -151,19 +136,32 @@ def _packed(words: list[WordPrediction]) -> dict[str, Any]:
 
 def _without_training(measure: Callable[[TaggingJob], dict[str, Any]]) -> Callable[..., Record]:
     def run_it(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
-        is_papers = corpora.is_papers_split(run.settings["dataset_name"], settings["data_dir"])
+        is_papers = corpora.is_papers_split(run.settings, settings["data_dir"])
         scores = measure(build_job(TaggingJob, settings))
         return {"hardware": describe_hardware("cpu"), "papers_split": is_papers, "scores": scores}
 
     return run_it
 
 
+def _ablation(measure: Callable[..., dict[str, Any]], *options: str) -> Callable[..., Record]:
+    """`options` are the settings that `measure` takes itself."""
+
+    def run_it(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
+        own = {name: settings.pop(name) for name in options}
+        job, args = build_settings(TaggingJob, DemoConfig, settings)
+        scores, is_papers = measure(job, args, **own), corpora.is_papers_split(run.settings, job.data_dir)
+        return {"hardware": describe_hardware(args.device), "papers_split": is_papers, "scores": scores}
+
+    return run_it
+
+
 def _classification(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
-    return _record(run_classification(*build_settings(ClassificationJob, PromptConfig, settings))[1])
+    job, args = build_settings(ClassificationJob, PromptConfig, settings)
+    return to_record(job.run(args).results)
 
 
 def _setfit(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
-    return {**_record(run_setfit(**settings)), "versions": {"setfit": version("setfit")}}
+    return {**to_record(run_setfit(**settings)), "versions": {"setfit": version("setfit")}}
 
 
 _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
@@ -172,4 +170,7 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "demonstrations": _without_training(corpora.describe_demonstrations),
     "classification": _classification,
     "setfit": _setfit,
+    "teacher": _ablation(ablations.score_teacher),
+    "students": _ablation(ablations.score_students, "pool_size"),
+    "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }

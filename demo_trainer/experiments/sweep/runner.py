@@ -16,10 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class Sweep:
-    """The folder of a sweep.
-
-    A process locks a run while it works on it; a killed one's lock is free at once.
-    """
+    """The folder of a sweep. A process locks a run while it works on it; a killed one's lock is free."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -36,10 +33,7 @@ class Sweep:
         return FileLock(self.folder / "locks" / f"{run.name}.lock")
 
     def work(self, runs: Sequence[Run], execute: Callable[[Run, Path], Record]) -> None:
-        """Do each run that has no record and that no other process has taken.
-
-        A failure is logged and passed.
-        """
+        """Do each run that has no record and that no other process has taken. A failure is only logged."""
         pending = self.pending(runs)
         for number, run in enumerate(pending, 1):
             try:
@@ -48,9 +42,8 @@ class Sweep:
                 continue
             with lock:
                 log = self.failure_log(run)
-                if self.records.get(run) is None and not (
-                    log.exists() and log.stat().st_mtime >= self._started
-                ):
+                has_failed = log.exists() and log.stat().st_mtime >= self._started
+                if self.records.get(run) is None and not has_failed:
                     logger.info("Process %d: Run %d of %d: %s", os.getpid(), number, len(pending), run.name)
                     self._attempt(run, execute, log)
 

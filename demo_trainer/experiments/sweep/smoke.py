@@ -29,16 +29,8 @@ def _write_model(folder: Path) -> None:
     characters = [*string.ascii_letters, *string.digits, *string.punctuation]
     text = " ".join(path("train").read_text(encoding="utf-8") for path in (embedded_path, reviews_path))
     words = sorted({word for word in text.split() if word.isalpha()})
-    entries = [
-        "[PAD]",
-        "[UNK]",
-        "[CLS]",
-        "[SEP]",
-        "[MASK]",
-        *characters,
-        *(f"##{one}" for one in characters),
-        *words,
-    ]
+    specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    entries = [*specials, *characters, *(f"##{one}" for one in characters), *words]
     vocabulary = {entry: number for number, entry in enumerate(dict.fromkeys(entries))}
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1}
     torch.manual_seed(0)
@@ -60,9 +52,7 @@ def _write_data(folder: Path) -> None:
             "\t".join([*(reviews[at - shift] for shift in range(len(fields))), label])
             for at, label in zip(range(len(reviews)), itertools.cycle(preset.label_words or ()))
         ]
-        files = {"test": rows, "test_mismatched": rows[::2]}
-        for start, seed in enumerate((13, 21)):
-            files.update({f"16-{seed}/train": rows[start : start + 12], f"16-{seed}/dev": rows[-3:]})
+        files = {"test": rows, "test_mismatched": rows[::2], "16-13/train": rows[:12], "16-13/dev": rows[-3:]}
         for name, own in files.items():
             path = folder / "classification" / task / f"{name}.tsv"
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,55 @@
+"""The report of our own comparisons: variants against splits."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from ...analysis.tables import Table
+from ..sweep.records import Run
+from .results import Results, split, subject
+
+
+def comparison(
+    results: Results, scores: dict[str, str], columns: dict[str, str] | None = None
+) -> Iterator[Table]:
+    """A table for each of `scores`, with the means of `columns` in the first. Both map keys to titles."""
+    every = results.experiment.every_run(results.scale)
+    splits = list(dict.fromkeys(split(run.settings) for run in every))
+    groups = defaultdict(list)
+    for run in every:
+        title = results.experiment.variants[run.variant].get("title", run.variant)
+        groups[subject(run.settings), title].append(run)
+    for number, (score, caption) in enumerate(scores.items()):
+        rows, means, further = [], defaultdict(list), columns if columns and not number else {}
+        for (corpus, title), runs in groups.items():
+            if number and all(_value(results, run, score) is None for run in runs):
+                continue  # Such as F1 on NRB, which taggers of other types do not have.
+            parts = [*([run for run in runs if split(run.settings) == one] for one in splits), runs]
+            found = [_mean([_value(results, run, score) for run in part]) for part in parts]
+            cells = [_show(mean) if part else "" for mean, part in zip(found, parts, strict=True)]
+            extra = (_mean([_value(results, run, key) for run in runs]) for key in further)
+            rows.append([corpus, title, *cells, *map(_show, extra)])
+            means[title].append(found[-1])
+        for title, own in ((title, own) for title, own in means.items() if len(own) > 1):
+            cells = [*[""] * len(splits), _show(_mean(own)), *[""] * len(further)]
+            rows.append([f"Mean of {len(own)}", title, *cells])
+        yield Table(score, f"{caption}.", ["Data", "Variant", *splits, "Mean", *further.values()], rows)
+
+
+def _value(results: Results, run: Run, key: str) -> float | None:
+    """A fraction in points, or a count or a time as it is. A run that serves several variants scores each."""
+    record = results.stored.get(run) or {"scores": {}}
+    scores = record["scores"].get(run.variant, record["scores"])
+    if key.endswith("_seconds"):
+        return scores.get(key, record.get("seconds", {}).get(key.removesuffix("_seconds")))
+    return 100 * scores[key] if isinstance(scores.get(key), float) else scores.get(key)
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    """Splits differ so much that a mean over some of them would mislead."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known and len(known) == len(values) else None
+
+
+def _show(value: float | None) -> float | None:
+    return value and round(value, 1)

@@ -1,0 +1,133 @@
+"""Runs whose variants share a stage, such as a first tagger. Each scores all of them, on validation data."""
+
+import gc
+import random
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+from datasets import Dataset
+from scipy.special import softmax
+
+from ...analysis.mistakes import count_outcomes
+from ...data.corpus import to_dataset
+from ...data.sampling import fixed_sample, sample_k_shot
+from ...data.schemes import Span
+from ...data.sentences import Sentence, read_sentences, span_types
+from ...errors import DataError
+from ...jobs.distillation import DistillationTrainer
+from ...jobs.suggestion import rank_sentences
+from ...jobs.tagging import TaggingJob
+from ...tagging.config import DemoConfig
+from ...tagging.metrics import score_spans
+from ...tagging.tagger import Tagger
+from ...tagging.trainer import DemoTrainer
+from ...teachers import voting
+from ...teachers.cloze_teacher import ClozeTeacher
+from ...teachers.evidence import gather_evidence
+from ...teachers.label_words import derive_label_words
+from ...teachers.proposals import propose, spans_often_touch
+
+
+def _load(job: TaggingJob) -> tuple[Dataset, Dataset, list[Sentence]]:
+    """The train file, the support set, and the sentences to score."""
+    train, validation = job.load("train"), job.load("validation")
+    if train is None or validation is None:
+        raise DataError(f"{job.dataset_name} needs a train file and a validation file.")
+    gold = read_sentences(fixed_sample(validation, job.max_validation_samples))
+    return train, sample_k_shot(train, job.k_shot or 5, job.split_seed), gold
+
+
+def _score(gold: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> dict[str, float]:
+    return {"f1": round(score_spans(gold, spans)["f1"], 5), **count_outcomes(gold, spans)}
+
+
+def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
+    """The teacher's own labels, as its parts are added. The scored sentences serve as its unlabelled text."""
+    _, dataset, gold = _load(job)
+    model, steps, support = job.model_name_or_path, job.proposer_steps, read_sentences(dataset)
+    teacher = ClozeTeacher(dataset, job.label_words, model=model, args=args, proposer_steps=steps)
+    tagger, words, pool = teacher.proposer.train(), teacher.label_words, [Sentence(one.words) for one in gold]
+    probabilities = tagger.predict_probabilities([one.words for one in pool])
+    proposals = propose(probabilities, tagger.labels, spans_often_touch(support))
+    seen, derived = (
+        gather_evidence(teacher.cloze, own, support, pool, proposals, tagger.labels.types)
+        for own in (words, derive_label_words(support, teacher.cloze))
+    )
+    by_type = np.split(softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
+    voted = voting.add_votes(seen.cloze, seen.tagger, voting.TAGGER_WEIGHT["given"])
+    whole = seen.probabilities(voting.TAGGER_WEIGHT["given"])
+    steps = {
+        "merged": seen.tagger,
+        "cloze": np.stack([part.mean(axis=1) for part in by_type], axis=1),
+        "calibrated": seen.cloze,
+        "voted": voted,
+        "repeats": voting.average_repeats(voted, seen.texts),
+        "teacher": whole,
+        "derived": derived.probabilities(voting.TAGGER_WEIGHT["derived"]),
+    }
+    choices = {name: scores.argmax(axis=1) for name, scores in steps.items()}
+    is_rejected = voting.keep_confident(whole, seen.tagger.sum(axis=1)) == voting.REJECTED
+    choices["rejecting"] = np.where(is_rejected, voting.REJECTED, choices["teacher"])
+    found = {"first": [tagger.decoder.decode(one) for one in probabilities]}
+    for name, choice in choices.items():
+        found[name] = [[] for _ in pool]
+        for one, best in zip(proposals, choice, strict=True):
+            if best != voting.REJECTED:
+                found[name][one.sentence].append(Span(one.start, one.end, list(words)[best]))
+    return {name: _score(gold, spans) for name, spans in found.items()}
+
+
+def score_students(job: TaggingJob, args: DemoConfig, pool_size: int) -> dict[str, Any]:
+    """Students with and without a demonstration, on the same model-labelled sentences."""
+    train, support, gold = _load(job)
+    model, words = job.model_name_or_path, [one.words for one in gold]
+
+    def score(trainer: DemoTrainer) -> dict[str, float]:
+        seconds, tagger = trainer.train().metrics["train_runtime"], cast(Tagger, trainer.predictor())
+        facts = {"train_seconds": seconds, "tokens": len(tagger.demonstration.input_ids)}
+        return _score(gold, tagger.predict_spans(words)) | facts
+
+    first = DistillationTrainer(
+        model,
+        args,
+        train_dataset=support,
+        unlabeled=train,
+        label_words=job.label_words,
+        max_unlabeled_samples=pool_size,
+        proposer_steps=job.proposer_steps,
+        student_demonstration=True,
+        held_out=words,
+    )
+    scores, labels = {"standard": score(first)}, first.pseudo_labels
+    del first
+    gc.collect()  # A trainer is in reference cycles.
+    plain = args.changed(demo_mode="none")
+    scores["none"] = score(DemoTrainer(model, plain, train_dataset=support, pseudo_labels=labels))
+    spans = sum(len(one.spans) for one in read_sentences(labels))
+    return {name: {**own, "spans": spans} for name, own in scores.items()}
+
+
+def score_suggestions(job: TaggingJob, args: DemoConfig, pool_size: int, count: int) -> dict[str, Any]:
+    """The support set alone, and with `count` random or suggested sentences, tagged as in the corpus."""
+    train, dataset, gold = _load(job)
+    support, scores = read_sentences(dataset), {}
+    taken = {one.words for one in (*support, *gold)}
+    pool = list({one.words: one for one in read_sentences(train) if one.words not in taken}.values())
+    random.Random(job.split_seed).shuffle(pool)
+
+    def train_with(name: str, added: Sequence[Sentence]) -> Tagger:
+        gc.collect()  # The last trainer is in reference cycles.
+        rows = to_dataset([*support, *added], span_types([*support, *added]))
+        trainer = DemoTrainer(job.model_name_or_path, args, train_dataset=rows)
+        trainer.train()
+        tagger = cast(Tagger, trainer.predictor())
+        spans = tagger.predict_spans([one.words for one in gold])
+        scores[name] = {**_score(gold, spans), "words": sum(len(one.words) for one in added)}
+        return tagger
+
+    words = [one.words for one in pool[:pool_size]]
+    ranks = rank_sentences(words, train_with("none", []).predict_probabilities(words), count)
+    train_with("random", pool[: min(count, pool_size)])
+    train_with("suggested", [pool[at] for at in ranks])
+    return scores

@@ -1,0 +1,27 @@
+title: "What label words and unlabelled text add to five mentions per type, on test sentences"
+kind: tagging
+report: comparison
+runs:
+  model_name_or_path: FacebookAI/roberta-base
+  dataset_name: conll2003
+  k_shot: 5
+  split_seed: [11, 42, 55, 87, 21]
+  seed: 42
+  test_file: test.txt
+  max_test_samples: null
+  max_unlabeled_samples: 1500
+variants:
+  standard: {title: Support set alone}
+  words: {title: Label words, label_words: true}
+  derived: {title: Unlabelled text, unlabeled_file: train.txt}
+  given: {title: Text and label words, unlabeled_file: train.txt, label_words: true}
+show:
+  scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
+cpu:
+  - {variant: [standard, given], output: name_bias, max_bias_samples: 300}
+  - variant: [standard, given]
+    dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai]
+    split_seed: [11, 42]
+    max_test_samples: 1000
+smoke:
+  - {variant: standard, split_seed: 11, max_steps: 2, max_test_samples: 4, output: name_bias, max_bias_samples: 4}
