@@ -27,6 +27,8 @@ GZIP_MAGIC = b"\x1f\x8b"
 # In order of preference. Unrestricted, the library takes short Western samples for cp1250.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
+# Any bytes pass for Latin-1, so refuse what it would garble: damaged UTF-8, and words of another script.
+_GARBLED = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[\x80-\x9f\xa1-\xff]{4}")
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -93,7 +95,9 @@ def decode(
         # No limit on oddness, and not `best()`: both turn down valid UTF-8 and short French lines.
         matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
         encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
-        if not encoding.startswith("utf"):
+        if not encoding.startswith("utf") and _GARBLED.search(data):
+            encoding = "utf-8"  # It fails below, with the line.
+        elif not encoding.startswith("utf"):
             above = data.decode(errors="replace").partition("\ufffd")[0].count("\n")
             (noted := report or ReadReport()).note("legacy_encoding", f"{name}, line {line + above}")
             if report is None:

@@ -28,8 +28,6 @@ def test_short_lines_are_read_alone_and_in_a_stream(encoding, lines):
 
 
 @pytest.mark.parametrize("data", ["in O\nМосква B-LOC".encode("cp1251"), "José B-PER\n".encode() + b"\xe9 O"])
-def test_another_script_and_damage_do_not_pass_in_silence(data, caplog):
-    decode(data, "texts")
-    assert "texts, line 2: not UTF-8" in caplog.text
+def test_another_script_and_damage_are_refused(data):
     with pytest.raises(DataError, match="line 2: this is not utf-8"):
-        decode(data, "texts", "utf-8")
+        decode(data, "texts")
