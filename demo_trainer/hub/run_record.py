@@ -1,5 +1,6 @@
 """The facts of a training run, saved beside its weights for the card and for resuming."""
 
+from functools import cache
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, fields
@@ -18,6 +19,7 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
+@cache
 def package_versions() -> dict[str, str]:
     return {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
 

@@ -207,7 +207,7 @@ class FewShotTrainer(Trainer):
             processes=args.world_size,
             precision=self.accelerator.mixed_precision.replace("no", "fp32"),
             checkpoint_selection="validation" if args.load_best_model_at_end else "last",
-            versions=package_versions(),
+            versions=dict(package_versions()),
         )
 
     def save_model(
