@@ -1,9 +1,9 @@
 """The facts of a training run, saved beside its weights for the card and for resuming."""
 
-from functools import cache
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, fields
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self, TypedDict

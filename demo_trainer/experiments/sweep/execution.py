@@ -12,13 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ... import __version__
 from ...analysis.agreement import compare_with_pipeline
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
 from ...data.manifest import is_pinned
 from ...data.sampling import fixed_sample
 from ...data.sentences import read_sentences
 from ...errors import DataError
+from ...hub.run_record import package_versions
 from ...jobs.classification import ClassificationJob
 from ...jobs.process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
 from ...jobs.tagging import TaggingJob
@@ -31,7 +31,6 @@ from .records import Record, Run, to_record
 logger = logging.getLogger(__name__)
 
 _EXAMPLE_WORDS = 40
-_VERSIONS = {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
 
 
 @dataclass
@@ -69,7 +68,7 @@ def execute(run: Run, place: Workplace, scratch: Path, optional_outputs: tuple[s
         if time.perf_counter() - start > 2:  # A tiny model is not worth the time that this takes.
             gc.collect()  # A trainer is in reference cycles, and holds several times the model's size.
     record.setdefault("seconds", {})["total"] = round(time.perf_counter() - start, 1)
-    return {**record, "versions": {**_VERSIONS, **record.get("versions", {})}}
+    return {**record, "versions": {**package_versions(), **record.get("versions", {})}}
 
 
 def build_job(job_class: Any, settings: dict[str, Any]) -> Any:
