@@ -56,4 +56,4 @@ model-cards: install
 	cp outputs/cards/reviews/README.md model_cards/roberta-base-demo-reviews.md
 
 reproduction-page: install
-	$(BIN)/demo-trainer reproduce all --report_only --output_dir results/papers --page docs/reproduction.md
+	$(BIN)/demo-trainer reproduce all --report_only --output_dir results/papers --page docs/results/reproduction.md

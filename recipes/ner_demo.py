@@ -4,7 +4,7 @@
     accelerate launch recipes/ner_demo.py --config recipes/configs/zhang2022.yaml \
         --train_file train.txt --test_file test.txt --k_shot 5 --output_dir out
 
-`demo-trainer train` is the same program. docs/training.md explains the flags, and --help_all lists them.
+`demo-trainer train` is the same program. docs/reference/settings.md explains the flags.
 """
 
 from demo_trainer.cli.errors import short_errors

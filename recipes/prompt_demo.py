@@ -5,7 +5,7 @@
     accelerate launch recipes/prompt_demo.py --train_file train.csv --test_file test.csv \
         --template '{text} It was {mask}.' --label_words '{"positive": "great", "negative": "terrible"}'
 
-docs/classification.md explains the flags, and --help_all lists them all.
+docs/reference/settings.md explains the flags, and --help_all lists them all.
 """
 
 from demo_trainer.cli.errors import short_errors

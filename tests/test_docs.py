@@ -1,61 +1,135 @@
+"""The README and the manual: their examples run, their links work, and nothing public is missing."""
+
+import io
 import re
 import shlex
 import shutil
-from functools import partial
+from contextlib import nullcontext
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
-from demo_trainer import DemoConfig
+import demo_trainer
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path, reviews_path
+from demo_trainer.data.formats.detection import FORMATS
+from demo_trainer.data.report import RULES
+from demo_trainer.training.config import RunConfig
 from tests.hub.stand_in import TOKEN
 from tests.processes import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-CODE = {page.name: re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL) for page in PAGES}
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
+# Added to a page's command, where running it in full would take minutes.
+SHORTCUTS = {
+    "benchmark": "--parts training --sentences 2 --repeats 1",
+    "reproduce": "--dry_run",
+}
 
 
-@pytest.mark.usefixtures("hub")
-@pytest.mark.parametrize("page", [name for name, blocks in CODE.items() if blocks])
-def test_the_code_runs(masked, trained, tmp_path, monkeypatch, page):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HF_TOKEN", TOKEN)
+def blocks(page):
+    """Each fenced block's language, the file that it shows (```text title="train.txt") and its text."""
+    return re.findall(r'(?ms)^```(\w+)(?: title="(.*?)")?\n(.*?)^```', PAGES[page])
+
+
+def commands(text):
+    lines = re.findall(r"(?m)^demo-trainer (.*)", text.replace("\\\n", " "))
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def run_command(arguments):
+    if arguments[0] == "prepare-data":  # Nobody accepts the terms, so it stops before any download.
+        outcome = pytest.raises(SystemExit, match="Nothing was downloaded")
+    elif {"--help", "--help_all"} & set(arguments):
+        outcome = pytest.raises(SystemExit, match=r"^0$")
+    else:
+        outcome = nullcontext()
+    with outcome:
+        main([*arguments, *SHORTCUTS.get(arguments[0], "").split()])
+    for flag, value in pairwise(arguments):
+        if flag in ("--output_file", "--report"):
+            assert Path(value).stat().st_size
+
+
+@pytest.fixture
+def short_trainings(readers_folder, monkeypatch):
+    """A few steps each, once the shared models are built. The rate lets a random proposer find spans."""
+    finish = RunConfig.__post_init__
+
+    def shorten(self):
+        self.max_steps, self.learning_rate = min(max(self.max_steps, 2), 5), 1e-2
+        finish(self)
+
+    monkeypatch.setattr(RunConfig, "__post_init__", shorten)
+
+
+@pytest.fixture
+def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypatch):
+    """The working directory, with the files and models that the pages take for granted."""
+    models = {
+        "my-tagger": lambda: trained("roberta", "shared"),
+        "my-classifier": lambda: trained_classifier(method="pet"),
+    }
+    folder = tmp_path / "reader"
+    shutil.copytree(masked(), folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
+    for name, source in models.items():
+        if name in PAGES[page]:
+            shutil.copytree(source(), folder / name)
     for split in ("train", "validation", "test"):
-        shutil.copy(embedded_path(split), f"{split}.txt")
-    shutil.copy(reviews_path("train"), "reviews.tsv")
-    (tmp_path / "texts.txt").write_text("Toyota will hire.\n")
-    shutil.copytree(masked(), "FacebookAI/roberta-base")  # A folder wins over a Hub id.
-    shutil.copytree(trained("roberta", "shared"), "my-tagger")
-    if page == "unlabeled.md":  # Its first stage must find spans, and a random model needs a higher rate.
-        monkeypatch.setattr("demo_trainer.DemoConfig", partial(DemoConfig, learning_rate=1e-2))
+        shutil.copy(embedded_path(split), folder / f"{split}.txt")
+    shutil.copy(reviews_path("train"), folder / "reviews.tsv")
+    shutil.copy(reviews_path("test"), folder / "reviews-test.tsv")
+    (folder / "texts.txt").write_text("Toyota will hire.\nMarie Curie left Warsaw.\n")
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+
+
+@pytest.mark.parametrize(
+    "page", [page for page, text in PAGES.items() if "```python" in text or commands(text)]
+)
+def test_the_examples_run_in_their_order(page, hub, readers_folder, short_trainings):
     names = {}
-    for block in CODE[page]:
-        exec(block, names)
+    for language, file, text in blocks(page):
+        if file:
+            Path(file).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page, "exec"), names)
+        elif language == "sh":
+            for arguments in commands(text):
+                run_command(arguments)
 
 
-def test_the_commands_run(masked, trained, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    readme, *others = (
-        (ROOT / name).read_text() for name in ("README.md", "docs/commands.md", "docs/unlabeled.md")
-    )
-    (tmp_path / "words.yaml").write_text("person: man\nplace: city\ncompany: firm\n")
-    for name in ("train.txt", "test.txt"):
-        (tmp_path / name).write_text(re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1])
-    for name in ("article.txt", "texts.txt"):
-        (tmp_path / name).write_text("Toyota will hire.\n")
-    shutil.copytree(masked(), "FacebookAI/roberta-base")
-    shutil.copytree(trained("roberta", "shared"), "my-tagger")
-    for line in re.findall(r"^demo-trainer (.*)", "".join([readme, *others]), re.MULTILINE):
-        main(shlex.split(line, comments=True))
-    assert all((tmp_path / name).stat().st_size for name in ("found.html", "found.jsonl", "report.html"))
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_recipes_exist(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", PAGES[page])
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / path if path else page
+        target = (ROOT / page).parent / path if path else ROOT / page
         assert target.exists(), path
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+    assert [
+        path for path in re.findall(r"recipes/[\w/]+\.\w+", PAGES[page]) if not (ROOT / path).exists()
+    ] == []
+
+
+def test_the_index_lists_every_page():
+    pages = [page.removeprefix("docs/") for page in PAGES if not page.endswith("README.md")]
+    assert [page for page in pages if f"]({page})" not in PAGES["docs/README.md"]] == []
+
+
+def test_the_code_points_to_pages_that_exist():
+    sources = [ROOT / "Makefile", *ROOT.glob("demo_trainer/**/*.py"), *ROOT.glob("recipes/**/*.py")]
+    named = {page for path in sources for page in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))}
+    assert named <= set(PAGES)
+
+
+def test_the_reference_has_every_public_name_format_and_rule():
+    api, data = PAGES["docs/reference/api.md"], PAGES["docs/reference/data-formats.md"]
+    public = demo_trainer.__all__
+    assert [name for name in public if f"`{name}" not in api or not getattr(demo_trainer, name)] == []
+    assert [name for name in (*FORMATS, *RULES) if f"`{name}`" not in data] == []

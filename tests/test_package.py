@@ -1,8 +1,5 @@
 import configparser
 
-import demo_trainer
-from demo_trainer.data.formats.detection import FORMATS
-from demo_trainer.data.report import RULES
 from tests.processes import ROOT
 
 
@@ -21,11 +18,3 @@ def test_the_wheel_takes_every_file_of_the_package():
         path for name in ("configs", "experiments", "label_words") for path in ROOT.glob(f"recipes/{name}/*")
     }
     assert recipes <= {path.resolve() for path in shipped}
-
-
-def test_the_docs_have_every_public_name_format_and_rule():
-    api, data = ((ROOT / "docs" / name).read_text() for name in ("api.md", "data.md"))
-    assert [
-        name for name in demo_trainer.__all__ if f"`{name}" not in api or not getattr(demo_trainer, name)
-    ] == []
-    assert [name for name in (*FORMATS, *RULES) if f"`{name}`" not in data] == []

@@ -53,8 +53,9 @@ def load_corpus(
     """Load tagged sentences as a dataset with `tokens` and `ner_tags` (BIO, as `ClassLabel`).
 
     Args:
-        source: A file or folder in any format of docs/data.md, a Hub dataset id, a `Dataset`, a
-            `DatasetDict`, a list of rows or of sentences with inline markup, or a dict of columns.
+        source: A file or folder in any format of docs/reference/data-formats.md, a Hub dataset id, a
+            `Dataset`, a `DatasetDict`, a list of rows or of sentences with inline markup, or a dict of
+            columns.
         split: The split to take from a Hub dataset, a `DatasetDict` or a folder that holds one.
         types: The types to keep. Spans of other types become `O`.
         tokens_column: The column of words: its name or, in a file of columns, its number from 1.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 logger = logging.getLogger(__name__)
 
-# docs/data.md lists these too.
+# docs/reference/data-formats.md lists these too.
 RULES = {
     "legacy_encoding": "not UTF-8, so read as Windows-1252; if it is not, repair it or name its encoding",
     "comment": "comment lines are skipped",

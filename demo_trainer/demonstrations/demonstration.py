@@ -28,7 +28,7 @@ class Demonstration:
     """Labelled examples that are joined to every input, frozen as token ids.
 
     Build one with `from_dataset`, or restore one with `from_pretrained`. `text` is for reading; the
-    model gets `input_ids`. docs/checkpoints.md explains each field.
+    model gets `input_ids`. docs/reference/checkpoints.md explains each field.
 
     Example:
         >>> demonstration = Demonstration.from_dataset(support, tokenizer, template="no_context")

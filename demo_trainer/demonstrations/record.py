@@ -1,4 +1,4 @@
-"""The versioned JSON file that holds a frozen demonstration. docs/checkpoints.md describes it."""
+"""The versioned JSON file that holds a frozen demonstration. docs/reference/checkpoints.md describes it."""
 
 import json
 import os

@@ -26,7 +26,7 @@ class DemonstrationSet:
 
 @dataclass(frozen=True)
 class Prompt:
-    """A classifier's template, label words and demonstration sets. docs/checkpoints.md has each field."""
+    """A classifier's template, label words and demonstration sets. See docs/reference/checkpoints.md."""
 
     method: str
     texts: int

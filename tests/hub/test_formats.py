@@ -22,7 +22,7 @@ def test_the_present_format_is_stored_and_documented():
         for path in STORED
         if (record := json.loads(path.read_text()))["format_version"] == FORMAT_VERSION
     ]
-    page = (ROOT / "docs/checkpoints.md").read_text()
+    page = (ROOT / "docs/reference/checkpoints.md").read_text()
     assert newest and [name for record in newest for name in record if f"`{name}`" not in page] == []
 
 

@@ -36,7 +36,7 @@ def check_contract(folders, texts):
 
 
 def spaced(*datasets):
-    """Words with inner punctuation are left to docs/checkpoints.md: the stock pipeline splits them."""
+    """Words with inner punctuation are left out: see docs/concepts/stock-transformers.md."""
     sentences = [words for dataset in datasets for words in dataset["tokens"]]
     return [" ".join(words) for words in sentences if all(word.isalnum() or len(word) == 1 for word in words)]
 

@@ -1,4 +1,4 @@
-"""Runs, and the JSON records that they leave. docs/experiments.md describes the format."""
+"""Runs, and the JSON records that they leave. docs/reference/experiments.md describes the format."""
 
 import hashlib
 import json
