@@ -21,7 +21,7 @@ from ..prompting.config import PromptConfig
 from ..tagging.config import DemoConfig
 from ..training.config import RunConfig
 
-_KINDS = {
+_KINDS: dict[str, tuple[Any, Any, str]] = {
     "tagging": (TaggingJob, DemoConfig, "outputs/tagger"),
     "classification": (ClassificationJob, PromptConfig, "outputs/classifier"),
 }

@@ -11,7 +11,7 @@ from transformers import TrainingArguments
 from ..errors import DemoTrainerError
 from ..hub.checkpoints import describe_leftovers
 from ..hub.run_record import RunRecord
-from ..modeling.loading import ModelSource
+from ..modeling.loading import DEFAULT_MODEL, ModelSource
 from ..modeling.predictor import Predictor
 from ..prompting.classifier import Classifier
 from ..prompting.config import PromptConfig
@@ -97,7 +97,9 @@ def run_job(
             trainer.evaluate()
         trainer.save_local()  # A failure or interruption while scoring must not cost the model.
     else:
-        folder = train_ensemble(model, args.changed(push_to_hub=False), size=ensemble_size, **options)
+        folder = train_ensemble(
+            model or DEFAULT_MODEL, args.changed(push_to_hub=False), size=ensemble_size, **options
+        )
         seconds, predictor = (
             time.perf_counter() - start,
             Classifier.from_pretrained(folder, device=args.device),

@@ -27,7 +27,7 @@ class PromptTask:
     default_steps: int | None = None
 
     def __init__(self, setup: Setup) -> None:
-        args: PromptConfig = setup.args  # type: ignore[assignment]
+        args: PromptConfig = setup.args
         dataset, given = setup.train_dataset, setup.data_collator
         if dataset is None or not (support := read_texts(dataset)):
             raise DataError("There is nothing to train on. Pass the support set as train_dataset.")

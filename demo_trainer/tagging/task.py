@@ -54,7 +54,7 @@ class TaggingTask:
     scored_outputs = staticmethod(gather_words)
 
     def __init__(self, setup: Setup, demonstration: Demonstration | None, attach_built: bool = True) -> None:
-        self._args: DemoConfig = setup.args  # type: ignore[assignment]
+        self._args: DemoConfig = setup.args
         dataset = setup.train_dataset
         self.support = [] if dataset is None else read_sentences(dataset)
         if dataset is not None and not span_types(self.support):

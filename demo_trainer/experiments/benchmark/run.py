@@ -8,10 +8,11 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import torch
 from datasets import Dataset
+from transformers import PreTrainedModel
 
 from ...data.corpus import load_corpus
 from ...data.sampling import fixed_sample, sample_k_shot
@@ -57,7 +58,7 @@ def run_benchmark(settings: Settings) -> dict[str, Any]:
         tagger.save_pretrained(checkpoint, onnx=with_onnx)
         results: dict[str, Any] = {
             "model_type": tagger.model.config.model_type,
-            "parameters": tagger.model.num_parameters(),
+            "parameters": cast(PreTrainedModel, tagger.model).num_parameters(),
             "hardware": describe_hardware(device),
             "versions": {name: version(name) for name in packages},
             "sentences": len(texts),

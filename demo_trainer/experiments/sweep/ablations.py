@@ -57,7 +57,7 @@ def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
     by_type = np.split(softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
     voted = voting.add_votes(seen.cloze, seen.tagger, voting.TAGGER_WEIGHT["given"])
     whole = seen.probabilities(voting.TAGGER_WEIGHT["given"])
-    steps = {
+    stages = {
         "merged": seen.tagger,
         "cloze": np.stack([part.mean(axis=1) for part in by_type], axis=1),
         "calibrated": seen.cloze,
@@ -66,7 +66,7 @@ def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
         "teacher": whole,
         "derived": derived.probabilities(voting.TAGGER_WEIGHT["derived"]),
     }
-    choices = {name: scores.argmax(axis=1) for name, scores in steps.items()}
+    choices = {name: scores.argmax(axis=1) for name, scores in stages.items()}
     is_rejected = voting.keep_confident(whole, seen.tagger.sum(axis=1)) == voting.REJECTED
     choices["rejecting"] = np.where(is_rejected, voting.REJECTED, choices["teacher"])
     found = {"first": [tagger.decoder.decode(one) for one in probabilities]}
