@@ -6,47 +6,25 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .data.corpus import load_corpus
-    from .data.sampling import sample_k_shot
-    from .data.texts import load_texts
-    from .demonstrations.demonstration import Demonstration
-    from .errors import DemoTrainerError
-    from .jobs.distillation import DistillationTrainer
-    from .jobs.training import train_tagger
-    from .modeling.predictor import Predictor
-    from .prompting.classifier import Classifier
-    from .prompting.collator import PromptDataCollator
-    from .prompting.config import PromptConfig
-    from .prompting.ensemble import train_ensemble
-    from .prompting.trainer import PromptTrainer
-    from .tagging.collator import DemoDataCollator
-    from .tagging.config import DemoConfig
-    from .tagging.tagger import Tagger
-    from .tagging.trainer import DemoTrainer
-    from .teachers.cloze_teacher import ClozeTeacher
-    from .teachers.teacher import Teacher
-
-__all__ = [
-    "Classifier",
-    "ClozeTeacher",
-    "DemoConfig",
-    "DemoDataCollator",
-    "DemoTrainer",
-    "DemoTrainerError",
-    "Demonstration",
-    "DistillationTrainer",
-    "Predictor",
-    "PromptConfig",
-    "PromptDataCollator",
-    "PromptTrainer",
-    "Tagger",
-    "Teacher",
-    "load_corpus",
-    "load_texts",
-    "sample_k_shot",
-    "train_ensemble",
-    "train_tagger",
-]
+    from .data.corpus import load_corpus as load_corpus
+    from .data.sampling import sample_k_shot as sample_k_shot
+    from .data.texts import load_texts as load_texts
+    from .demonstrations.demonstration import Demonstration as Demonstration
+    from .errors import DemoTrainerError as DemoTrainerError
+    from .jobs.distillation import DistillationTrainer as DistillationTrainer
+    from .jobs.training import train_tagger as train_tagger
+    from .modeling.predictor import Predictor as Predictor
+    from .prompting.classifier import Classifier as Classifier
+    from .prompting.collator import PromptDataCollator as PromptDataCollator
+    from .prompting.config import PromptConfig as PromptConfig
+    from .prompting.ensemble import train_ensemble as train_ensemble
+    from .prompting.trainer import PromptTrainer as PromptTrainer
+    from .tagging.collator import DemoDataCollator as DemoDataCollator
+    from .tagging.config import DemoConfig as DemoConfig
+    from .tagging.tagger import Tagger as Tagger
+    from .tagging.trainer import DemoTrainer as DemoTrainer
+    from .teachers.cloze_teacher import ClozeTeacher as ClozeTeacher
+    from .teachers.teacher import Teacher as Teacher
 
 _MODULES = {
     "load_texts": ".data.texts",
@@ -69,6 +47,7 @@ _MODULES = {
     "load_corpus": ".data.corpus",
     "sample_k_shot": ".data.sampling",
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
