@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import DemoTrainerError
 from ..experiments.benchmark.settings import PARTS, Settings
+from .options import check_output
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
@@ -31,8 +31,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser.set_defaults(**vars(Settings(test_file="")))
     values = vars(parser.parse_args(argv))
     output = values.pop("output_file")
-    if output and (output.is_dir() or not output.parent.is_dir()):
-        raise DemoTrainerError(f"{output} cannot be written. Name a file in a folder that exists.")
+    check_output(output, None)
     settings = Settings(**values)
 
     from ..experiments.benchmark.report import format_report

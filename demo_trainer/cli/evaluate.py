@@ -6,31 +6,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .options import (
-    add_data_options,
-    add_model_options,
-    check_output,
-    corpus_options,
-    load_model,
-    positive,
-    print_sections,
-    text_options,
-)
+from . import options
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser = argparse.ArgumentParser(
         prog, description="Score a tagger or a classifier on labelled data.", allow_abbrev=False
     )
-    add_model_options(parser)
+    options.add_model_options(parser)
     parser.add_argument("data", type=Path, help="A file or folder, in any format that `train` reads.")
     parser.add_argument("--report", type=Path, help="Write an HTML page with the confusion and the mistakes.")
     parser.add_argument("--output_file", type=Path, help="Write the scores as JSON.")
-    parser.add_argument("--max_samples", type=positive, help="Score a fixed random sample.")
-    add_data_options(parser, split="test")
+    parser.add_argument("--max_samples", type=options.positive, help="Score a fixed random sample.")
+    options.add_data_options(parser, split="test")
     args = parser.parse_args(argv)
     for path in (args.report, args.output_file):
-        check_output(path, args.data)
+        options.check_output(path, args.data)
 
     from ..analysis.evaluation import evaluate_classifier, evaluate_tagger
     from ..analysis.inspection import aligned
@@ -39,18 +30,17 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     from ..data.sampling import fixed_sample
     from ..data.texts import load_texts
 
-    model: Any = load_model(args)
+    model: Any = options.load_model(args)
     if model.task == "tagging":
-        rows = load_corpus(args.data, **corpus_options(args))
+        rows = load_corpus(args.data, **options.corpus_options(args))
         evaluation = evaluate_tagger(model, fixed_sample(rows, args.max_samples))
     else:
-        rows = load_texts(args.data, **text_options(args))
+        rows = load_texts(args.data, **options.text_options(args))
         evaluation = evaluate_classifier(model, fixed_sample(rows, args.max_samples))
-    print_sections({evaluation.summary: aligned(evaluation.per_type())})
+    options.print_sections({evaluation.summary: aligned(evaluation.per_type())})
     if args.output_file:
         args.output_file.write_text(json.dumps(evaluation.scores, indent=2) + "\n", encoding="utf-8")
     if args.report:
-        args.report.write_text(
-            html_report(evaluation, f"{Path(args.model).name} on {args.data.name}"), encoding="utf-8"
-        )
-        print_sections({f"\nThe report is in {args.report}": []})
+        title = f"{Path(args.model).name} on {args.data.name}"
+        args.report.write_text(html_report(evaluation, title), encoding="utf-8")
+        options.print_sections({f"\nThe report is in {args.report}": []})

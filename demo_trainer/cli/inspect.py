@@ -8,14 +8,10 @@ from .options import add_data_options, corpus_options, print_sections, text_opti
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        prog,
-        description=(
-            "Of data: its format, counts, problems and demonstration. "
-            "Of a model: its labels and demonstration."
-        ),
-        allow_abbrev=False,
+    description = (
+        "Of data: its format, counts, problems and demonstration. Of a model: its labels and demonstration."
     )
+    parser = argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
     parser.add_argument("source", help="A data file or folder, or a model's folder or Hub id.")
     parser.add_argument("--revision", help="The branch, tag or commit of a Hub model.")
     add_data_options(parser, split="train")
@@ -28,12 +24,11 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 
     path = Path(args.source)
     is_tagging = args.format or args.tokens_column or args.tags_column or args.tag_names
+    names_text_columns = args.text_columns or args.label_column
     if inspection.is_model(args.source):
         print_sections(inspection.describe_model(args.source, args.revision))
-    elif (
-        args.text_columns
-        or args.label_column
-        or (not is_tagging and data_kind(path, args.encoding, args.split) == "classification")
+    elif names_text_columns or (
+        not is_tagging and data_kind(path, args.encoding, args.split) == "classification"
     ):
         examples, _, report = read_examples(path, **text_options(args))
         print_sections(inspection.describe_texts(examples, report))

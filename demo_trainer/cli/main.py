@@ -30,6 +30,5 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
     name = parser.parse_args(arguments[:1]).command
     with short_errors():
-        import_module(f".{name.replace('-', '_')}", __package__).main(
-            arguments[1:], prog=f"demo-trainer {name}"
-        )
+        command = import_module(f".{name.replace('-', '_')}", __package__)
+        command.main(arguments[1:], prog=f"demo-trainer {name}")

@@ -57,12 +57,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("running the model").add_argument
     add("--revision", help="The branch, tag or commit of a Hub model.")
     add("--device", help="Such as cpu or cuda; by default a GPU if there is one.")
-    add(
-        "--backend",
-        choices=("torch", "onnx"),
-        default="torch",
-        help="onnx runs the files of `demo-trainer export`.",
-    )
+    backend_help = "onnx runs the files of `demo-trainer export`."
+    add("--backend", choices=("torch", "onnx"), default="torch", help=backend_help)
     add("--dtype", choices=("float32", "bfloat16", "float16", "int8"), help="int8 needs --backend onnx.")
     add("--batch_size", type=positive, help="The most inputs per call of the model.")
 
@@ -80,13 +76,9 @@ def load_model(args: argparse.Namespace) -> "Predictor":
         raise DemoTrainerError(
             f"The device {args.device!r} cannot be used here. Try --device cpu."
         ) from error
+    names = ("backend", "revision", "device", "dtype", "batch_size")
     with quiet_libraries():
-        return load_any(
-            args.model,
-            **{
-                name: getattr(args, name) for name in ("backend", "revision", "device", "dtype", "batch_size")
-            },
-        )
+        return load_any(args.model, **{name: getattr(args, name) for name in names})
 
 
 def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
@@ -94,13 +86,9 @@ def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "--format",
-        choices=_OUTPUT_FORMATS,
-        help="By default the ending of --output_file decides, or else text.",
-    )
-    add("--output_file", type=Path, help="By default standard output.")
+    format_help = "By default the ending of --output_file decides, or else text."
+    parser.add_argument("--format", choices=_OUTPUT_FORMATS, help=format_help)
+    parser.add_argument("--output_file", type=Path, help="By default standard output.")
 
 
 def output_format(args: argparse.Namespace) -> str:
@@ -120,13 +108,9 @@ def open_output(args: argparse.Namespace) -> AbstractContextManager[Any]:
 
 def check_output(path: Path | None, source: Path | None) -> None:
     """Refuse before any work is done."""
-    if path is not None and (path.is_dir() or not path.parent.is_dir()):
+    if path is None:
+        return
+    if path.is_dir() or not path.parent.is_dir():
         raise DemoTrainerError(f"{path} cannot be written. Name a file in a folder that exists.")
-    if (
-        path is not None
-        and source is not None
-        and path.exists()
-        and source.exists()
-        and path.samefile(source)
-    ):
+    if source is not None and path.exists() and source.exists() and path.samefile(source):
         raise DemoTrainerError(f"{path} is the input, and would be lost. Write to another file.")

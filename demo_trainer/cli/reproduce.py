@@ -27,34 +27,17 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="Experiments, or `all` for those of the papers.")
     add("--list", action="store_true", help="Show the experiments.")
-    add(
-        "--scale",
-        choices=SCALES,
-        default="cpu",
-        help="paper: the exact protocol. cpu (default): cut down. smoke: seconds.",
-    )
-    add(
-        "--output_dir",
-        type=Path,
-        default=Path("outputs/experiments"),
-        help="For records and reports; a stopped sweep resumes there.",
-    )
+    scale_help = "paper: the exact protocol. cpu (default): cut down. smoke: seconds."
+    add("--scale", choices=SCALES, default="cpu", help=scale_help)
+    output_help = "For records and reports; a stopped sweep resumes there."
+    add("--output_dir", type=Path, default=Path("outputs/experiments"), help=output_help)
     add("--data_dir", help="A folder from `demo-trainer prepare-data`; by default $DEMO_TRAINER_DATA.")
-    add(
-        "--only",
-        type=_condition,
-        action="append",
-        default=[],
-        metavar="SETTING=VALUES",
-        help="Do a part, such as task=sst2,trec.",
-    )
+    only_help = "Do a part, such as task=sst2,trec."
+    add("--only", type=_condition, action="append", default=[], metavar="SETTING=VALUES", help=only_help)
     add("--dry_run", action="store_true", help="Count the runs, and do none.")
     add("--report_only", action="store_true", help="Write the reports from the records that there are.")
-    add(
-        "--page",
-        type=Path,
-        help="Also write one Markdown page with every claim's verdict, without corpus text.",
-    )
+    page_help = "Also write one Markdown page with every claim's verdict, without corpus text."
+    add("--page", type=Path, help=page_help)
     args = parser.parse_args(argv)
     if args.list:
         for name in experiment_names():
@@ -66,10 +49,8 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     papers = [name for name in experiment_names() if "all" in args.names and Experiment.named(name).is_papers]
     names = dict.fromkeys([*papers, *(name for name in args.names if name != "all")])
     experiments = [Experiment.named(name) for name in names]
-    runs, sweep = (
-        select_runs(experiments, args.scale, dict(args.only)),
-        open_sweep(args.output_dir, args.scale),
-    )
+    runs = select_runs(experiments, args.scale, dict(args.only))
+    sweep = open_sweep(args.output_dir, args.scale)
     if args.dry_run:
         for one in experiments:
             own = {run.name for run in one.plan(args.scale)}
@@ -78,14 +59,10 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         print(f"{'together':20} {len(runs):5} runs, {len(sweep.pending(runs)):5} to do")
         return
     is_main = become_worker()
-    for report in reproduce(
-        experiments, [] if args.report_only else runs, args.scale, args.output_dir, args.data_dir, is_main
-    ):
-        print(
-            printable(report.read_text(encoding="utf-8")) if len(experiments) == 1 else "",
-            f"Written to {report}",
-            sep="",
-        )
+    to_run = [] if args.report_only else runs
+    for report in reproduce(experiments, to_run, args.scale, args.output_dir, args.data_dir, is_main):
+        shown = printable(report.read_text(encoding="utf-8")) if len(experiments) == 1 else ""
+        print(f"{shown}Written to {report}")
     if args.page and is_main:
         from ..experiments.reports.writing import write_page
 

@@ -5,44 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import DemoTrainerError
-from .options import (
-    add_model_options,
-    add_output_options,
-    check_output,
-    load_model,
-    open_output,
-    output_format,
-    positive,
-)
+from . import options
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser = argparse.ArgumentParser(
         prog, description="Choose the sentences to label next, and pre-annotate them.", allow_abbrev=False
     )
-    add_model_options(parser)
+    options.add_model_options(parser)
     add = parser.add_argument
     add("--unlabeled_file", "--file", type=Path, required=True, help="Plain text, or a corpus.")
-    add("--count", type=positive, default=20, help="How many sentences; by default 20.")
-    add(
-        "--exclude",
-        type=Path,
-        nargs="+",
-        default=[],
-        metavar="FILE",
-        help="Leave out the sentences of these files, such as your training and test sets.",
-    )
-    add(
-        "--max_unlabeled_samples",
-        type=positive,
-        default=5000,
-        help="Choose from a fixed random sample of this size; by default 5000.",
-    )
+    add("--count", type=options.positive, default=20, help="How many sentences; by default 20.")
+    exclude_help = "Leave out the sentences of these files, such as your training and test sets."
+    add("--exclude", type=Path, nargs="+", default=[], metavar="FILE", help=exclude_help)
+    sample_help = "Choose from a fixed random sample of this size; by default 5000."
+    add("--max_unlabeled_samples", type=options.positive, default=5000, help=sample_help)
     add("--encoding", help="The files', if it is not UTF-8, UTF-16 or Windows-1252.")
-    add_output_options(parser)
+    options.add_output_options(parser)
     args = parser.parse_args(argv)
     for source in (args.unlabeled_file, *args.exclude):
-        check_output(args.output_file, source)
+        options.check_output(args.output_file, source)
     if args.output_file and args.output_file.is_file() and args.output_file.stat().st_size:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
     _suggest(args)
@@ -56,13 +38,12 @@ def _suggest(args: argparse.Namespace) -> None:
 
     texts = read_unlabeled(args.unlabeled_file, args.encoding)
     excluded = [text for path in args.exclude for text in read_unlabeled(path, args.encoding)]
-    if not isinstance(tagger := load_model(args), Tagger):
+    if not isinstance(tagger := options.load_model(args), Tagger):
         raise DemoTrainerError(f"{args.model} is a classifier. Name a tagger.")
     chosen = suggest(tagger, texts, excluded, args.count, args.max_unlabeled_samples)
-    writer = Writer(output_format(args), tagger.types, tagger.word_pattern)
-    with open_output(args) as out:
+    writer = Writer(options.output_format(args), tagger.types, tagger.word_pattern)
+    with options.open_output(args) as out:
         out.write(writer.start())
-        out.writelines(
-            writer.write({"text": text}, found) for text, found in zip(chosen, tagger(chosen), strict=True)
-        )
+        for text, found in zip(chosen, tagger(chosen), strict=True):
+            out.write(writer.write({"text": text}, found))
         out.write(writer.end())

@@ -56,9 +56,8 @@ def tokenizer_arguments(
     """
     spec = json.loads(tokenizer.backend_tokenizer.to_str())
     # An adapted tokenizer remembers its first pipeline, so that adapting it again does not stack steps.
-    base = tokenizer.init_kwargs.get(_BASE_PIPELINE) or json.dumps(
-        {key: spec[key] for key in ("normalizer", "pre_tokenizer")}
-    )
+    pipeline = {key: spec[key] for key in ("normalizer", "pre_tokenizer")}
+    base = tokenizer.init_kwargs.get(_BASE_PIPELINE) or json.dumps(pipeline)
     spec.update(json.loads(base), truncation=None, padding=None)
     byte_level = _add_prefix_space(spec["pre_tokenizer"])
     backend = Tokenizer.from_str(json.dumps(spec))

@@ -45,9 +45,8 @@ class DemoTokenizer(RecordTokenizer):
         if isinstance(tokenizer, cls) and getattr(tokenizer, "demonstration", None) == demonstration:
             return tokenizer
         demonstration.check_tokenizer(tokenizer)
-        arguments = tokenizer_arguments(
-            tokenizer, demonstration.word_pattern, demonstration.prefix_ids, demonstration.suffix_ids
-        )
+        before, after = demonstration.prefix_ids, demonstration.suffix_ids
+        arguments = tokenizer_arguments(tokenizer, demonstration.word_pattern, before, after)
         wrapped = cls(**arguments, model_max_length=demonstration.max_length, **{MARKER: FILE_NAME})
         wrapped.demonstration = demonstration
         return wrapped

@@ -31,10 +31,8 @@ def write_card(folder: Path, text: str) -> None:
     """Write README.md, or README.generated.md if someone has edited that."""
     path = folder / CARD_FILE
     if was_edited(path):
-        path = folder / SPARE_CARD_FILE
-        logger.warning(
-            "%s was edited by hand and stays as it is. The new card is %s.", folder / CARD_FILE, path
-        )
+        edited, path = path, folder / SPARE_CARD_FILE
+        logger.warning("%s was edited by hand and stays as it is. The new card is %s.", edited, path)
     text = re.sub(r"\r\n?", "\n", text).rstrip("\n") + "\n\n"
     write_whole(path, text + _STAMP.format(_digest(text)))
 

@@ -54,10 +54,8 @@ def holds_model(folder: Path) -> bool:
 
 def checkpoints_in(folder: Path) -> list[Path]:
     """The `checkpoint-N` folders, oldest first."""
-    found = [
-        path for path in folder.glob("checkpoint-*") if _CHECKPOINT.fullmatch(path.name) and path.is_dir()
-    ]
-    return sorted(found, key=lambda path: int(path.name.rpartition("-")[2]))
+    named = (path for path in folder.glob("checkpoint-*") if _CHECKPOINT.fullmatch(path.name))
+    return sorted(filter(Path.is_dir, named), key=lambda path: int(path.name.rpartition("-")[2]))
 
 
 def why_not_resumable(checkpoint: Path) -> str | None:
@@ -70,10 +68,8 @@ def why_not_resumable(checkpoint: Path) -> str | None:
         return f"{STATE_FILE} or {RUN_FILE} is missing or cut short"
     if not (files_in(checkpoint, WEIGHT_FILES) and files_in(checkpoint, CONFIG_FILES)):
         return "its weights are missing"
-    random_states = (
-        [f"rng_state_{rank}.pth" for rank in range(processes)] if processes > 1 else ["rng_state.pth"]
-    )
-    for name in ("optimizer.pt", "scheduler.pt", *random_states):
+    ranks = [f"_{rank}" for rank in range(processes)] if processes > 1 else [""]
+    for name in ("optimizer.pt", "scheduler.pt", *(f"rng_state{rank}.pth" for rank in ranks)):
         if not zipfile.is_zipfile(checkpoint / name):  # A zip file's index comes last.
             return f"{name} is missing or cut short"
     return None

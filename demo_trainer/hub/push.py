@@ -42,9 +42,8 @@ class Destination:
     def upload(self, folder: Path, message: str, advice: str, resume_folder: str | None = None) -> CommitInfo:
         """Publish the model in `folder`; with `resume_folder`, also a copy there to resume from."""
         api = HfApi(token=self.token)
-        files = {
-            path.relative_to(folder).as_posix(): path for path in files_in(folder, (*MODEL_FILES, CARD_FILE))
-        }
+        paths = files_in(folder, (*MODEL_FILES, CARD_FILE))
+        files = {path.relative_to(folder).as_posix(): path for path in paths}
         if resume_folder:
             for path in files_in(folder, MODEL_FILES + RESUME_FILES):
                 files[f"{resume_folder}/{path.relative_to(folder).as_posix()}"] = path

@@ -88,10 +88,8 @@ class ClassificationJob(Job):
         return splits
 
     def _load_task(self, task: str, uses_validation: bool) -> Splits:
-        folder, shots = (
-            corpus_folder("classification", task, self.data_dir),
-            SHOTS if self.k_shot is None else self.k_shot,
-        )
+        folder = corpus_folder("classification", task, self.data_dir)
+        shots = SHOTS if self.k_shot is None else self.k_shot
 
         def read(split: str) -> Dataset:
             return load_task_file(folder / f"{split}.tsv") if folder else load_task_from_hub(task, split)
@@ -110,6 +108,5 @@ class ClassificationJob(Job):
             taken = {one.texts for one in read_texts(support)}
             rest = train.select([at for at, one in enumerate(read_texts(train)) if one.texts not in taken])
             validation = sample_k_shot(rest, shots, self.split_seed)
-        return Splits(
-            support, validation, tests, task if folder else HUB_SOURCES[task].repo_id, self.split_seed
-        )
+        source = task if folder else HUB_SOURCES[task].repo_id
+        return Splits(support, validation, tests, source, self.split_seed)

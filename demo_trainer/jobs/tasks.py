@@ -8,7 +8,7 @@ from typing import Any
 from datasets import ClassLabel, Dataset
 
 from ..data.corpus import load_from_hub
-from ..data.files import Row, read_lines
+from ..data.files import read_lines
 from ..data.tables import table_rows
 from ..data.texts import load_texts, parse_texts, texts_to_dataset
 from ..errors import DataError
@@ -38,11 +38,9 @@ _QUESTIONS = {
     "LOC": "location",
     "NUM": "number",
 }
+_GLUE_TASKS = ("sst2", "cola", "mrpc", "qqp", "qnli", "rte")
 HUB_SOURCES = {
-    **{
-        name: HubSource("nyu-mll/glue", name, "validation")
-        for name in ("sst2", "cola", "mrpc", "qqp", "qnli", "rte")
-    },
+    **{name: HubSource("nyu-mll/glue", name, "validation") for name in _GLUE_TASKS},
     "mnli": HubSource("nyu-mll/glue", "mnli", "validation_matched"),
     "snli": HubSource("stanfordnlp/snli", test_split="validation"),
     "sst5": HubSource("SetFit/sst5", label_column="label_text"),
@@ -62,17 +60,12 @@ def load_task_from_hub(task: str, split: str) -> Dataset:
     column, feature = source.label_column, dataset.features[source.label_column]
 
     def usable(row: dict[str, Any]) -> bool:
-        return row[column] != -1 and not any(
-            isinstance(cell, str) and not cell.strip() for cell in row.values()
-        )
+        has_blank_text = any(isinstance(cell, str) and not cell.strip() for cell in row.values())
+        return row[column] != -1 and not has_blank_text
 
     rows = [row for row in dataset.to_list() if usable(row)]
-    if len(rows) < len(dataset):
-        logger.warning(
-            "%d rows of %s have no label or no text, and are left out.",
-            len(dataset) - len(rows),
-            source.repo_id,
-        )
+    if left_out := len(dataset) - len(rows):
+        logger.warning("%d rows of %s have no label or no text, and are left out.", left_out, source.repo_id)
     for row in rows:
         label = feature.names[row[column]] if isinstance(feature, ClassLabel) else str(row[column])
         row[column] = source.renamed.get(label, label)
@@ -82,11 +75,8 @@ def load_task_from_hub(task: str, split: str) -> Dataset:
 def load_task_file(path: Path) -> Dataset:
     """A file of a data folder. These TSV files quote nothing, whatever their texts look like."""
     lines = read_lines(path, None)
-    rows: list[Row] = (
-        table_rows(path, [(number, line.split("\t")) for number, line in enumerate(lines, 1)])
-        if lines[0]
-        else []
-    )
+    cells = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
+    rows = table_rows(path, cells) if lines[0] else []
     if not rows:
         raise DataError(f"{path} has no header or no rows. Build the data folder again.")
     return texts_to_dataset(parse_texts(rows))

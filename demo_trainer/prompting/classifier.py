@@ -57,9 +57,8 @@ class Member:
             for indices in length_batches(lengths, tokens_per_batch(device), batch_size):
                 batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
                 batch = {name: values.to(device) for name, values in batch.items()}
-                logits[indices] = (
-                    class_logits(self.model, batch, prompt, self.tokenizer.mask_token_id).cpu().numpy()
-                )
+                scores = class_logits(self.model, batch, prompt, self.tokenizer.mask_token_id)
+                logits[indices] = scores.cpu().numpy()
         return logits
 
 
@@ -89,11 +88,8 @@ class Classifier(PublishedModel):
         *,
         batch_size: int | None = None,
     ) -> None:
-        prompt = (
-            prompt
-            or getattr(tokenizer, "demonstration", None)
-            or Prompt.from_pretrained(tokenizer.name_or_path)
-        )
+        carried = getattr(tokenizer, "demonstration", None)
+        prompt = prompt or carried or Prompt.from_pretrained(tokenizer.name_or_path)
         self.members = [Member(model, tokenizer, prompt)]
         self.labels = self.types = prompt.labels
         self.input_fields, self.batch_size = FIELDS[prompt.texts], batch_size
@@ -161,9 +157,8 @@ class Classifier(PublishedModel):
 
     def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
         """A row per input and a column per label of `labels`: the mean over sets and members."""
-        return np.concatenate(
-            [np.empty((0, len(self.labels)), np.float32), *self._logits(inputs, batch_size)]
-        )
+        no_rows = np.empty((0, len(self.labels)), np.float32)
+        return np.concatenate([no_rows, *self._logits(inputs, batch_size)])
 
     def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
         """A row per input and a column per label of `labels`."""
@@ -173,9 +168,8 @@ class Classifier(PublishedModel):
         rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
         for chunk in chunks(rows, size=lambda texts: sum(map(len, texts))):
             size = batch_size or self.batch_size
-            yield np.mean(
-                [one.logits(chunk, size, report=not at) for at, one in enumerate(self.members)], axis=0
-            )
+            by_member = [one.logits(chunk, size, report=not at) for at, one in enumerate(self.members)]
+            yield np.mean(by_member, axis=0)
 
     def _is_one(self, inputs: Any) -> bool:
         is_pair = isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[0], str)
@@ -186,10 +180,10 @@ class Classifier(PublishedModel):
         texts = [given.get(name) for name in fields] if isinstance(given, Mapping) else given
         texts = texts if isinstance(texts, list | tuple) else [texts]
         if len(texts) != len(fields) or not all(isinstance(text, str) for text in texts):
-            wanted = (
-                "a string" if len(fields) == 1 else "a tuple of two strings, or a dict with text_a and text_b"
+            pair = "a tuple of two strings, or a dict with text_a and text_b"
+            raise DataError(
+                f"Input {index} is {given!r:.60}. Give {'a string' if len(fields) == 1 else pair}."
             )
-            raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
         return tuple(repair_surrogates(text) for text in texts)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:

@@ -204,7 +204,8 @@ class PromptDataCollator:
                 "train_dataset=collator.examples, or set remove_unused_columns=False."
             )
         examples = read_texts(list(features), self._label_names, needs_labels=False)
-        ids = {None: IGNORE, **{label: at for at, label in enumerate(self.prompt.labels)}}
+        ids: dict[str | None, int] = {label: at for at, label in enumerate(self.prompt.labels)}
+        ids[None] = IGNORE
         for one in examples:
             if one.label not in ids or len(one.texts) != self.prompt.texts:
                 raise DataError(

@@ -43,16 +43,12 @@ class ContrastiveUpdate:
                 groups[name in decayed].append(weight)
         self._weights = groups[True] + groups[False]
         optimizer_class, options = trainer.get_optimizer_cls_and_kwargs(args, self._model)
-        rate = (
-            args.learning_rate if args.contrastive_learning_rate is None else args.contrastive_learning_rate
-        )
-        self.optimizer = optimizer_class(
-            [
-                {"params": group, "weight_decay": args.weight_decay * decays}
-                for decays, group in groups.items()
-            ],
-            **{**options, "lr": rate},
-        )
+        own_rate = args.contrastive_learning_rate
+        rate = args.learning_rate if own_rate is None else own_rate
+        parameters = [
+            {"params": own, "weight_decay": args.weight_decay * decays} for decays, own in groups.items()
+        ]
+        self.optimizer = optimizer_class(parameters, **{**options, "lr": rate})
         steps = trainer.state.max_steps
         self.scheduler = get_scheduler(
             args.contrastive_lr_scheduler_type, self.optimizer, args.get_warmup_steps(steps), steps
@@ -82,21 +78,16 @@ class ContrastiveUpdate:
             self.scheduler.step()
         self.optimizer.zero_grad()
         values = {"loss": loss, "floor": contrastive_floor(labels), "grad_norm": norm}
-        self._unlogged.append(
-            {**{name: value.item() for name, value in values.items()}, "learning_rate": rate}
-        )
+        numbers = {name: value.item() for name, value in values.items()}
+        self._unlogged.append({**numbers, "learning_rate": rate})
 
     def _loss(self, batches: Sequence[dict[str, Tensor]]) -> tuple[Tensor, Tensor]:
         # With accumulation, the backward pass runs each part again, so only one is in memory at a time.
         run = partial(checkpoint, self._features, use_reentrant=False) if len(batches) > 1 else self._features
         device = self._args.device
         views = [(batch, prefix) for batch in batches for prefix in ("", "second_")]
-        features = torch.cat(
-            [
-                run(*(batch[prefix + name].to(device) for name in ("input_ids", "attention_mask")))
-                for batch, prefix in views
-            ]
-        )
+        inputs = ((batch[f"{prefix}input_ids"], batch[f"{prefix}attention_mask"]) for batch, prefix in views)
+        features = torch.cat([run(ids.to(device), mask.to(device)) for ids, mask in inputs])
         labels = self._accelerator.gather(torch.cat([batch["labels"].to(device) for batch, _ in views]))
         shares = list(self._accelerator.gather(features.detach()).split(len(features)))
         shares[self._accelerator.process_index] = features
@@ -121,9 +112,8 @@ class ContrastiveUpdate:
         return {"head": self.head, "optimizer": self.optimizer, "scheduler": self.scheduler}
 
     def save(self, folder: Path) -> None:
-        torch.save(
-            {name: part.state_dict() for name, part in self._parts().items()}, folder / CONTRASTIVE_FILE
-        )
+        states = {name: part.state_dict() for name, part in self._parts().items()}
+        torch.save(states, folder / CONTRASTIVE_FILE)
 
     def load(self, folder: Path) -> None:
         try:

@@ -59,9 +59,9 @@ def encode_queries(
     """Whole inputs, but for their demonstrations. `parts` and `room` are the prompt's own by default."""
     if not prompt.has_mask:
         return [_plain(texts, tokenizer, prompt.max_length) for texts in rows]
+    filled = fill(parts or prompt.parts, rows, tokenizer, prompt.room if room is None else room)
     return [
-        Encoded([prompt.start_token_id, *one.ids, prompt.separator_token_id], one.was_cut)
-        for one in fill(parts or prompt.parts, rows, tokenizer, prompt.room if room is None else room)
+        Encoded([prompt.start_token_id, *one.ids, prompt.separator_token_id], one.was_cut) for one in filled
     ]
 
 

@@ -65,9 +65,8 @@ def train_ensemble(
         gc.collect()  # A trainer is in reference cycles, and holds several times the model's size.
     if args.should_save:
         write_record({"members": size}, root, ENSEMBLE_TASK)
-    finish_ensemble(
-        args, size, replace(RunRecord.load(root / checkpoints.MEMBER_FOLDER.format(0) / RUN_FILE), scores={})
-    )
+    first_run = RunRecord.load(root / checkpoints.MEMBER_FOLDER.format(0) / RUN_FILE)
+    finish_ensemble(args, size, replace(first_run, scores={}))
     return root
 
 
@@ -115,9 +114,7 @@ def _claim(root: Path, args: PromptConfig, resuming: bool) -> None:
     PartialState().wait_for_everyone()
     if args.should_save:
         # Without its record the folder does not load, so old and new members are never averaged.
-        stale = checkpoints.files_in(
-            root, (FILE_NAME,) if resuming and not is_single_model else checkpoints.MODEL_FILES
-        )
-        for path in stale:
+        stale = (FILE_NAME,) if resuming and not is_single_model else checkpoints.MODEL_FILES
+        for path in checkpoints.files_in(root, stale):
             path.unlink()
     PartialState().wait_for_everyone()

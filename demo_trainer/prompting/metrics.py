@@ -22,11 +22,10 @@ def score_labels(
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # It warns if only one label occurs.
         matthews = matthews_corrcoef(gold, predicted)
+    f1_of = dict(zip(labels, f1, strict=True))
     scores = {
         "accuracy": float(accuracy_score(gold, predicted)),
-        "f1": float(
-            f1.mean() if positive_label is None else dict(zip(labels, f1, strict=True)).get(positive_label, 0)
-        ),
+        "f1": float(f1.mean() if positive_label is None else f1_of.get(positive_label, 0)),
         "matthews": float(matthews),
         "samples": len(gold),
     }

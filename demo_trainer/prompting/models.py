@@ -61,9 +61,8 @@ def _bare(model: PreTrainedModel) -> Any:
 
 def mask_states(model: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, mask_id: int) -> Tensor:
     """The encoder's last state at each row's mask."""
-    return _bare(model).base_model(input_ids=input_ids, attention_mask=attention_mask)[0][
-        input_ids == mask_id
-    ]
+    states = _bare(model).base_model(input_ids=input_ids, attention_mask=attention_mask)[0]
+    return states[input_ids == mask_id]
 
 
 def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
@@ -113,12 +112,10 @@ def _label_words_only(
 
     def score_words(module: Any, args: Any, output: Tensor) -> Tensor:
         ids = torch.tensor([id_ for word in words for id_ in word], device=module.weight.device)
-        pieces = functional.linear(
-            held.pop(), module.weight[ids], None if module.bias is None else module.bias[ids]
-        )
-        return torch.stack(
-            [word.mean(dim=-1) for word in pieces.split([len(one) for one in words], dim=-1)], dim=-1
-        )
+        bias = None if module.bias is None else module.bias[ids]
+        pieces = functional.linear(held.pop(), module.weight[ids], bias)
+        by_word = pieces.split([len(word) for word in words], dim=-1)
+        return torch.stack([word.mean(dim=-1) for word in by_word], dim=-1)
 
     decoder = model.get_output_embeddings()
     with (

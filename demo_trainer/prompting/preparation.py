@@ -87,10 +87,9 @@ def check_settings(prompt: Prompt, model: PreTrainedModel, positive_label: str |
 
 
 def describe_run(support: Sequence[LabelledText], model: PreTrainedModel) -> RunRecord:
+    content = json.dumps([(one.texts, one.label) for one in support])
     return RunRecord(
-        data_sha256=hashlib.sha256(
-            json.dumps([(one.texts, one.label) for one in support]).encode()
-        ).hexdigest(),
+        data_sha256=hashlib.sha256(content.encode()).hexdigest(),
         sentences=len(support),
         mentions=dict(sorted(Counter(str(one.label) for one in support).items())),
         base_model=hub_id(model),

@@ -63,11 +63,8 @@ class TorchBackend:
 
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
         now, before = self._sample_weights(), self._witness
-        if (
-            self._model.training
-            or (now.device, now.dtype) != (before.device, before.dtype)
-            or not now.equal(before)
-        ):
+        was_moved = (now.device, now.dtype) != (before.device, before.dtype)
+        if self._model.training or was_moved or not now.equal(before):
             self._module, self._witness = inference_module(self._model, self._demonstration), now
         with inference(now.device):
             inputs = (torch.from_numpy(array).to(now.device) for array in (input_ids, attention_mask))

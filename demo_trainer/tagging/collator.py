@@ -138,10 +138,8 @@ class DemoDataCollator:
     def _own_tokens(self, ids: list[int]) -> tuple[int, int]:
         """Where the input itself lies, inside the special tokens and any demonstration it has already."""
         prefix, suffix = list(self.demonstration.prefix_ids), list(self.demonstration.suffix_ids)
-        if (
-            len(ids) >= len(prefix) + len(suffix)
-            and ids[: len(prefix)] + ids[-len(suffix) :] == prefix + suffix
-        ):
+        has_room = len(ids) >= len(prefix) + len(suffix)
+        if has_room and ids[: len(prefix)] + ids[-len(suffix) :] == prefix + suffix:
             return len(prefix), len(ids) - len(suffix)
         return int(ids[:1] == prefix[:1]), len(ids) - int(ids[-1:] == suffix[-1:])
 

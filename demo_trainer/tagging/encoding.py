@@ -81,9 +81,8 @@ class Encoder:
     def cut(self, ids: Sequence[int], labels: Sequence[int]) -> list[Piece]:
         """Split tokens into pieces that fit. Each label is kept in exactly one piece."""
         pieces = []
-        for start, end, own_start, own_end in cut_windows(
-            len(ids), self.demonstration.room, self.demonstration.window_overlap
-        ):
+        windows = cut_windows(len(ids), self.demonstration.room, self.demonstration.window_overlap)
+        for start, end, own_start, own_end in windows:
             owned = [*[IGNORE] * (own_start - start), *labels[own_start:own_end], *[IGNORE] * (end - own_end)]
             pieces.append(Piece(list(ids[start:end]), owned))
         return pieces
@@ -104,10 +103,8 @@ class Encoder:
         """`input_ids`, `attention_mask` and `labels` with the demonstration, padded on the right."""
         prefix, suffix = self.demonstration.prefix_ids, self.demonstration.suffix_ids
         needed = max(width, len(prefix) + max(len(piece.ids) for piece in pieces) + len(suffix))
-        shape = (
-            len(pieces),
-            max(needed, min(-(-needed // multiple) * multiple, self.demonstration.max_length)),
-        )
+        rounded = min(-(-needed // multiple) * multiple, self.demonstration.max_length)
+        shape = (len(pieces), max(needed, rounded))
         input_ids = np.full(shape, self._pad_id, dtype=np.int64)
         attention_mask = np.zeros(shape, dtype=np.int64)
         labels = np.full(shape, IGNORE, dtype=np.int64)

@@ -60,9 +60,8 @@ class Cloze:
         """The prompt's tokens, and where among them the mention first stands."""
         words, start, end = mention
         parts = words[max(0, start - _CONTEXT_WORDS) : start], words[start:end], words[end:][:_CONTEXT_WORDS]
-        before, own, after = text_ids(
-            self.tokenizer, [repair_surrogates("".join(f" {word}" for word in part)) for part in parts]
-        )
+        texts = [repair_surrogates("".join(f" {word}" for word in part)) for part in parts]
+        before, own, after = text_ids(self.tokenizer, texts)
         own = own[:_MENTION_TOKENS] or self._stop  # A tokenizer may drop all of a word.
         side = max(0, self._room // 2 - len(own))
         before, after = before[max(0, len(before) - side) :], after[:side]
@@ -104,13 +103,12 @@ class Cloze:
         """The same for `Every KIND, such as FIRST, <mask> and LAST.`"""
         tokenizer, rows = self.tokenizer, []
         for kind, first, last in lists:
-            texts = f" Every {kind}, such as {first},", f" and {last}."
-            before, after = (
-                ids[: self._room // 2] for ids in text_ids(tokenizer, [*map(repair_surrogates, texts)])
-            )
-            rows.append(
-                [tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after, tokenizer.sep_token_id]
-            )
+            texts = [
+                repair_surrogates(text) for text in (f" Every {kind}, such as {first},", f" and {last}.")
+            ]
+            before, after = (ids[: self._room // 2] for ids in text_ids(tokenizer, texts))
+            row = [tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after, tokenizer.sep_token_id]
+            rows.append(row)
         return self._fill(rows)
 
     def word_of(self, id_: int) -> str | None:

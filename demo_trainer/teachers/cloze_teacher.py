@@ -81,9 +81,8 @@ class ClozeTeacher:
                 verdict = verdict, None, not verdict
             if verdict is not None:
                 type_, confidence, ignored = verdict
-                found[one.sentence].append(
-                    Judged(Span(one.start, one.end, type_), confidence, "cloze", ignored)
-                )
+                span = Span(one.start, one.end, type_)
+                found[one.sentence].append(Judged(span, confidence, "cloze", ignored))
         return labelled_dataset(sentences, found)
 
     def _judge(self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]) -> list[Verdict]:

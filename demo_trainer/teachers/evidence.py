@@ -38,11 +38,8 @@ def gather_evidence(
     types, count = list(label_words), len(proposals)
     mentions = [Mention(pool[one.sentence].words, one.start, one.end) for one in proposals]
     known = [(Mention(one.words, *span[:2]), span.type) for one in support for span in one.spans]
-    logits, states = cloze.read(
-        [*mentions, *(mention for mention, _ in known)],
-        tokens_of(label_words, cloze.tokenizer),
-        show_progress,
-    )
+    every = [*mentions, *(mention for mention, _ in known)]
+    logits, states = cloze.read(every, tokens_of(label_words, cloze.tokenizer), show_progress)
     tagged = np.array([one.types for one in proposals])
     return Evidence(
         logits[:count],

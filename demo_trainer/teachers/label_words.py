@@ -34,11 +34,8 @@ class ChosenWords(NamedTuple):
     source: Literal["given", "derived"]
 
     def describe(self, cloze: Cloze) -> Teaching:
-        return {
-            "label_words": self.words,
-            "label_words_source": self.source,
-            "teacher_model": hub_id(cloze.model),
-        }
+        model = hub_id(cloze.model)
+        return {"label_words": self.words, "label_words_source": self.source, "teacher_model": model}
 
 
 def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], cloze: Cloze) -> ChosenWords:
@@ -62,10 +59,8 @@ def read_label_words(source: WordsSource, types: Sequence[str]) -> LabelWords:
     unused = [str(name) for name in given if name not in types]
     if missing := [type_ for type_ in types if type_ not in given]:
         close = difflib.get_close_matches(missing[0].lower(), [name.lower() for name in unused], n=1)
-        advice = next(
-            (f"Is {name!r} a misspelling of it?" for name in unused if [name.lower()] == close),
-            f"Add some for every type, as in {_EXAMPLE}.",
-        )
+        hints = (f"Is {name!r} a misspelling of it?" for name in unused if [name.lower()] == close)
+        advice = next(hints, f"Add some for every type, as in {_EXAMPLE}.")
         raise DataError(f"{place}: the type {missing[0]!r} has no words. {advice}")
     words = {}
     for type_ in types:
@@ -101,9 +96,8 @@ def tokens_of(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> list[tup
 def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     """Each type's name, and the answers that most set its labelled mentions apart from the others'."""
     types, tokenizer = span_types(support), cloze.tokenizer
-    strengths = np.stack(
-        [np.sqrt(cloze.answers(mentions_of(support, type_))).mean(axis=0) for type_ in types]
-    )
+    answers = (cloze.answers(mentions_of(support, type_)) for type_ in types)
+    strengths = np.stack([np.sqrt(one).mean(axis=0) for one in answers])
     words = {}
     for at, type_ in enumerate(types):
         lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)

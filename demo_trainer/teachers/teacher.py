@@ -49,12 +49,10 @@ class Judged(NamedTuple):
 
 def labelled_dataset(sentences: Sequence[Sequence[str]], found: Sequence[Sequence[Judged]]) -> Dataset:
     kept = [sorted(one for one in own if not one.ignored) for own in found]
+    spans = ([one.span for one in own] for own in kept)
     columns = {
         "tokens": list(map(list, sentences)),
-        "ner_tags": [
-            spans_to_tags((one.span for one in own), len(words))
-            for words, own in zip(sentences, kept, strict=True)
-        ],
+        "ner_tags": [spans_to_tags(own, len(words)) for words, own in zip(sentences, spans, strict=True)],
         IGNORED_COLUMN: [[one.span[:2] for one in own if one.ignored] for own in found],
         "confidence": [[one.confidence for one in own] for own in kept],
         "origin": [[one.origin for one in own] for own in kept],

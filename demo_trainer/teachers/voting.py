@@ -60,9 +60,8 @@ def type_spans(
     """
     count, types = cloze.shape
     scores = add_votes(cloze, tagger, tagger_weight)
-    targets = np.concatenate(
-        [softmax(2 * average_repeats(scores, texts), axis=1), np.eye(types)[list(known)]]
-    )
+    voted = softmax(2 * average_repeats(scores, texts), axis=1)
+    targets = np.concatenate([voted, np.eye(types)[list(known)]])
     weights = np.where(np.arange(len(targets)) < count, 1.0, _SUPPORT_WEIGHT)
     scores = scores + _NEIGHBOUR_WEIGHT * smooth(states, targets, weights)[:count]
     return softmax(average_repeats(scores, texts), axis=1)

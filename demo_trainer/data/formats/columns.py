@@ -45,9 +45,8 @@ def split_columns(path: Path, lines: list[str]) -> Cells:
     cells = [(number, split_line(line)) for number, line in enumerate(lines, 1)]
     # Some programs quote every cell, and a spreadsheet writes the word " as """".
     all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for _, row in cells[:3] for cell in row)
-    if (all_quoted and any('"O"' in row for _, row in cells)) or (
-        any('""""' in row for _, row in cells) and not quotes_are_text(cells)
-    ):
+    has_quoted_quote = any('""""' in row for _, row in cells) and not quotes_are_text(cells)
+    if has_quoted_quote or (all_quoted and any('"O"' in row for _, row in cells)):
         return list(quoted_cells(path, lines, 0, "\t"))
     return cells
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...hub.cards import table
 from .contenders import TITLES
-from .settings import PAPER_BATCH
+from .settings import PAPER_BATCH, PARTS
 
 
 def spread(values: Iterable[float], digits: int = 2) -> str:
@@ -32,16 +32,9 @@ def format_report(results: dict[str, Any]) -> str:
         f"{results['demonstration_tokens']} tokens. {results['hardware']}; {versions}.\n"
         f"Median (lowest to highest) of {results['repeats']} rounds, in float32 unless stated."
     ]
-    sections = {
-        "tagging": _tagging,
-        "training": _training,
-        "types": _types,
-        "memory": _memory,
-        "stream": _stream,
-    }
-    return "\n\n".join(
-        [*blocks, *(section(results) for part, section in sections.items() if part in results)]
-    )
+    sections = zip(PARTS, (_tagging, _training, _types, _memory, _stream), strict=True)
+    blocks += [section(results) for part, section in sections if part in results]
+    return "\n\n".join(blocks)
 
 
 def _tagging(results: dict[str, Any]) -> str:
@@ -95,6 +88,5 @@ def _peaks(title: str, peaks: dict[str, dict[str, int]]) -> str:
         [name, *(f"{one[kind] / 1e6:.0f} ({one[kind] / first[kind]:.2f}×)" for kind in first)]
         for name, one in peaks.items()
     )
-    return table(
-        [title, *({"host": "Process, MB", "gpu": "GPU, MB"}[kind] for kind in first)], rows, keep="×"
-    )
+    headings = {"host": "Process, MB", "gpu": "GPU, MB"}
+    return table([title, *(headings[kind] for kind in first)], rows, keep="×")

@@ -63,9 +63,8 @@ def _figure3(results: Results) -> Iterator[Claim]:
 
 
 def _gain(results: Results, score: str, k_shot: int) -> dict[Any, float]:
-    return subtract(
-        *(results.by_split(score, demo_mode=mode, k_shot=k_shot) for mode in ("standard", "none"))
-    )
+    standard, none = (results.by_split(score, demo_mode=mode, k_shot=k_shot) for mode in ("standard", "none"))
+    return subtract(standard, none)
 
 
 def _figure4(results: Results) -> Iterator[Claim]:
@@ -94,9 +93,8 @@ def _figure6(results: Results) -> Iterator[Claim]:
             if every:
                 by_split[before["settings"]["split_seed"]].append(100 * right / every)
     wts, nrb = ({split: fmean(values) for split, values in one.items()} for one in shares.values())
-    yield Claim(
-        "Flips end right more often on WTS than on NRB (percentage points)", paired_difference(wts, nrb)
-    )
+    found = paired_difference(wts, nrb)
+    yield Claim("Flips end right more often on WTS than on NRB (percentage points)", found)
 
 
 def _figure7(results: Results) -> Iterator[Claim]:
@@ -128,9 +126,8 @@ def _hardest(results: Results) -> Iterator[Claim]:
         if gains := {unit[1]: after[unit] - before[unit] for unit in after if unit in before}:
             done.append(gains)
     seeds, half = set.intersection(*map(set, done)) if len(done) > 1 else set(), len(done) // 2
-    means = (
-        {seed: fmean(own[seed] for own in part) for seed in seeds} for part in (done[:half], done[half:])
-    )
+    halves = done[:half], done[half:]
+    means = ({seed: fmean(own[seed] for own in part) for seed in seeds} for part in halves)
     yield Claim("The gain is larger on hard tasks (the harder half - the rest)", paired_difference(*means))
 
 

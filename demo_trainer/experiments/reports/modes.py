@@ -74,10 +74,8 @@ def modes(results: Results) -> Iterator[Table | Plot]:
                 differences.append([CORPORA[corpus], f"{SHORT[mode]} - {SHORT[over]}", found, f"{gain:+.1f}"])
         f1 = [results.summary("f1", dataset_name=corpus, demo_mode=mode) for mode in own]
         if any(f1):
-            series = {"ours": Series(f1, list(paper.values()))}
-            panels.append(
-                Chart(CORPORA[corpus], [SHORT[one] for one in own], series, y_label="F1", bars=True)
-            )
+            series, names = {"ours": Series(f1, list(paper.values()))}, [SHORT[one] for one in own]
+            panels.append(Chart(CORPORA[corpus], names, series, y_label="F1", bars=True))
     titles = (title for name in _SCORES.values() for title in (name, f"Paper's {name}"))
     caption = "Touching spans of one type count as one, as in the paper, except in the last column."
     yield Table("scores", caption, ["Corpus", "Mode", *titles, "F1 on the original spans"], scores)

@@ -50,16 +50,14 @@ def methods(
         for of, over in contrasts:
             pair = (results.by_split(score, task=task, **VARIANTS[one][1]) for one in (of, over))
             gain = f"{known[of] - known[over]:+.1f}" if of in known and over in known else ""
-            differences.append(
-                [name, f"{VARIANTS[of][0]} - {VARIANTS[over][0]}", paired_difference(*pair), gain]
-            )
+            contrast = f"{VARIANTS[of][0]} - {VARIANTS[over][0]}"
+            differences.append([name, contrast, paired_difference(*pair), gain])
         if any(ours):
             series = Series(ours, [known.get(one) for one in variants])
             panels.append(Chart(name, labels, {"ours": series}, y_label=metric, joined=False))
     yield Table("scores", "Scores from 0 to 100.", ["Task", "Metric", "Method", "Score", "Paper"], scores)
-    yield Table(
-        "differences", "Differences in score.", ["Task", "Methods", "Difference", "Paper"], differences
-    )
+    header = ["Task", "Methods", "Difference", "Paper"]
+    yield Table("differences", "Differences in score.", header, differences)
     yield Plot("scores", "Scores by method", panels)
 
 
