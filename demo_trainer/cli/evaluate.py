@@ -10,9 +10,8 @@ from . import options
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        prog, description="Score a tagger or a classifier on labelled data.", allow_abbrev=False
-    )
+    description = "Score a tagger or a classifier on labelled data."
+    parser = argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
     options.add_model_options(parser)
     parser.add_argument("data", type=Path, help="A file or folder, in any format that `train` reads.")
     parser.add_argument("--report", type=Path, help="Write an HTML page with the confusion and the mistakes.")

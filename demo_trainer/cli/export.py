@@ -9,12 +9,11 @@ from ..errors import CheckpointError, DemoTrainerError
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser = argparse.ArgumentParser(prog, description="Write a tagger as ONNX, with its demonstration.")
-    parser.add_argument("model", help="A folder or Hub id.")
-    parser.add_argument(
-        "--output_dir", type=Path, help="Copy the model there first. By default its own folder is used."
-    )
-    parser.add_argument("--dtype", nargs="+", choices=("float32", "int8"), default=["float32", "int8"])
-    parser.add_argument("--revision", help="The branch, tag or commit of a Hub model.")
+    add = parser.add_argument
+    add("model", help="A folder or Hub id.")
+    add("--output_dir", type=Path, help="Copy the model there first. By default its own folder is used.")
+    add("--dtype", nargs="+", choices=("float32", "int8"), default=["float32", "int8"])
+    add("--revision", help="The branch, tag or commit of a Hub model.")
     args = parser.parse_args(argv)
     folder = args.output_dir or Path(args.model)
     if args.output_dir is None and not folder.is_dir():

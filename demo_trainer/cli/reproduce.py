@@ -21,9 +21,8 @@ def _condition(text: str) -> tuple[str, list[str]]:
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        prog, description="Run experiments, and write their tables and plots.", allow_abbrev=False
-    )
+    description = "Run experiments, and write their tables and plots."
+    parser = argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="Experiments, or `all` for those of the papers.")
     add("--list", action="store_true", help="Show the experiments.")

@@ -9,9 +9,8 @@ from . import options
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        prog, description="Choose the sentences to label next, and pre-annotate them.", allow_abbrev=False
-    )
+    description = "Choose the sentences to label next, and pre-annotate them."
+    parser = argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
     options.add_model_options(parser)
     add = parser.add_argument
     add("--unlabeled_file", "--file", type=Path, required=True, help="Plain text, or a corpus.")
@@ -27,10 +26,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         options.check_output(args.output_file, source)
     if args.output_file and args.output_file.is_file() and args.output_file.stat().st_size:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
-    _suggest(args)
 
-
-def _suggest(args: argparse.Namespace) -> None:
     from ..analysis.writers import Writer
     from ..data.unlabeled import read_unlabeled
     from ..jobs.suggestion import suggest

@@ -134,10 +134,6 @@ def split_lines(path: Path, text: str) -> list[str]:
     return lines
 
 
-def read_lines(path: Path, encoding: str | None) -> list[str]:
-    return split_lines(path, read_text(path, encoding))
-
-
 def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Row]:
     """Each line as soon as it arrives, by the rules of `decode`."""
     stream: Any = file if hasattr(file, "peek") else io.BufferedReader(file)

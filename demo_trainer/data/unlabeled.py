@@ -164,10 +164,8 @@ def build_pool(
     if not pool:
         raise DataError("Every unlabelled sentence is also among the labelled ones. Give other text.")
     used = sorted(random.Random(0).sample(range(len(pool)), min(len(pool), size or len(pool))))
-    logger.info(
-        "Of %d unlabelled sentences, %d are repeats or also labelled. Using %d of the other %d.",
-        *(total, total - len(pool), len(used), len(pool)),
-    )
+    message = "Of %d unlabelled sentences, %d are repeats or also labelled. Using %d of the other %d."
+    logger.info(message, total, total - len(pool), len(used), len(pool))
     return [pool[at] for at in used]
 
 

@@ -140,6 +140,5 @@ def _frame(backend: Tokenizer, before: Sequence[int], after: Sequence[int]) -> p
         {"id": name, "ids": list(ids), "tokens": [backend.id_to_token(id_) for id_ in ids]}
         for name, ids in (("before", before), ("after", after), ("between", after[-1:]))
     ]
-    return processors.TemplateProcessing(
-        single="before $A after", pair="before $A between $B after", special_tokens=specials
-    )
+    single, pair = "before $A after", "before $A between $B after"
+    return processors.TemplateProcessing(single=single, pair=pair, special_tokens=specials)

@@ -1,6 +1,5 @@
 """`reproduce`: from the names of experiments to their tables and plots."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,8 +8,6 @@ from ..errors import DemoTrainerError
 from .sweep.catalogue import Experiment, wanted_outputs
 from .sweep.records import Run
 from .sweep.runner import Sweep
-
-logger = logging.getLogger(__name__)
 
 
 def open_sweep(output_dir: Path, scale: str) -> Sweep:

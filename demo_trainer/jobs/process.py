@@ -4,7 +4,7 @@ import ctypes
 import logging
 import os
 import platform
-import time
+import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -105,12 +105,7 @@ def bf16_is_faster(use_cpu: bool, hidden_size: int) -> bool:
 
 def _product_seconds(dtype: torch.dtype, size: int) -> float:
     left, right = torch.ones(256, size, dtype=dtype), torch.ones(size, 4 * size, dtype=dtype)
-    times = []
-    for _ in range(7):
-        start = time.perf_counter()
-        torch.mm(left, right)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timeit.repeat(lambda: torch.mm(left, right), repeat=7, number=1))
 
 
 def scoring_precision(args: Any) -> torch.autocast:

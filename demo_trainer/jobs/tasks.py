@@ -8,7 +8,7 @@ from typing import Any
 from datasets import ClassLabel, Dataset
 
 from ..data.corpus import load_from_hub
-from ..data.files import read_lines
+from ..data.files import read_text, split_lines
 from ..data.tables import table_rows
 from ..data.texts import load_texts, parse_texts, texts_to_dataset
 from ..errors import DataError
@@ -74,7 +74,7 @@ def load_task_from_hub(task: str, split: str) -> Dataset:
 
 def load_task_file(path: Path) -> Dataset:
     """A file of a data folder. These TSV files quote nothing, whatever their texts look like."""
-    lines = read_lines(path, None)
+    lines = split_lines(path, read_text(path, None))
     cells = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
     rows = table_rows(path, cells) if lines[0] else []
     if not rows:

@@ -112,12 +112,8 @@ class Classifier(PublishedModel):
 
         It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
         """
-        hub: dict[str, Any] = {
-            "revision": revision,
-            "token": token,
-            "cache_dir": cache_dir,
-            "local_files_only": local_files_only,
-        }
+        hub: dict[str, Any] = {"revision": revision, "token": token}
+        hub.update(cache_dir=cache_dir, local_files_only=local_files_only)
         record, folders = find_record(name_or_path, subfolder=subfolder, **hub), [subfolder]
         if record_task(record) == ENSEMBLE_TASK:
             checks = {"members": lambda value: is_count(value) and 1 < value <= MOST_MEMBERS}
@@ -181,9 +177,8 @@ class Classifier(PublishedModel):
         texts = texts if isinstance(texts, list | tuple) else [texts]
         if len(texts) != len(fields) or not all(isinstance(text, str) for text in texts):
             pair = "a tuple of two strings, or a dict with text_a and text_b"
-            raise DataError(
-                f"Input {index} is {given!r:.60}. Give {'a string' if len(fields) == 1 else pair}."
-            )
+            wanted = "a string" if len(fields) == 1 else pair
+            raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
         return tuple(repair_surrogates(text) for text in texts)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:

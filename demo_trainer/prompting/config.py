@@ -1,7 +1,7 @@
 """The settings of `PromptTrainer`."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..data.settings import read_mapping
 from ..errors import DemoTrainerError, check_choice
@@ -35,9 +35,8 @@ class PromptConfig(RunConfig):
     method: str = option("lmbff_supcon", "finetune, pet, lmbff, pet_supcon or lmbff_supcon.")
     task: str | None = option(None, "One of the paper's 14 tasks, whose template and label words then apply.")
     template: str | None = option(None, "Such as '{text} It was {mask}.'; pairs have {text_a} and {text_b}.")
-    label_words: dict | str | None = field(
-        default=None,
-        metadata={"help": 'A YAML or JSON file, or JSON: {"positive": "great", "negative": "bad"}.'},
+    label_words: dict | str | None = option(
+        None, 'A YAML or JSON file, or JSON: {"positive": "great", "negative": "bad"}.'
     )
     further_templates: list[str] | None = option(None, "For second views and ensembles.")
     positive_label: str | None = option(None, "Report this label's F1, instead of the mean over all labels.")

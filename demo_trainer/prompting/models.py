@@ -29,9 +29,8 @@ def load_model(
     if missing and needs_head:
         raise CheckpointError(f"{name_or_path} lacks the weights {missing[:4]}. Copy the checkpoint again.")
     if missing and has_mask:
-        logger.warning(
-            "%s has no language-model head, so the label words mean nothing to it yet.", name_or_path
-        )
+        message = "%s has no language-model head, so the label words mean nothing to it yet."
+        logger.warning(message, name_or_path)
     return model
 
 

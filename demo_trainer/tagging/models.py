@@ -39,9 +39,8 @@ def fit_head(model: PreTrainedModel, labels: Sequence[str]) -> None:
                 f"AutoModelForTokenClassification and num_labels={len(labels)}."
             )
         if not are_placeholders(present):
-            logger.warning(
-                "The model's labels %s do not fit the data. It gets a new head for %s.", present, labels
-            )
+            message = "The model's labels %s do not fit the data. It gets a new head for %s."
+            logger.warning(message, present, labels)
         head = nn.Linear(old.in_features, len(labels), device=old.weight.device, dtype=old.weight.dtype)
         nn.init.normal_(head.weight, std=getattr(model.config, "initializer_range", 0.02))
         nn.init.zeros_(head.bias)

@@ -37,9 +37,8 @@ def export_onnx(
     with TemporaryDirectory(dir=folder / "onnx", prefix=".") as scratch:
         exact, small = (Path(scratch, Path(ONNX_FILES[dtype]).name) for dtype in ("float32", "int8"))
         program = _trace(module, model.config.vocab_size)
-        program.model.metadata_props.update(
-            demonstration=graph_fingerprint(demonstration), length_limit=str(length_limit(model))
-        )
+        program.model.metadata_props["demonstration"] = graph_fingerprint(demonstration)
+        program.model.metadata_props["length_limit"] = str(length_limit(model))
         program.save(exact)
         _check(OnnxModel(exact, model.config, "cpu"), module)
         if "int8" in dtypes:

@@ -230,9 +230,8 @@ def _check_tags(path: Path, entries: list[tuple[int, str]]) -> None:
     if "" in tags or any(tag[:2].upper() == "B-" for tag in tags) or not any(map(is_outside, tags)):
         number, tag = next(entry for entry in entries if entry[1] in tags and not looks_like_tag(entry[1]))
         raise DataError(
-            f"{path}, line {number}: {tag!r:.60} is not a tag. "
-            f"Write tags such as O, B-PER and I-PER, or choose "
-            "their column with tags_column. Or write sentences such as: [Ada](person) wrote."
+            f"{path}, line {number}: {tag!r:.60} is not a tag. Write tags such as O, B-PER and I-PER, "
+            "or choose their column with tags_column. Or write sentences such as: [Ada](person) wrote."
         )
 
 

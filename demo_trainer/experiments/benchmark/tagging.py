@@ -42,10 +42,8 @@ def measure_tagging(contenders: dict[str, Tag], texts: Sequence[str], repeats: i
         tag(texts[:8])
     whole = {name: partial(seconds, partial(tag, texts)) for name, tag in contenders.items()}
     single = {name: partial(latency, tag) for name, tag in contenders.items()}
-    return {
-        "seconds": interleaved(whole, repeats, "Throughput"),
-        "latency": interleaved(single, repeats, "Latency"),
-    }
+    throughput = interleaved(whole, repeats, "Throughput")
+    return {"seconds": throughput, "latency": interleaved(single, repeats, "Latency")}
 
 
 def measure_types(

@@ -2,12 +2,9 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 import torch
 from tqdm.auto import tqdm
-
-Key = TypeVar("Key")
 
 
 def clock() -> float:
@@ -23,11 +20,11 @@ def seconds(job: Callable[[], object]) -> float:
     return clock() - start
 
 
-def interleaved(jobs: Mapping[Key, Callable[[], float]], repeats: int, title: str) -> dict[Key, list[float]]:
+def interleaved(jobs: Mapping[str, Callable[[], float]], repeats: int, title: str) -> dict[str, list[float]]:
     """Each job's figure in every round. Every second round runs backwards."""
     names = list(jobs)
     order = [name for round_ in range(repeats) for name in (names[::-1] if round_ % 2 else names)]
-    figures: dict[Key, list[float]] = {name: [] for name in names}
+    figures: dict[str, list[float]] = {name: [] for name in names}
     for name in tqdm(order, desc=title, disable=None):
         figures[name].append(jobs[name]())
     return figures

@@ -1,8 +1,6 @@
 """The time of a training step: forward, backward, clipping and the optimiser."""
 
-import statistics
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -61,5 +59,5 @@ def _step_seconds(name: str, checkpoint: Path, support: Dataset, device: str) ->
         )
         trainer.remove_callback(PrinterCallback)
         trainer.train()
-    ends = steps.ends[_WARM_UP_STEPS - 1 :]
-    return statistics.mean(later - earlier for earlier, later in pairwise(ends))
+    timed = steps.ends[_WARM_UP_STEPS - 1 :]
+    return (timed[-1] - timed[0]) / (len(timed) - 1)
