@@ -12,9 +12,8 @@ def checkpoint_task(name_or_path: str, revision: str | None = None) -> str:
     """The task that its record names. An ordinary token-classification model has none, and is a tagger."""
     record = find_file(name_or_path, FILE_NAME, revision=revision)
     if record is None and find_file(name_or_path, "config.json", revision=revision) is None:
-        raise CheckpointError(
-            f"{name_or_path} holds no model. Name the --output_dir of a finished training run."
-        )
+        advice = "Name the --output_dir of a finished training run."
+        raise CheckpointError(f"{name_or_path} holds no model. {advice}")
     return "tagging" if record is None else str(record_task(record))
 
 

@@ -73,9 +73,8 @@ def load_model(args: argparse.Namespace) -> "Predictor":
     try:
         torch.empty(0, device=args.device)
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise DemoTrainerError(
-            f"The device {args.device!r} cannot be used here. Try --device cpu."
-        ) from error
+        advice = "Try --device cpu."
+        raise DemoTrainerError(f"The device {args.device!r} cannot be used here. {advice}") from error
     names = ("backend", "revision", "device", "dtype", "batch_size")
     with quiet_libraries():
         return load_any(args.model, **{name: getattr(args, name) for name in names})

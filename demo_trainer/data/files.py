@@ -82,9 +82,8 @@ def check_file_size(path: Path, size: int) -> None:
 
 def check_record_size(place: str, size: int) -> None:
     if size > MAX_RECORD_CHARACTERS:
-        raise DataError(
-            f"{place}: is longer than {MAX_RECORD_CHARACTERS:,} characters. Split it into several."
-        )
+        advice = "Split it into several."
+        raise DataError(f"{place}: is longer than {MAX_RECORD_CHARACTERS:,} characters. {advice}")
 
 
 def decode(
@@ -175,9 +174,8 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
         except RecursionError as error:
             raise _too_deep(place) from error
         except ValueError as error:
-            raise DataError(
-                f"{place}: not valid JSON ({error}). Repair it, or export the file again."
-            ) from error
+            advice = "Repair it, or export the file again."
+            raise DataError(f"{place}: not valid JSON ({error}). {advice}") from error
         check_record_size(place, end - position)
         brackets = text.count("[", position, end) + text.count("{", position, end)
         if brackets > MAX_NESTING and isinstance(value, list | dict) and _is_too_deep(value):
@@ -187,9 +185,8 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
         if text.startswith(",", position):
             position = skip(position + 1)
     if in_array and text[position:].strip() != "]":
-        raise DataError(
-            f"{path}, line {line}: the JSON array does not end here as it should. Export the file again."
-        )
+        advice = "Export the file again."
+        raise DataError(f"{path}, line {line}: the JSON array does not end here as it should. {advice}")
 
 
 def _is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:

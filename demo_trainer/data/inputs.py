@@ -46,9 +46,8 @@ def from_table(
         return with_texts(source.records(), fields)
     cells = source.table(lambda names: set(fields) <= {name.lower() for name in names})
     if cells is None:
-        raise DataError(
-            f"{path}: has no header with the columns {list(fields)}. Add one, or pass --input_format lines."
-        )
+        advice = "Add one, or pass --input_format lines."
+        raise DataError(f"{path}: has no header with the columns {list(fields)}. {advice}")
     return with_texts(table_rows(path, cells), fields)
 
 

@@ -30,6 +30,5 @@ def read_mapping(value: str, name: str, example: str) -> dict[str, Any]:
     try:
         return json.loads(value)
     except (ValueError, RecursionError) as error:
-        raise DemoTrainerError(
-            f"{name} is {value!r}. Write JSON such as {example}, or name a file."
-        ) from error
+        advice = f"Write JSON such as {example}, or name a file."
+        raise DemoTrainerError(f"{name} is {value!r}. {advice}") from error

@@ -48,9 +48,8 @@ class Source:
             is_saved = any((self.path / name).is_file() for name in ("state.json", "dataset_dict.json"))
             return "datasets" if is_saved else "folder"
         if self.data.startswith(_OLD_EXCEL):
-            raise DataError(
-                f"{self.path}: this is an old Office file, or has a password. Save it as .xlsx or CSV."
-            )
+            advice = "Save it as .xlsx or CSV."
+            raise DataError(f"{self.path}: this is an old Office file, or has a password. {advice}")
         if kind := _MAGIC.get(self.data[:4]):
             return kind
         is_json = looks_like_json(self.text) or {".json", ".jsonl"} & set(self.path.suffixes)

@@ -38,9 +38,8 @@ def table_rows(path: Path, cells: Cells) -> list[Row]:
     header = [name.strip() for name in first]
     names = [name.lower() for name in header if name]
     if len(set(names)) < len(names) or not names:
-        raise DataError(
-            f"{path}, line {start}: two columns have the same name, or none has one. Rename them."
-        )
+        advice = "Rename them."
+        raise DataError(f"{path}, line {start}: two columns have the same name, or none has one. {advice}")
     width = max(index for index, name in enumerate(header, 1) if name)
     for number, row in cells[1:]:
         if row == first or not any(cell.strip() for cell in row):

@@ -116,9 +116,8 @@ def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> P
         return folder
     checkpoint = last_whole_checkpoint(folder)
     if checkpoint is None and word != "auto":
-        raise CheckpointError(
-            f"{folder} holds no whole checkpoint to resume from. Start the run without resuming."
-        )
+        advice = "Start the run without resuming."
+        raise CheckpointError(f"{folder} holds no whole checkpoint to resume from. {advice}")
     return checkpoint
 
 

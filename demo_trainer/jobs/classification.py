@@ -57,9 +57,8 @@ class ClassificationJob(Job):
         splits = self.load(args.task, uses_validation=args.load_best_model_at_end or args.do_eval)
         for name, rows in splits.tests.items():
             if rows.column_names != splits.support.column_names:
-                raise DemoTrainerError(
-                    f"The {name} set has the columns {rows.column_names}. Give it those of the training set."
-                )
+                advice = "Give it those of the training set."
+                raise DemoTrainerError(f"The {name} set has the columns {rows.column_names}. {advice}")
         return splits
 
     def run(self, args: PromptConfig) -> Outcome:

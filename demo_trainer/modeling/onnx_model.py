@@ -45,9 +45,8 @@ class OnnxModel:
         providers: list[Any] = ["CPUExecutionProvider"]
         if self.device.type != "cpu":
             if self.device.type != "cuda" or not has_cuda:
-                raise DemoTrainerError(
-                    f"ONNX Runtime cannot use {self.device}. Pass device='cpu', or install onnxruntime-gpu."
-                )
+                advice = "Pass device='cpu', or install onnxruntime-gpu."
+                raise DemoTrainerError(f"ONNX Runtime cannot use {self.device}. {advice}")
             providers.insert(0, ("CUDAExecutionProvider", {"device_id": self.device.index or 0}))
         options = runtime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()

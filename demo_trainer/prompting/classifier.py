@@ -131,9 +131,8 @@ class Classifier(PublishedModel):
         classifier = loaded[0]
         classifier.members = [one.members[0] for one in loaded]
         if len({(member.prompt.labels, member.prompt.texts) for member in classifier.members}) > 1:
-            raise CheckpointError(
-                f"The members of {name_or_path} have different labels. Copy the ensemble again."
-            )
+            advice = "Copy the ensemble again."
+            raise CheckpointError(f"The members of {name_or_path} have different labels. {advice}")
         classifier._load_history(name_or_path, subfolder=subfolder, **hub)
         return classifier
 

@@ -37,9 +37,8 @@ def method_mode(method: str, mode: str | None) -> str:
     if method.startswith("lmbff"):
         return resolve_mode(mode or "standard")
     if mode is not None and resolve_mode(mode) != "none":
-        raise DemoTrainerError(
-            f"The method {method} has no demonstrations. Drop the mode {mode}, or use lmbff."
-        )
+        advice = f"Drop the mode {mode}, or use lmbff."
+        raise DemoTrainerError(f"The method {method} has no demonstrations. {advice}")
     return "none"
 
 
@@ -131,9 +130,8 @@ class PromptDataCollator:
             words = choose_label_words(given, labels, used)
             labels = list(words)
         if len(labels) < 2 or not used:
-            raise DataError(
-                f"The support set has the labels {sorted(used)}. Add examples of at least two classes."
-            )
+            advice = "Add examples of at least two classes."
+            raise DataError(f"The support set has the labels {sorted(used)}. {advice}")
         start, separator = boundary_ids(self.tokenizer)
         return Prompt(
             method=method,

@@ -99,9 +99,8 @@ def _member_templates(args: PromptConfig, dataset: Any, size: int) -> list[str]:
     templates = [args.template or preset.template, *(args.further_templates or preset.further_templates)]
     templates = list(dict.fromkeys(templates))[:MOST_MEMBERS]
     if not 1 < size <= len(templates):
-        raise DemoTrainerError(
-            f"The ensemble's size is {size}. Choose from 2 to {len(templates)}, or add further_templates."
-        )
+        advice = f"Choose from 2 to {len(templates)}, or add further_templates."
+        raise DemoTrainerError(f"The ensemble's size is {size}. {advice}")
     for template in templates[:size]:
         check_template(template, texts)
     return templates[:size]

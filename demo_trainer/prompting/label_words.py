@@ -42,9 +42,8 @@ def label_word_ids(
     seen: dict[tuple[int, ...], str] = {}
     for (label, word), ids in zip(words.items(), rows, strict=True):
         if not ids or tokenizer.unk_token_id in ids:
-            raise DemoTrainerError(
-                f"The model cannot spell {word!r}, the word of {label!r}. Set another in label_words."
-            )
+            advice = "Set another in label_words."
+            raise DemoTrainerError(f"The model cannot spell {word!r}, the word of {label!r}. {advice}")
         if (other := seen.setdefault(tuple(sorted(ids)), label)) != label:
             raise DemoTrainerError(
                 f"The labels {other!r} and {label!r} have the same tokens ({words[other]!r}, {word!r}), "

@@ -32,9 +32,8 @@ class TrainingRows(Dataset[LabelledText]):
 def check_scorable(examples: Sequence[LabelledText], prompt: Prompt) -> None:
     if not examples or len(examples[0].texts) != prompt.texts:
         kind = "pairs (text_a and text_b)" if prompt.texts == 2 else "single texts"
-        raise DataError(
-            f"The dataset to evaluate has no {kind}. Give it rows like those of the training set."
-        )
+        advice = "Give it rows like those of the training set."
+        raise DataError(f"The dataset to evaluate has no {kind}. {advice}")
     if unseen := sorted({one.label for one in examples if one.label is not None} - set(prompt.labels)):
         logger.warning("Training never saw the labels %s. Their rows count as wrong.", unseen)
 

@@ -24,9 +24,8 @@ def read_brat(path: Path, encoding: str | None, report: ReadReport) -> Iterator[
     """Each line of a text is a sentence, unless an entity runs over its end."""
     files = sorted(path.rglob("*.ann")) if path.is_dir() else [path.with_suffix(".ann")]
     if not files:
-        raise DataError(
-            f"{path}: is a folder with no .ann file of brat and no saved dataset. Name a file in it."
-        )
+        advice = "Name a file in it."
+        raise DataError(f"{path}: is a folder with no .ann file of brat and no saved dataset. {advice}")
     for text in sorted(path.rglob("*.txt")) if path.is_dir() else ():
         report.note("unannotated", str(text), not text.with_suffix(".ann").exists())
     for file in files:

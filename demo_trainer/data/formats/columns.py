@@ -159,9 +159,8 @@ def _numbered(path: Path, given: str | None, width: int, found: int | None) -> i
     if given is None or (found is not None and not given.isdecimal()):
         return found
     if given not in map(str, range(1, width + 1)):
-        raise DataError(
-            f"{path}: there is no column {given!r}. Give a name of its header, or a number from 1 to {width}."
-        )
+        advice = f"Give a name of its header, or a number from 1 to {width}."
+        raise DataError(f"{path}: there is no column {given!r}. {advice}")
     return int(given) - 1
 
 
@@ -202,9 +201,8 @@ def _word_column(path: Path, entries: Cells, width: int, tag: int) -> int:
         holds_tags = at > tag > 0 and all(map(looks_like_tag, cells))
         if len(cells) == 1 or not (holds_tags or all(map(str.isdigit, cells))):
             return at
-    raise DataError(
-        f"{path}, line {entries[0][0]}: no column holds words. Add one, or name it with tokens_column."
-    )
+    advice = "Add one, or name it with tokens_column."
+    raise DataError(f"{path}, line {entries[0][0]}: no column holds words. {advice}")
 
 
 def _mend_by_index(sentences: list[Cells]) -> list[Cells]:

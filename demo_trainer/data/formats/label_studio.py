@@ -30,16 +30,14 @@ def task_results(
     if not {"text", "text_a"} & texts.keys():
         named = [key for key in texts if any(one.get("to_name") == key for one in results)] or list(texts)
         if len(named) != 1:
-            raise DataError(
-                f"{place}: the task's data has the texts {list(texts)}. Name the annotated one 'text'."
-            )
+            advice = "Name the annotated one 'text'."
+            raise DataError(f"{place}: the task's data has the texts {list(texts)}. {advice}")
         texts = {"text": texts[named[0]]}
     return texts, _objects(place, [one.get("value") for one in results])
 
 
 def _objects(place: str, value: Any) -> list[dict[str, Any]]:
     if not isinstance(value, list) or not all(isinstance(one, dict) for one in value):
-        raise DataError(
-            f"{place}: {value!r:.60} is not what Label Studio writes. Export the project again as JSON."
-        )
+        advice = "Export the project again as JSON."
+        raise DataError(f"{place}: {value!r:.60} is not what Label Studio writes. {advice}")
     return value
