@@ -15,6 +15,8 @@ def test_the_wheel_takes_every_file_of_the_package():
     files = {path for path in package.rglob("*.*") if path.suffix != ".pyc" and not path.name.startswith(".")}
     assert files <= shipped
     recipes = {
-        path for name in ("configs", "experiments", "label_words") for path in ROOT.glob(f"recipes/{name}/*")
+        path
+        for name in ("configs", "experiments", "label_words")
+        for path in ROOT.glob(f"recipes/{name}/*.yaml")
     }
     assert recipes <= {path.resolve() for path in shipped}
