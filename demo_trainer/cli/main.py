@@ -17,7 +17,7 @@ _COMMANDS = {
     "export": "Write a tagger as ONNX, in float32 and int8.",
     "benchmark": "Measure speed and memory against other ways of tagging.",
     "reproduce": "Run an experiment of either paper, and write its tables and plots.",
-    "prepare-data": "Build the folder of the papers' corpora from their public sources.",
+    "prepare-data": "Build the folder of corpora from their public sources.",
 }
 
 

@@ -16,7 +16,7 @@ def pinned_hashes() -> dict[str, str]:
 
 def is_pinned(path: Path) -> bool:
     """Whether the file, or its gzipped copy, has the content that its place in a data folder calls for."""
-    expected = {pinned_hashes().get("/".join(path.parts[-depth:])) for depth in (3, 4)}
+    expected = {pinned_hashes().get("/".join(path.parts[-depth:])) for depth in (2, 3, 4)}
     zipped = path.with_name(f"{path.name}.gz")
     if not (path.is_file() or zipped.is_file()):
         return False

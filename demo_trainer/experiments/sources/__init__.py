@@ -1,1 +1,1 @@
-"""The public sources of the papers' corpora, and building a data folder from them."""
+"""The public sources of the corpora, and building a data folder from them."""

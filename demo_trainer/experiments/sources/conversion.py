@@ -10,8 +10,9 @@ from typing import Any
 from ...errors import DataError
 
 
-def convert_columns(data: bytes) -> str:
+def convert_columns(files: Sequence[tuple[str, bytes]]) -> str:
     """A word, a tab and the last tag on each line."""
+    [(_, data)] = files
     sentences: list[list[str]] = [[]]
     for line in data.decode().split("\n"):
         cells = line.split()

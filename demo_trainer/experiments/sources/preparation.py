@@ -2,13 +2,12 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from http.client import HTTPException
 from itertools import product
 from pathlib import Path
-from typing import Any
 from urllib.request import urlopen
 
 import yaml
@@ -17,6 +16,7 @@ from ...data import manifest
 from ...data.writing import write_whole
 from ...errors import DataError
 from .conversion import convert_columns, convert_ontonotes, convert_rows
+from .open_ner import convert_entities
 
 logger = logging.getLogger(__name__)
 
@@ -29,13 +29,17 @@ _MOST_BYTES = 2**28
 
 @dataclass(frozen=True)
 class DataSet:
-    """`files` has, for each path in a data folder, the paths at the host that it is made from."""
+    """`files` has, for each path in a data folder, the paths at the host that it is made from.
+
+    `convert` takes those paths with their contents. `group` is a name that chooses several sets at once.
+    """
 
     name: str
     credit: str
     terms: str
     files: dict[str, list[str]]
-    layout: dict[str, Any] = field(default_factory=dict)
+    convert: Callable[[Sequence[tuple[str, bytes]]], str]
+    group: str | None = None
 
     @property
     def repositories(self) -> list[str]:
@@ -45,6 +49,7 @@ class DataSet:
 @cache
 def data_sets() -> dict[str, DataSet]:
     stored = yaml.safe_load(Path(__file__).with_name("sources.yaml").read_bytes())
+    left_out = yaml.safe_load(Path(__file__).with_name("left_out.yaml").read_bytes())
 
     def full(source: str) -> str:
         repository, path = source.split(":")
@@ -53,7 +58,7 @@ def data_sets() -> dict[str, DataSet]:
     sets = {}
     for name, one in stored["tagging"].items():
         files = {f"tagging/{name}/{split}.txt": [full(source)] for split, source in one["files"].items()}
-        sets[name] = DataSet(name, one["credit"], one["terms"], files)
+        sets[name] = DataSet(name, one["credit"], one["terms"], files, convert_columns)
     for name, one in stored["classification"].items():
         shots, suffix = f"prompts:data/k-shot/{one['folder']}", "tsv" if "columns" in one else "csv"
         sources = {
@@ -64,7 +69,12 @@ def data_sets() -> dict[str, DataSet]:
         for seed, part in product(_SPLIT_SEEDS, ("train", "dev")):
             sources[f"16-{seed}/{part}"] = [f"{shots}/16-{seed}/{one.get(part, part)}.{suffix}"]
         files = {f"classification/{name}/{split}.tsv": list(map(full, own)) for split, own in sources.items()}
-        sets[name] = DataSet(name, one["credit"], one["terms"], files, one)
+        sets[name] = DataSet(name, one["credit"], one["terms"], files, partial(convert_rows, layout=one))
+    for name, one in stored["open_ner"].items():
+        paths = [full(source.format(part)) for source in one["sources"] for part in one.get("parts", [""])]
+        convert = partial(convert_entities, source_format=one["format"], left_out=set(left_out[name]))
+        files = {f"open_ner/{name}.txt": paths}
+        sets[name] = DataSet(name, one["credit"], one["terms"], files, convert, "open_ner")
     return sets
 
 
@@ -76,19 +86,16 @@ def prepare(data_set: DataSet, folder: Path, host: str = GITHUB) -> None:
             continue
         _check_free(target)
         downloads = [(path, _download(f"{host.rstrip('/')}/{path}")) for path in paths]
+        origin = paths[0] if len(paths) == 1 else f"{paths[0]}, or a file after it,"
         try:
-            text = (
-                convert_rows(downloads, data_set.layout)
-                if data_set.layout
-                else convert_columns(downloads[0][1])
-            )
+            text = data_set.convert(downloads)
         except (ValueError, LookupError, TypeError, AttributeError, OSError) as error:
             raise DataError(
-                f"{paths[0]} is not the file that was pinned ({error!r}). Try again, or another --mirror."
+                f"{origin} is not the file that was pinned ({error!r}). Try again, or another --mirror."
             ) from error
         if hashlib.sha256(text.encode()).hexdigest() != manifest.pinned_hashes()[name]:
             raise DataError(
-                f"{paths[0]} gives the wrong hash for {name}, which is not written. "
+                f"{origin} gives the wrong hash for {name}, which is not written. "
                 f"Try again, or another --mirror."
             )
         write_whole(target, text)
