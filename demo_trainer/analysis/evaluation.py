@@ -74,9 +74,9 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
     predicted = []
     with tqdm(total=len(sentences), unit="sentence", disable=None, leave=False) as bar:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
-            predicted += tagger.predict_spans(
-                [one.words for one in sentences[start : start + _BETWEEN_UPDATES]]
-            )
+            part = sentences[start : start + _BETWEEN_UPDATES]
+            found = zip(tagger.predict_probabilities([one.words for one in part]), part, strict=True)
+            predicted += [tagger.decoder.decode(scores, one.line_starts) for scores, one in found]
             bar.update(len(predicted) - start)
     compared = [
         TaggedMistake(one, spans, compare_spans(one.spans, spans))

@@ -33,6 +33,8 @@ tagging:
   --label_words FILE         YAML or JSON, with a few words for each type.
   --types TYPE ...           The types to keep.
   --tag_names TAG ...        The names of integer tags, in id order.
+  --warm_start NAME          auto (default), none, or the folder or Hub id of an entity adapter.
+  --decoder DECODER          spans (default) or argmax.
   --demo_mode MODE           standard, none, or one of the paper's pathological modes.
 
 classification:

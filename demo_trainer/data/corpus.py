@@ -14,7 +14,15 @@ from .formats.inline import read_inline
 from .formats.records import read_records
 from .report import ReadReport
 from .schemes import TagReader, scheme_labels, spans_to_tags
-from .sentences import IGNORED_COLUMN, Sentence, class_names, memory_rows, parse_rows, span_types
+from .sentences import (
+    IGNORED_COLUMN,
+    LINES_COLUMN,
+    Sentence,
+    class_names,
+    memory_rows,
+    parse_rows,
+    span_types,
+)
 from .sources import Source, choose_split
 
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
@@ -152,6 +160,9 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     if any(one.ignored for one in sentences):
         columns[IGNORED_COLUMN] = [one.ignored for one in sentences]
         features[IGNORED_COLUMN] = List(List(Value("int32")))
+    if any(one.line_starts for one in sentences):
+        columns[LINES_COLUMN] = [one.line_starts for one in sentences]
+        features[LINES_COLUMN] = List(Value("int32"))
     # Casting integers in Arrow is many times faster than encoding each one as a ClassLabel.
     plain = Dataset.from_dict(columns).data.table.cast(features.arrow_schema)
     return Dataset(plain)

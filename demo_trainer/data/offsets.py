@@ -8,7 +8,8 @@ from ..errors import DataError
 from .files import Row
 from .report import ReadReport
 from .schemes import Span, spans_to_tags
-from .words import WORD_PATTERNS, repair_surrogates, split_words
+from .sentences import LINES_COLUMN
+from .words import WORD_PATTERNS, line_starts, repair_surrogates, split_words
 
 Offsets = list[tuple[int, int]]
 
@@ -39,7 +40,8 @@ def tagged_row(
         report.note("blank_text", place)
         return None
     tags = spans_to_tags(_without_overlaps(found, len(words), place, report), len(words))
-    return Row(place, {"tokens": [text[start:end] for start, end in words], "ner_tags": tags})
+    fields = {"tokens": [text[start:end] for start, end in words], "ner_tags": tags}
+    return Row(place, {**fields, LINES_COLUMN: lines} if (lines := line_starts(text, words)) else fields)
 
 
 def _split_at_punctuation(

@@ -15,6 +15,7 @@ from .schemes import OUTSIDE, Span, TagReader
 TOKEN_COLUMNS = ("tokens", "words")
 TAG_COLUMNS = ("ner_tags", "tags", "labels", "ner", "chunk_tags")
 IGNORED_COLUMN = "ignored_spans"
+LINES_COLUMN = "line_starts"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Sentence:
     words: tuple[str, ...]
     spans: tuple[Span, ...] = ()
     ignored: tuple[tuple[int, int], ...] = ()
+    line_starts: tuple[int, ...] = ()  # The words that followed a line break.
 
     def mention(self, span: Span) -> str:
         return " ".join(self.words[span.start : span.end])
@@ -32,6 +34,19 @@ class Sentence:
 def span_types(sentences: Iterable[Sentence]) -> list[str]:
     """The types that have a mention, sorted."""
     return sorted({span.type for sentence in sentences for span in sentence.spans})
+
+
+def multiline_types(sentences: Iterable[Sentence]) -> list[str]:
+    """The types that have a mention across a line break."""
+    return sorted(
+        {
+            span.type
+            for one in sentences
+            for at in one.line_starts
+            for span in one.spans
+            if span.start < at < span.end
+        }
+    )
 
 
 def find_column(columns: Iterable[str], usual: Sequence[str]) -> str | None:
@@ -97,9 +112,21 @@ def parse_rows(
                 names[tag] = name
     reader = TagReader(names.values())
     return [
-        Sentence(words, tuple(reader.spans(names[tag] for tag in tags)), _ignored(row, len(words)))
+        Sentence(
+            words,
+            tuple(reader.spans(names[tag] for tag in tags)),
+            _ignored(row, len(words)),
+            _lines(row, len(words)),
+        )
         for row, (words, tags) in zip(rows, checked, strict=True)
     ]
+
+
+def _lines(row: Row, length: int) -> tuple[int, ...]:
+    starts = [] if row.fields.get(LINES_COLUMN) is None else _list_field(row, LINES_COLUMN, (), LINES_COLUMN)
+    if not all(isinstance(at, Integral) and 0 <= int(at) < length for at in starts):
+        raise DataError(f"{row.place}: {LINES_COLUMN} is {starts!r:.60}. Give indices of its {length} words.")
+    return tuple(sorted(set(map(int, starts))))
 
 
 def _ignored(row: Row, length: int) -> tuple[tuple[int, int], ...]:

@@ -5,6 +5,7 @@ the very same split without this package.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -36,6 +37,7 @@ WORD_PATTERNS = {
     "character": r"[^\s\p{Cf}\p{Cc}]\p{M}*",
 }
 
+_LINE_BREAK = re.compile("[\\n\\r\\v\\f\\x85\\u2028\\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ATTACHED = re.compile(r".*\w\w[,;!?]|.*[a-z]{4}\.")
 
@@ -59,6 +61,12 @@ def split_words(text: str, pattern: str) -> list[tuple[int, int]]:
         ["O'Neill", "'s", 'firm', 'left', 'the', 'U.S.', ',', 'paying', '$', '3.5', 'million', '.']
     """
     return [offsets for _, offsets in word_splitter(pattern).pre_tokenize_str(repair_surrogates(text))]
+
+
+def line_starts(text: str, words: Sequence[tuple[int, int]]) -> list[int]:
+    """The indices of the words that have a line break between them and the word before."""
+    starts = [start for start, _ in words] if _LINE_BREAK.search(text) else []
+    return sorted({bisect_left(starts, one.end()) for one in _LINE_BREAK.finditer(text)} - {0, len(starts)})
 
 
 def infer_word_splitting(sentences: Sequence[Sentence]) -> str:

@@ -12,6 +12,7 @@ from ..data.schemes import TAG_SCHEMES, TagReader, scheme_labels
 from ..data.sentences import class_names, read_sentences, span_types
 from ..data.words import WORD_PATTERNS, infer_word_splitting
 from ..errors import DemoTrainerError, check_choice
+from .decoding import Decoding
 from .modes import resolve_mode
 from .record import ATTENTIONS, PLACEMENTS, check_vocabulary, damaged, find_record, read_record, write_record
 from .segments import build_segments
@@ -54,6 +55,7 @@ class Demonstration:
     start_token_id: int
     separator_token_id: int
     vocabulary_sha256: str = field(repr=False)
+    decoding: Decoding = field(default_factory=Decoding)
 
     def __post_init__(self) -> None:
         check_choice("The placement", self.placement, PLACEMENTS)
@@ -173,6 +175,8 @@ class Demonstration:
         fields = asdict(self)
         one = {"text": fields.pop("text"), "input_ids": fields.pop("input_ids")}
         fields["word_splitting"] = {"name": self.word_splitting, "pattern": fields.pop("word_pattern")}
+        if self.decoding == Decoding():
+            del fields["decoding"]
         return write_record({"demonstrations": [one], **fields}, save_directory)
 
     @classmethod
@@ -186,6 +190,9 @@ class Demonstration:
         (one,), splitting = fields.pop("demonstrations"), fields.pop("word_splitting")
         fields.update(labels=tuple(fields["labels"]), word_splitting=splitting["name"])
         try:
+            if stored := fields.pop("decoding", None):
+                stored["multiline_types"] = tuple(stored["multiline_types"])
+                fields["decoding"] = Decoding(**{name: stored[name] for name in asdict(Decoding())})
             return cls(one["text"], tuple(one["input_ids"]), word_pattern=splitting["pattern"], **fields)
         except DemoTrainerError as error:
             raise damaged(path, f"its fields contradict each other ({error})") from error

@@ -16,7 +16,7 @@ from ..errors import CheckpointError
 from .modes import MODES
 from .tokenization import FILE_NAME, vocabulary_fingerprint
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It adds a tagger's `decoding`. A record that does not need that is written as version 1.
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
 
@@ -39,6 +39,15 @@ def _one_demonstration(value: Any) -> bool:
 
 def _word_splitting(value: Any) -> bool:
     return is_text(value["name"]) and word_splitter(value["pattern"]) is not None
+
+
+def _decoding(value: Any) -> bool:
+    numbers = (value[name] for name in ("span_cost", "outside_cost", "temperature"))
+    return (
+        is_text(value["decoder"])
+        and list_of(is_text)(value["multiline_types"])
+        and all(type(one) in (int, float) for one in numbers)
+    )
 
 
 # What the records of both tasks hold.
@@ -64,7 +73,7 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
 def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:
     """Write the file in one step, so that a killed process cannot leave half of it."""
     path = Path(directory) / FILE_NAME
-    write_fields(path, {"format_version": FORMAT_VERSION, "task": task, **fields})
+    write_fields(path, {"format_version": 2 if "decoding" in fields else 1, "task": task, **fields})
     return path
 
 
@@ -115,10 +124,10 @@ def _read_json(path: Path) -> dict[str, Any]:
     version = record.get("format_version") if isinstance(record, dict) else None
     if type(version) is not int or version < 1:
         raise damaged(path, "it has no valid format_version")
-    if version > FORMAT_VERSION:
+    if version > (newest := FORMAT_VERSION if record.get("task") == "tagging" else 1):
         raise CheckpointError(
             f"{path} is too new: it has format version {version}, and this demo-trainer reads up to "
-            f"{FORMAT_VERSION}. Upgrade demo-trainer to load this newer format."
+            f"{newest}. Upgrade demo-trainer to load this newer format."
         )
     return record
 
@@ -133,6 +142,8 @@ def read_record(
             f"{path} is for the task {record.get('task')!r}, not {task!r}. "
             "Load a tagger with Tagger, and a classifier or an ensemble with Classifier."
         )
+    if task == "tagging" and record["format_version"] > 1:
+        checks = {**checks, "decoding": _decoding}
     for name, check in checks.items():
         try:
             valid = check(record[name])

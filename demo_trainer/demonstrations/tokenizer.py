@@ -1,5 +1,6 @@
 """The tokenizer that carries a demonstration into every checkpoint."""
 
+import copy
 import json
 import os
 from pathlib import Path
@@ -43,6 +44,8 @@ class DemoTokenizer(RecordTokenizer):
     def wrap(cls, tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> "DemoTokenizer":
         """A copy of `tokenizer` with this demonstration, in place of any that it had."""
         if isinstance(tokenizer, cls) and getattr(tokenizer, "demonstration", None) == demonstration:
+            tokenizer = copy.copy(tokenizer)  # Each owner may calibrate its own.
+            tokenizer.demonstration = demonstration
             return tokenizer
         demonstration.check_tokenizer(tokenizer)
         before, after = demonstration.prefix_ids, demonstration.suffix_ids

@@ -58,6 +58,8 @@ class RunRecord:
     scores: dict[str, dict[str, float]] = field(default_factory=dict)
     card_metadata: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    warm_start: str | None = None
+    frozen_layers: int = 0
     distillation: Teaching = field(default_factory=lambda: Teaching())
 
     def add_teaching(self, data: Any, facts: Teaching) -> None:

@@ -17,8 +17,8 @@ from ..errors import DemoTrainerError
 from ..hub.checkpoints import is_resuming
 from ..hub.run_record import Teaching, digest
 from ..modeling.loading import ModelSource
+from ..tagging.callbacks import TaggingSteps
 from ..tagging.config import DemoConfig
-from ..tagging.priors import StartAtPriors
 from ..tagging.task import TaggingTask
 from ..teachers.cloze import Cloze
 from ..teachers.cloze_teacher import ClozeTeacher
@@ -86,7 +86,7 @@ class DistillationTrainer(FewShotTrainer):
         )
         task = TaggingTask(setup, demonstration, attach_built=student_demonstration)
         super().__init__(setup, task, **kwargs)
-        self.add_callback(StartAtPriors(task))
+        self.add_callback(TaggingSteps(task))
         self.labels = task.labels
         validation = (one for rows in self.validation_rows for one in rows.sentences)
         without = [*(one.words for one in (*task.support, *validation)), *held_out]
@@ -97,7 +97,10 @@ class DistillationTrainer(FewShotTrainer):
             setup.train_dataset,
             label_words,
             model=task.model,
-            args=config.changed(**{name: getattr(DemoConfig, name) for name in _SELECTION}),  # It is built.
+            # The demonstration is built, and any warm start merged.
+            args=config.changed(
+                warm_start="none", **{name: getattr(DemoConfig, name) for name in _SELECTION}
+            ),
             teacher_model=teacher_model,
             proposer_steps=proposer_steps,
             processing_class=task.tokenizer,

@@ -1,20 +1,25 @@
 """Scoring a job's model on a test set, which the processes share."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from datasets import Dataset
+from sklearn.metrics import roc_auc_score
 
 from ..analysis.mistakes import count_outcomes
-from ..data.sentences import read_sentences
+from ..data.sentences import Sentence, read_sentences
 from ..data.texts import read_texts
 from ..hub.run_record import RunRecord
 from ..modeling.predictor import Predictor
 from ..prompting.classifier import Classifier
 from ..prompting.metrics import score_labels
 from ..prompting.rows import check_scorable
+from ..tagging.decoding import Decoder, new_decoding
+from ..tagging.metrics import score_spans
 from .process import scoring_precision
 
 
@@ -24,8 +29,8 @@ def score(
     """The set's entries of `test_results.json`. Its scores also go into `run`."""
     if not isinstance(predictor, Classifier):
         output, gold = trainer.predict(rows, metric_key_prefix=name), read_sentences(rows)
-        counts = count_outcomes(gold, trainer.task.decoder.decode_padded(output.predictions, gold))
-        return {**output.metrics, **{f"{name}_{kind.replace(' ', '_')}": n for kind, n in counts.items()}}
+        scores = _entity_details(trainer.task.decoder, output.predictions, gold)
+        return {**output.metrics, **{f"{name}_{key}": value for key, value in scores.items()}}
     start, examples, prompt = time.perf_counter(), read_texts(rows), predictor.members[0].prompt
     check_scorable(examples, prompt)
     texts = [one.texts for one in examples]
@@ -35,3 +40,19 @@ def score(
     run.scores[name] = score_labels([str(one.label) for one in examples], predicted, positive_label)
     scores = {**run.scores[name], "runtime": round(time.perf_counter() - start, 1)}
     return {f"{name}_{key}": value for key, value in scores.items()}
+
+
+def _entity_details(decoder: Decoder, predictions: np.ndarray, gold: Sequence[Sentence]) -> dict[str, float]:
+    """The kinds of mistake, and how well the entities' scores tell right from wrong."""
+    found, scores, is_right = [], [], []
+    for rows, one in zip(decoder.unpadded(predictions, gold), gold, strict=True):
+        found.append(decoder.decode(rows, one.line_starts))
+        scores += decoder.scores(rows, found[-1], one.line_starts)
+        is_right += [span in one.spans for span in found[-1]]
+    details: dict[str, float] = {kind.replace(" ", "_"): n for kind, n in count_outcomes(gold, found).items()}
+    if len(set(is_right)) == 2:
+        details.update(mean_score=float(np.mean(scores)), score_auc=float(roc_auc_score(is_right, scores)))
+    if decoder.settings.decoder != "argmax":
+        alone = Decoder(decoder.labels, new_decoding("argmax", decoder.settings.multiline_types))
+        details["argmax_f1"] = score_spans(gold, alone.decode_padded(predictions, gold))["f1"]
+    return details

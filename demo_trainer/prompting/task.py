@@ -1,5 +1,7 @@
 """Classification as the trainer sees it: a prompt, rows to learn from, logits and scores."""
 
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 from huggingface_hub import ModelCard
@@ -24,6 +26,7 @@ class PromptTask:
 
     loaded_by = "Classifier"
     is_columns = staticmethod(holds_texts)
+    training = staticmethod(nullcontext)
     default_steps: int | None = None
 
     def __init__(self, setup: Setup) -> None:
@@ -51,6 +54,9 @@ class PromptTask:
 
     def fit_model(self, model: PreTrainedModel) -> PreTrainedModel:
         return fit_model(model, self.demonstration)
+
+    def resume(self, checkpoint: Path) -> bool:
+        return False
 
     def logits(self, model: PreTrainedModel, inputs: dict[str, Tensor]) -> Tensor:
         return class_logits(model, inputs, self.demonstration, self.tokenizer.mask_token_id)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..data.schemes import TAG_SCHEMES
 from ..data.words import WORD_PATTERNS
+from ..demonstrations.decoding import DECODERS
 from ..demonstrations.modes import resolve_mode
 from ..demonstrations.record import ATTENTIONS, PLACEMENTS
 from ..demonstrations.selection import SELECTIONS
@@ -62,12 +63,23 @@ class DemoConfig(RunConfig):
         False,
         "Score with touching spans of one type merged, as the paper does, and on the original spans too.",
     )
+    warm_start: str = option(
+        "auto",
+        "auto: the packaged entity adapter, if it was made for this model. Or none, a folder or a Hub id.",
+    )
+    frozen_layers: int | None = option(
+        None,
+        "How many of the lowest layers stay as they are; by default none without a warm start.",
+    )
+    decoder: str = option("spans", "spans: the best segmentation. argmax: each word alone, as in the paper.")
     start_at_priors: bool = option(True, "Start a new head at the frequencies of the labels.")
 
     def __post_init__(self) -> None:
         self.demo_mode = resolve_mode(self.demo_mode)
         self.tag_scheme = str(self.tag_scheme).lower()
         resolve_template(self.demo_template)
+        self.warm_start = str(self.warm_start or "none")
+        check_choice("decoder", self.decoder, DECODERS)
         check_choice("demo_selection", self.demo_selection, SELECTIONS)
         check_choice("demo_attention", self.demo_attention, ATTENTIONS)
         check_choice("tag_scheme", self.tag_scheme, ("auto", *TAG_SCHEMES))

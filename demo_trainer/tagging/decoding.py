@@ -1,38 +1,142 @@
-"""From the scores of words to spans, for prediction, evaluation and teachers alike."""
+"""From the probabilities of words to spans and their scores, for prediction and evaluation alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from ..data.schemes import Span
 from ..data.sentences import Sentence
+from ..demonstrations.decoding import Decoding
 from .labels import LabelSet
 
+_IMPOSSIBLE = -1e4
+_COSTS = {"span_cost": 2.0, "outside_cost": 1.0}
 
-@dataclass(frozen=True)
+
+def new_decoding(decoder: str, multiline_types: Sequence[str] = ()) -> Decoding:
+    """Today's settings for a decoder, before calibration."""
+    return Decoding(decoder, multiline_types=tuple(multiline_types), **(_COSTS if decoder == "spans" else {}))
+
+
 class Decoder:
-    """Gives each word its best label, as the paper and the stock pipeline do.
+    """Decodes as a checkpoint's record says. `line_starts` are the words that follow a line break.
+
+    `argmax` gives each word its best label. `spans` finds the segmentation whose words' log-probabilities
+    have the highest sum, less a cost for each span and each outside word. So one doubtful word does not
+    cut a name in two.
 
     Example:
-        >>> Decoder(LabelSet(["O", "I-PER"])).decode(np.array([[0.1, 0.9], [0.8, 0.2]]))
-        [Span(start=0, end=1, type='PER')]
+        >>> labels, words = LabelSet(["O", "I-ORG"]), np.array([[0.1, 0.9], [0.6, 0.4], [0.1, 0.9]])
+        >>> Decoder(labels, Decoding("argmax")).decode(words)
+        [Span(start=0, end=1, type='ORG'), Span(start=2, end=3, type='ORG')]
+        >>> Decoder(labels, Decoding("spans", span_cost=2.0)).decode(words)
+        [Span(start=0, end=3, type='ORG')]
     """
 
-    labels: LabelSet
+    def __init__(self, labels: LabelSet, settings: Decoding) -> None:
+        self.labels, self.settings = labels, settings
+        # Columns that sum the labels of each type, those that continue a span of it, and O.
+        self._any, self._continuing = labels.columns(), labels.columns("IMEL")
+        self._continuing += self._any * ~self._continuing.any(axis=0)
+        self._outside = 1 - self._any.sum(axis=1)
 
-    def decode(self, probabilities: np.ndarray) -> list[Span]:
+    def decode(self, probabilities: np.ndarray, line_starts: Sequence[int] = ()) -> list[Span]:
         """`probabilities` has a row per word and a column per label."""
-        return self.labels.decode(probabilities.argmax(-1))
+        if self.settings.decoder == "spans" and self.labels.types:
+            return self._best(*self._weights(probabilities, line_starts))
+        spans = []
+        for start, end, type_ in self.labels.decode(probabilities.argmax(-1)):
+            cuts = (
+                []
+                if type_ in self.settings.multiline_types
+                else [at for at in line_starts if start < at < end]
+            )
+            spans += [Span(a, b, type_) for a, b in zip([start, *cuts], [*cuts, end], strict=True)]
+        return spans
 
     def decode_padded(self, predictions: np.ndarray, sentences: Sequence[Sentence]) -> list[list[Span]]:
         """The spans in a trainer's logits, or in the ids that `preprocess_logits_for_metrics` made."""
-        rows = (row[: len(one.words)] for row, one in zip(predictions, sentences, strict=True))
         return [
-            self.decode(softmax(row, axis=-1)) if row.ndim == 2 and len(row) else self.labels.decode(row)
-            for row in rows
+            self.decode(rows, one.line_starts)
+            for rows, one in zip(self.unpadded(predictions, sentences), sentences, strict=True)
         ]
 
-    def score(self, probabilities: np.ndarray, span: Span) -> float:
-        return float(probabilities[span.start : span.end].max(axis=-1).mean())
+    def unpadded(self, predictions: np.ndarray, sentences: Sequence[Sentence]) -> list[np.ndarray]:
+        rows = (
+            softmax(predictions, axis=-1)
+            if predictions.ndim == 3
+            else np.eye(len(self._any))[predictions.clip(0)]
+        )
+        return [row[: len(one.words)] for row, one in zip(rows, sentences, strict=True)]
+
+    def scores(
+        self, probabilities: np.ndarray, spans: Sequence[Span], line_starts: Sequence[int] = ()
+    ) -> list[float]:
+        """For `argmax`, the mean over a span's words, as in the stock pipeline.
+
+        For `spans`, the probability that exactly this span, with this type, is part of the segmentation.
+        """
+        if self.settings.decoder == "argmax" or not spans:
+            return [float(probabilities[start:end].max(axis=-1).mean()) for start, end, _ in spans]
+        tempered = log_softmax(
+            np.log(probabilities.astype(float) + 1e-45) / self.settings.temperature, axis=-1
+        )
+        outside, opens, continues = self._weights(np.exp(tempered), line_starts)
+        before, after = _totals_before(outside, opens, continues), _totals_after(outside, opens, continues)
+        scores = []
+        for start, end, type_ in spans:
+            at = self.labels.types.index(type_)
+            own = opens[start, at] + continues[start + 1 : end, at].sum()
+            scores.append(min(1.0, float(np.exp(before[start] + own + after[end] - before[-1]))))
+        return scores
+
+    def _weights(self, probabilities: np.ndarray, line_starts: Sequence[int]) -> tuple[np.ndarray, ...]:
+        """What each word adds to a segmentation as an O, as a type's first word, and as a later one."""
+        outside, opens, continues = (
+            np.log(probabilities.astype(float) @ columns + 1e-30)
+            for columns in (self._outside, self._any, self._continuing)
+        )
+        if len(line_starts):
+            on_one_line = np.isin(self.labels.types, self.settings.multiline_types, invert=True)
+            continues[np.ix_(line_starts, on_one_line)] = _IMPOSSIBLE
+        return outside - self.settings.outside_cost, opens - self.settings.span_cost, continues
+
+    def _best(self, outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> list[Span]:
+        """Viterbi's algorithm. `inside` is, for each type, the best total with a span of it still open."""
+        best, inside, starts = 0.0, np.full(opens.shape[1], -np.inf), np.zeros(opens.shape[1], int)
+        last: list[Span | None] = []  # The span that ends the best segmentation up to each word.
+        for at, (free, opening, continuing) in enumerate(zip(outside, opens, continues, strict=True)):
+            opened, continued = best + opening, inside + continuing
+            starts[opened > continued] = at
+            inside = np.maximum(opened, continued)
+            type_ = inside.argmax()
+            last.append(
+                Span(int(starts[type_]), at + 1, self.labels.types[type_])
+                if inside[type_] > best + free
+                else None
+            )
+            best = max(best + free, inside[type_])
+        spans, end = [], len(last)
+        while end:
+            span = last[end - 1]
+            spans += [span] if span else []
+            end = span.start if span else end - 1
+        return spans[::-1]
+
+
+def _totals_before(outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> np.ndarray:
+    """For each gap, the log of the summed weights of all segmentations of the words before it."""
+    totals, inside = np.zeros(len(outside) + 1), np.full(opens.shape[1], -np.inf)
+    for at in range(len(outside)):
+        inside = np.logaddexp(totals[at] + opens[at], inside + continues[at])
+        totals[at + 1] = np.logaddexp.reduce(inside, initial=totals[at] + outside[at])
+    return totals
+
+
+def _totals_after(outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> np.ndarray:
+    totals, rest = np.zeros(len(outside) + 1), np.zeros(opens.shape[1])  # `rest` follows a word of each type.
+    for at in reversed(range(len(outside))):
+        totals[at] = np.logaddexp.reduce(opens[at] + rest, initial=outside[at] + totals[at + 1])
+        rest = np.logaddexp(totals[at], continues[at] + rest)
+    return totals

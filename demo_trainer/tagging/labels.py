@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from ..data.schemes import Span, TagReader, is_outside
 from ..data.sentences import Sentence
 from ..errors import DataError
@@ -31,6 +33,13 @@ class LabelSet:
 
     def covers(self, types: Iterable[str]) -> bool:
         return self._outside is not None and set(types) <= set(self.types)
+
+    def columns(self, prefixes: str = "BIMSUEL") -> np.ndarray:
+        """A matrix that sums the probabilities of each type's labels, or of those with these prefixes."""
+        columns = np.zeros((len(self.names), len(self.types)), np.float32)
+        for (prefix, type_), id_ in self._ids.items():
+            columns[id_, self.types.index(type_)] = prefix in prefixes
+        return columns
 
     def encode(self, sentence: Sentence, inner: bool = False) -> list[int]:
         """One id per word; with `inner`, the id for its later tokens. Unknown types are outside."""

@@ -12,7 +12,7 @@ from typing import Any
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.schemes import merge_neighbours, scheme_labels
-from ..data.sentences import Sentence, span_types
+from ..data.sentences import Sentence, multiline_types, span_types
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.templates import resolve_template
@@ -22,6 +22,7 @@ from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
 from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
 from .config import DemoConfig
+from .decoding import new_decoding
 from .labels import LabelSet, are_placeholders, config_labels
 from .shared_attention import supports_sharing
 
@@ -75,7 +76,9 @@ def keep_demonstration(
         logger.warning(
             "The checkpoint keeps its own demonstration; %s will not change it.", ", ".join(ignored)
         )
-    return replace(inherited, labels=tuple(labels))
+    crossing = tuple(sorted({*inherited.decoding.multiline_types, *multiline_types(support)}))
+    decoding = new_decoding("argmax") if args.decoder == "argmax" else inherited.decoding
+    return replace(inherited, labels=tuple(labels), decoding=replace(decoding, multiline_types=crossing))
 
 
 def choose_demonstration(
@@ -123,6 +126,7 @@ def choose_demonstration(
         labels=tuple(labels),
         tag_scheme=scheme,
         max_length=max_length,
+        decoding=new_decoding(args.decoder, multiline_types(support)),
     )
 
 

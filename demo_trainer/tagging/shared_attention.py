@@ -31,16 +31,11 @@ def enable_sharing(model: PreTrainedModel) -> None:
     model.set_attn_implementation(_IMPLEMENTATION)
 
 
-def packed_logits(
-    model: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, prefix: int, offset: int
+def packed_outputs(
+    model: PreTrainedModel, prefix_ids: Tensor, input_ids: Tensor, real: Tensor, offset: int
 ) -> Tensor:
-    """Logits for rows that all start with the same `prefix` tokens, with gradients through those.
-
-    The prefix and the rows' own tokens go through the model as one sequence without padding.
-    The result has the shape of `input_ids`, and is zero at the prefix and the padding.
-    """
-    real = attention_mask[:, prefix:].bool()
-    rows, columns = real.nonzero(as_tuple=True)
+    """Run the prefix and then the `real` tokens of all rows as one sequence, without padding."""
+    prefix, (rows, columns) = len(prefix_ids), real.nonzero(as_tuple=True)
     slots = (real.flatten().cumsum(0) - 1).view_as(real)  # Where each padded position is in the pack.
 
     def attend(
@@ -48,15 +43,34 @@ def packed_logits(
     ) -> Tensor:
         shared, own = zip(*(x.split([prefix, len(rows)], dim=2) for x in (query, key, value)), strict=True)
         q, k, v = shared
-        first = functional.scaled_dot_product_attention(q, k, v, dropout_p=dropout, scale=scale)
+        first = (
+            functional.scaled_dot_product_attention(q, k, v, dropout_p=dropout, scale=scale) if prefix else q
+        )
         q, k, v = (x[0].index_select(1, slots.flatten()).unflatten(1, slots.shape) for x in own)
         rest = _attend(q, k, v, shared[1][0], shared[2][0], real, scale, dropout)
         rest = rest.flatten(1, 2).index_select(1, rows * real.shape[1] + columns)
         return torch.cat([first[0], rest], dim=1).transpose(0, 1)[None]
 
-    ids = torch.cat([input_ids[0, :prefix], input_ids[rows, columns + prefix]])
+    ids = torch.cat([prefix_ids, input_ids[rows, columns]])
     positions = torch.cat([torch.arange(prefix, device=ids.device), columns + prefix]) + offset
-    packed = _forward(model, ids[None], positions[None], attend)[0, prefix:]
+    return _forward(model, ids[None], positions[None], attend)[0]
+
+
+def packed_logits(
+    model: PreTrainedModel,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    prefix: int,
+    offset: int,
+    run: Callable[..., Tensor] = packed_outputs,
+) -> Tensor:
+    """Logits for rows that all start with the same `prefix` tokens, with gradients through those.
+
+    The result has the shape of `input_ids`, and is zero at the prefix and the padding.
+    """
+    real = attention_mask[:, prefix:].bool()
+    rows, columns = real.nonzero(as_tuple=True)
+    packed = run(model, input_ids[0, :prefix], input_ids[:, prefix:], real, offset)[prefix:]
     logits = packed.new_zeros(*input_ids.shape, packed.shape[-1])
     return logits.index_put((rows, columns + prefix), packed)
 
@@ -127,7 +141,7 @@ def _attend(
     weights = torch.cat([to_prefix, to_own], dim=-1).softmax(dim=-1)
     if dropout:
         weights = functional.dropout(weights, dropout)
-    from_prefix = weights[..., :prefix].reshape(heads, -1, prefix) @ prefix_value
+    from_prefix = weights[..., :prefix].reshape(heads, rows * length, prefix) @ prefix_value
     return from_prefix.view(heads, rows, length, size) + weights[..., prefix:] @ value
 
 
@@ -137,7 +151,7 @@ def _forward(model: PreTrainedModel, input_ids: Tensor, position_ids: Tensor, at
     outputs = model(
         input_ids=input_ids, position_ids=position_ids, attention_mask=unused_mask, demo_attend=attend
     )
-    return outputs["logits"]
+    return outputs[0]  # The logits, or the states of a model without a head.
 
 
 def _dispatch(

@@ -14,19 +14,20 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
 from ..data.schemes import Span, spans_to_tags
-from ..data.words import split_words
+from ..data.words import line_starts, split_words
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
-from ..errors import DataError, DemoTrainerError, check_choice
+from ..errors import DemoTrainerError, check_choice
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel
 from .backends import Backend, TorchBackend
 from .card import tagger_card
-from .decoding import Decoder
+from .decoding import Decoder, new_decoding
 from .encoding import IGNORE, Encoder
+from .inputs import checked_texts, checked_words
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import load_model
 from .onnx_export import export_onnx
@@ -48,6 +49,7 @@ class Tagger(PublishedModel):
         tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
         demonstration: By default the one that `tokenizer` carries, or none.
         batch_size: The most inputs per call of the model. By default their tokens decide.
+        decoder: `spans` or `argmax`; by default the one that the model was trained for.
 
     Example:
         >>> tagger = Tagger.from_pretrained(checkpoint)
@@ -67,6 +69,7 @@ class Tagger(PublishedModel):
         demonstration: Demonstration | None = None,
         *,
         batch_size: int | None = None,
+        decoder: str | None = None,
     ) -> None:
         demonstration = demonstration or getattr(tokenizer, "demonstration", None)
         if demonstration is None and has_marker(tokenizer):
@@ -82,18 +85,18 @@ class Tagger(PublishedModel):
             demonstration = replace(demonstration, max_length=limit, window_overlap=overlap)
         if are_placeholders(labels) and len(labels) == len(demonstration.labels):
             labels = list(demonstration.labels)
+        if decoder not in (None, demonstration.decoding.decoder):
+            decoding = new_decoding(decoder, demonstration.decoding.multiline_types)
+            demonstration = replace(demonstration, decoding=decoding)
         if isinstance(model, OnnxModel):
             model.check_demonstration(demonstration)
         self.model = model
         self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
         self.demonstration = demonstration
         self.labels = LabelSet(labels)
-        self.decoder = Decoder(self.labels)
-        self.types, self.word_pattern, self.batch_size = (
-            self.labels.types,
-            demonstration.word_pattern,
-            batch_size,
-        )
+        self.decoder = Decoder(self.labels, demonstration.decoding)
+        self.types, self.word_pattern = self.labels.types, demonstration.word_pattern
+        self.batch_size = batch_size
         self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
 
@@ -106,6 +109,7 @@ class Tagger(PublishedModel):
         device: str | int | torch.device | None = None,
         dtype: str | torch.dtype | None = None,
         batch_size: int | None = None,
+        decoder: str | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
         subfolder: str | None = None,
@@ -130,28 +134,40 @@ class Tagger(PublishedModel):
         tokenizer = load_tokenizer(name_or_path, **hub_kwargs)
         if backend == "onnx":
             exported = OnnxModel.from_pretrained(name_or_path, dtype, device, **hub_kwargs)
-            return cls(exported, tokenizer, batch_size=batch_size)
+            return cls(exported, tokenizer, batch_size=batch_size, decoder=decoder)
         model = load_model(name_or_path, needs_head=True, dtype=dtype, **hub_kwargs)
         tagger = cls(
-            model.to(default_device() if device is None else device), tokenizer, batch_size=batch_size
+            model.to(default_device() if device is None else device),
+            tokenizer,
+            batch_size=batch_size,
+            decoder=decoder,
         )
         if isinstance(tokenizer, DemoTokenizer):
             tagger._load_history(name_or_path, **hub_kwargs)
         return tagger
 
     @overload
-    def __call__(self, texts: str, batch_size: int | None = None) -> list[Entity]: ...  # type: ignore[overload-overlap]
+    def __call__(  # type: ignore[overload-overlap]
+        self, texts: str, batch_size: int | None = None, *, threshold: float | None = None
+    ) -> list[Entity]: ...
     @overload
-    def __call__(self, texts: Iterable[str], batch_size: int | None = None) -> list[list[Entity]]: ...
-    def __call__(self, texts: str | Iterable[str], batch_size: int | None = None) -> Any:
-        """The entities of a text, or a list of them for each of several texts."""
-        if isinstance(texts, str):
-            return next(self.stream([texts], batch_size))
-        return list(self.stream(texts, batch_size))
+    def __call__(
+        self, texts: Iterable[str], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> list[list[Entity]]: ...
+    def __call__(
+        self, texts: str | Iterable[str], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Any:
+        """The entities of a text, or a list of them for each of several. `threshold` is their least score."""
+        found = self.stream(texts, batch_size, threshold=threshold)
+        return next(found) if isinstance(texts, str) else list(found)
 
-    def stream(self, texts: Iterable[str], batch_size: int | None = None) -> Iterator[list[Entity]]:
+    def stream(
+        self, texts: Iterable[str], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Iterator[list[Entity]]:
         """Yield each text's entities in order, reading a few thousand texts ahead and no more."""
-        for chunk in chunks(_checked_texts(texts)):
+        if not 0 <= (least := threshold or 0) <= 1:
+            raise DemoTrainerError(f"The threshold is {threshold}. Scores are probabilities: give 0 to 1.")
+        for chunk in chunks(checked_texts(texts)):
             offsets = [split_words(text, self.demonstration.word_pattern) for text in chunk]
             words = [
                 [text[start:end] for start, end in spans] for text, spans in zip(chunk, offsets, strict=True)
@@ -159,7 +175,7 @@ class Tagger(PublishedModel):
             for text, spans, scores in zip(
                 chunk, offsets, self._probabilities(words, batch_size), strict=True
             ):
-                yield list(self._entities(text, spans, scores))
+                yield [one for one in self._entities(text, spans, scores) if not one["score"] < least]
 
     def predict_tags(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
@@ -182,7 +198,7 @@ class Tagger(PublishedModel):
         """For each sentence, an array with a row per word and a column per label of `labels.names`."""
         return [
             scores
-            for chunk in chunks(_checked_words(sentences))
+            for chunk in chunks(checked_words(sentences))
             for scores in self._probabilities(chunk, batch_size)
         ]
 
@@ -210,12 +226,10 @@ class Tagger(PublishedModel):
         return np.split(softmax(logits, axis=-1), ends[:-1])
 
     def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> Iterator[Entity]:
-        for span in self.decoder.decode(scores):
-            start, end, score = (
-                offsets[span.start][0],
-                offsets[span.end - 1][1],
-                self.decoder.score(scores, span),
-            )
+        lines = line_starts(text, offsets)
+        spans = self.decoder.decode(scores, lines)
+        for span, score in zip(spans, self.decoder.scores(scores, spans, lines), strict=True):
+            start, end = offsets[span.start][0], offsets[span.end - 1][1]
             yield Entity(entity_group=span.type, score=score, word=text[start:end], start=start, end=end)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
@@ -257,23 +271,3 @@ class Tagger(PublishedModel):
         """
         destination = Destination(repo_id, token, private, revision)
         return self._publish(destination, commit_message, self._export if onnx else None)
-
-
-def _checked_texts(texts: Iterable[Any]) -> Iterator[str]:
-    for index, text in enumerate([texts] if isinstance(texts, str) else texts):
-        if not isinstance(text, str):
-            raise DataError(f"Text {index} is {text!r:.60}, not a string. For split words, use predict_tags.")
-        yield text
-
-
-def _checked_words(sentences: Iterable[Any]) -> Iterator[list[str]]:
-    for index, words in enumerate(sentences):
-        if (
-            isinstance(words, str)
-            or not isinstance(words, Iterable)
-            or not all(isinstance(w, str) for w in words)
-        ):
-            raise DataError(
-                f"Sentence {index} is {words!r:.60}. Give lists of words, such as [['Ada', 'wrote']]."
-            )
-        yield list(words)

@@ -2,8 +2,10 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -24,17 +26,19 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.run_record import RunRecord
+from ..hub.run_record import RUN_FILE, RunRecord
 from ..training.task import Setup
 from .card import tagger_card
 from .collator import DemoDataCollator
 from .config import DemoConfig
 from .decoding import Decoder
+from .frozen import FrozenLayers
 from .labels import LabelSet
 from .loaders import Rows, ScoredRows, gather_words
 from .models import fit_head, load_model
 from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
-from .shared_attention import enable_sharing, packed_logits
+from .shared_attention import enable_sharing, packed_logits, packed_outputs
+from .starting import count_frozen_layers, find_warm_start
 from .tagger import Tagger
 
 logger = logging.getLogger(__name__)
@@ -76,21 +80,57 @@ class TaggingTask:
             self.built = None if given else chosen
         if self.built and not attach_built:
             chosen = replace(chosen, text="", input_ids=(), mode="none", placement="after", attention="full")
-        self.demonstration = chosen
+        self.demonstration, self.run = chosen, describe_run(self.support, model)
+        self.warm = find_warm_start(model, self.support, self._args, is_checkpoint=inherited is not None)
+        if self.warm:
+            self.warm.merge(model)
+            self.run.warm_start = self.warm.name
+        self.run.frozen_layers = count_frozen_layers(model, self.support, self._args, self.warm is not None)
+        self._frozen: FrozenLayers | None = None
         self.fit_model(model)
 
         self.tokenizer = DemoTokenizer.wrap(tokenizer, chosen)
         own = DemoDataCollator(self.tokenizer, chosen)
-        self.collator, self._encoder = setup.data_collator or own, own.encoder
+        self.collator, self.encoder = setup.data_collator or own, own.encoder
         self.labels = LabelSet(chosen.labels)
-        self.decoder = Decoder(self.labels)
-        self.run = describe_run(self.support, model)
+        self.decoder = Decoder(self.labels, chosen.decoding)
         self.train_rows = self._rows(self.support)
-        self.default_steps: int | None = None
+        self._steps: int | None = None
         self._warned_types: set[str] = set()
 
+    @property
+    def trains_head_only(self) -> bool:
+        return 0 < self.run.frozen_layers == self.model.config.num_hidden_layers
+
+    @property
+    def default_steps(self) -> int | None:
+        return 1 if self.trains_head_only else self._steps  # The head is fitted before its one epoch.
+
+    def resume(self, checkpoint: Path) -> bool:
+        stored, steps = RunRecord.load(checkpoint / RUN_FILE), self.default_steps
+        self.run.warm_start, self.run.frozen_layers = stored.warm_start, stored.frozen_layers
+        self.set_decoding(**vars(Demonstration.from_pretrained(checkpoint).decoding))
+        return self.default_steps != steps
+
+    @contextmanager
+    def training(self) -> Iterator[None]:
+        """Layers are frozen only meanwhile: the caller may go on to train the same model another way."""
+        self._frozen = FrozenLayers(self.model, self.run.frozen_layers) if self.run.frozen_layers else None
+        try:
+            yield
+        finally:
+            if self._frozen:
+                self._frozen.release()
+            self._frozen = None
+
+    def set_decoding(self, **changes: Any) -> None:
+        self.decoder.settings = replace(self.demonstration.decoding, **changes)
+        self.demonstration = self.tokenizer.demonstration = replace(
+            self.demonstration, decoding=self.decoder.settings
+        )
+
     def _rows(self, sentences: Sequence[Sentence]) -> Rows:
-        return Rows(sentences, self._encoder, self.labels, self._args.label_all_tokens)
+        return Rows(sentences, self.encoder, self.labels, self._args.label_all_tokens)
 
     def learn_also(
         self, sentences: Sequence[Sentence], repeats: int = 0, steps: int = _STUDENT_STEPS
@@ -103,12 +143,18 @@ class TaggingTask:
             )
         share = _PSEUDO_LABELS_PER_SUPPORT_SENTENCE * max(1, len(self.support))
         repeats = repeats or max(1, math.ceil(len(sentences) / share))
-        self.train_rows, self.default_steps = self._rows([*self.support * repeats, *sentences]), steps
+        self.train_rows, self._steps = self._rows([*self.support * repeats, *sentences]), steps
+        self.run.frozen_layers = self._args.frozen_layers or 0
 
     def fit_model(self, model: PreTrainedModel) -> PreTrainedModel:
         fit_head(model, self.demonstration.labels)
         if self.demonstration.attention == "shared":
             enable_sharing(model)
+        if model is not self.model:  # `model_init` has made another.
+            self.model = model
+            if self.warm and self.warm.fits(model):
+                self.warm.merge(model)
+            self._frozen = self._frozen and FrozenLayers(model, self.run.frozen_layers)
         return model
 
     def is_columns(self, dataset: dict[str, Any]) -> bool:
@@ -117,15 +163,24 @@ class TaggingTask:
     def train_batch(self, rows: list[Any]) -> dict[str, torch.Tensor]:
         return self.collator(rows)
 
-    def logits(self, model: PreTrainedModel, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+    def logits(
+        self, model: PreTrainedModel, inputs: dict[str, torch.Tensor], cached: bool = False
+    ) -> torch.Tensor:
+        """Frozen layers are computed once for each training sentence, and every time for any other."""
         input_ids, mask, demonstration = inputs["input_ids"], inputs["attention_mask"], self.demonstration
-        if demonstration.attention == "full":
-            return model(input_ids=input_ids, attention_mask=mask)["logits"]
+        frozen, is_shared = (
+            self._frozen if cached or model.training else None,
+            demonstration.attention == "shared",
+        )
+        if not (is_shared or frozen):
+            return model(input_ids=input_ids, attention_mask=mask)[0]
         if isinstance(model, torch.nn.DataParallel):  # It cannot divide a packed sequence.
             model = model.module
-        return packed_logits(
-            model, input_ids, mask, len(demonstration.prefix_ids), demonstration.position_offset
+        prefix, run = (
+            len(demonstration.prefix_ids) if is_shared else 0,
+            frozen.outputs if frozen else packed_outputs,
         )
+        return packed_logits(model, input_ids, mask, prefix, demonstration.position_offset, run)
 
     def scored_rows(self, dataset: Any) -> ScoredRows:
         if not (rows := memory_rows(dataset)):
@@ -139,7 +194,7 @@ class TaggingTask:
             self._warned_types.update(unseen)
             logger.warning("Training never saw the types %s. Their entities count as missed.", unseen)
         against_io = self._args.score_against_io
-        return ScoredRows(sentences, self._encoder, self.decoder, self.collator, has_gold, against_io)
+        return ScoredRows(sentences, self.encoder, self.decoder, self.collator, has_gold, against_io)
 
     def predictor(self, model: PreTrainedModel) -> Tagger:
         return Tagger(model, self.tokenizer)

@@ -11,8 +11,8 @@ from ..demonstrations.demonstration import Demonstration
 from ..modeling.loading import ModelSource
 from ..training.task import Setup
 from ..training.trainer import FewShotTrainer
+from .callbacks import TaggingSteps
 from .config import DemoConfig
-from .priors import StartAtPriors
 from .task import TaggingTask
 
 
@@ -63,4 +63,4 @@ class DemoTrainer(FewShotTrainer):
             task.run.add_teaching([*map(astuple, pool)], {"unlabeled_sentences": len(pool)})
         super().__init__(setup, task, **kwargs)
         self.labels = task.labels
-        self.add_callback(StartAtPriors(task))
+        self.add_callback(TaggingSteps(task))

@@ -93,10 +93,7 @@ def spans_often_touch(support: Sequence[Sentence]) -> bool:
 
 def propose(probabilities: Sequence[np.ndarray], labels: LabelSet, split_types: bool) -> list[Proposal]:
     """The runs of words that are more likely inside an entity than outside."""
-    columns = np.zeros((len(labels.names), len(labels.types)), np.float32)
-    for id_ in range(len(labels.names)):
-        for span in labels.decode([id_]):
-            columns[id_, labels.types.index(span.type)] = 1
+    columns = labels.columns()
     is_inside = columns.sum(axis=1)
     proposals = []
     for sentence, scores in enumerate(probabilities):

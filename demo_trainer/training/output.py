@@ -6,13 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
+from accelerate.utils import gather_object
 
-from ..errors import CheckpointError
+from ..errors import CheckpointError, DataError
 from ..hub import checkpoints
 from ..hub.run_record import RUN_FILE, RunRecord
 from .config import RunConfig
 
 logger = logging.getLogger(__name__)
+
+
+def check_same_in_all_processes(run: RunRecord, demonstration: Any) -> None:
+    if len(set(gather_object([(run.data_sha256, demonstration)]))) > 1:
+        raise DataError(
+            "The processes have different support sets or demonstrations. "
+            "Give all of them the same files and seeds."
+        )
 
 
 def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None:
@@ -21,6 +30,7 @@ def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None
     if RunRecord.load(checkpoint / RUN_FILE).data_sha256 != run.data_sha256:
         raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")
     stored = vars(type(demonstration).from_pretrained(checkpoint))
+    stored["decoding"] = getattr(demonstration, "decoding", None)  # Training does not depend on it.
     if changed := [name for name, value in vars(demonstration).items() if stored[name] != value]:
         raise CheckpointError(
             f"Cannot resume: {checkpoint} has another demonstration "

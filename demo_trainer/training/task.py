@@ -3,7 +3,9 @@
 import inspect
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -66,9 +68,18 @@ class Task(Protocol):
     tokenizer: PreTrainedTokenizerFast
     collator: Any
     train_rows: Any
-    default_steps: int | None  # The length of training, where the number of rows should not decide it.
+
+    @property
+    def default_steps(self) -> int | None:
+        """The length of training, where the number of rows should not decide it."""
 
     def fit_model(self, model: PreTrainedModel) -> PreTrainedModel: ...
+
+    def resume(self, checkpoint: Path) -> bool:
+        """Take over how that run was trained. Return whether this changes the default length of training."""
+
+    def training(self) -> AbstractContextManager[None]:
+        """What holds while the model is trained."""
 
     def is_columns(self, dataset: dict[str, Any]) -> bool:
         """Whether this is one dataset as a dict of columns, and not a dict of datasets."""

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate.utils import gather_object
 from huggingface_hub import CommitInfo, ModelCard
 from torch.nn import functional
 from torch.utils.data import DataLoader
@@ -18,13 +17,13 @@ from transformers.modeling_outputs import TokenClassifierOutput
 from transformers.trainer_utils import EvalLoopOutput, HubStrategy, denumpify_detensorize
 
 from ..data.sentences import memory_rows
-from ..errors import DataError, DemoTrainerError
+from ..errors import DemoTrainerError
 from ..hub import checkpoints
 from ..hub.push import UNTRAINED_ADVICE
 from ..hub.run_record import RunRecord, package_versions
 from ..modeling.predictor import Predictor
 from .batches import global_loss, loader, train_loader
-from .output import OwnFolders, check_same_run
+from .output import OwnFolders, check_same_in_all_processes, check_same_run
 from .progress import Progress
 from .publishing import Publisher
 from .task import ScoredRows, Setup, Task
@@ -36,7 +35,7 @@ class FewShotTrainer(Trainer):
     loss_is_scaled_for_ga = True
 
     def __init__(self, setup: Setup, task: Task, **kwargs: Any) -> None:
-        self.task, self.run, self.demonstration = task, task.run, task.demonstration
+        self.task, self.run = task, task.run
         self.resumed_from: Path | None = None
         self.resume_writers: list[Callable[[Path], None]] = []  # Each adds its own state to a checkpoint.
         self._asked, self._folders, self._resumed_after_stop = setup.args, OwnFolders(), False
@@ -69,6 +68,10 @@ class FewShotTrainer(Trainer):
         if args.early_stopping_patience and args.load_best_model_at_end:
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
 
+    @property
+    def demonstration(self) -> Any:
+        return self.task.demonstration
+
     def _plan(self) -> dict[str, Any]:
         return self._asked.plan(
             len(self.task.train_rows), bool(self.validation_rows), self.task.default_steps
@@ -83,15 +86,13 @@ class FewShotTrainer(Trainer):
 
     def claim_output(self, request: str | bool | None) -> None:
         """Find the checkpoint to resume from, and make sure that training destroys nobody's work."""
-        if len(set(gather_object([(self.run.data_sha256, self.demonstration)]))) > 1:
-            raise DataError(
-                "The processes have different support sets or demonstrations. "
-                "Give all of them the same files and seeds."
-            )
+        check_same_in_all_processes(self.run, self.demonstration)
         checkpoint = checkpoints.resolve_checkpoint(request, Path(self.args.output_dir))
         self.resumed_from, self._resumed_after_stop = checkpoint, False
         if checkpoint is not None:
             self.check_same_run(checkpoint)
+            if self.task.resume(checkpoint):
+                self.replan()
             state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
             stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
             self._resumed_after_stop = stopped and state.global_step < state.max_steps
@@ -103,7 +104,8 @@ class FewShotTrainer(Trainer):
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
         """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
         self.claim_output(self.args.resume_request(resume_from_checkpoint))
-        return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
+        with self.task.training():
+            return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
 
     def get_train_dataloader(self) -> DataLoader[Any]:
         if self.train_dataset is None:

@@ -14,6 +14,8 @@ tag_scheme: io
 score_against_io: true
 label_all_tokens: false
 start_at_priors: false
+warm_start: none
+decoder: argmax
 
 precision: fp32
 per_device_train_batch_size: 4

@@ -29,7 +29,7 @@ def fed_ids(tagger, texts):
 
 def check_contract(folders, texts):
     for folder, (ids, entities) in zip(folders, stock_pipeline(folders, texts), strict=True):
-        tagger = Tagger.from_pretrained(folder, device="cpu")
+        tagger = Tagger.from_pretrained(folder, device="cpu", decoder="argmax")
         if tagger.demonstration.attention == "full":
             assert any(entities) and entities == [tiny.spans(found) for found in tagger(texts)], folder
         assert ids == fed_ids(tagger, texts), folder

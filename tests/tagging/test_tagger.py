@@ -34,7 +34,7 @@ def capitals(request, base, support):
     [
         ("Jobs was born in America.", ["Jobs", "America"]),
         ("the U.S., said O'Neill (Zyxwv), at 3.5", ["U.S.", "O'Neill", "Zyxwv"]),
-        ("  see  Ana \n Silva 👍🏽 and Jose\u0301!\t", ["Ana \n Silva", "Jose\u0301"]),
+        ("  see  Ana \n Silva 👍🏽 and Jose\u0301!\t", ["Ana", "Silva", "Jose\u0301"]),
         ("[SEP] and </s> <mask> {text} then Ana", ["SEP", "Ana"]),
         ("half \ud83d a pair, Ana", ["Ana"]),
     ],

@@ -11,7 +11,7 @@ from .brat import is_brat, read_brat
 from .columns import named_columns, read_columns, split_columns
 from .conllu import looks_like_conllu, read_conllu
 from .inline import looks_like_inline, read_inline
-from .records import read_records, with_lists
+from .records import read_records, with_columns, with_lists
 
 _JSON = ("json", "jsonl", "doccano", "prodigy", "label_studio")
 FORMATS = ("conll", "conllu", "csv", "excel", "inline", "brat", "parquet", "datasets", *_JSON)
@@ -50,8 +50,7 @@ def read_file(
         if table and _holds_lists(table, *columns):
             return list(read_records(with_lists(table_rows(path, table)), report, *columns)), None
         rows = read_columns(path, table or split_columns(path, source.lines), report, *columns)
-    keys = tokens_column or "tokens", tags_column or "ner_tags"
-    return [Row(place, dict(zip(keys, fields.values(), strict=True))) for place, fields in rows], None
+    return [with_columns(row, *columns) for row in rows], None
 
 
 def _recognise(source: Source) -> str:

@@ -59,8 +59,13 @@ def read_records(
         elif not is_task(stored) and _has_tags(fields, tokens_column):
             yield Row(place, stored)
         elif row := _from_spans(place, stored, span_keys, has_spans, report):
-            words, tags = row.fields["tokens"], row.fields["ner_tags"]
-            yield Row(place, {tokens_column or "tokens": words, tags_column or "ner_tags": tags})
+            yield with_columns(row, tokens_column, tags_column)
+
+
+def with_columns(row: Row, tokens_column: str | None, tags_column: str | None) -> Row:
+    """A reader's row, with its words and tags under the names that were asked for."""
+    names = {"tokens": tokens_column, "ner_tags": tags_column}
+    return Row(row.place, {names.get(key) or key: value for key, value in row.fields.items()})
 
 
 def _has_tags(fields: dict[str, Any], tokens_column: str | None) -> bool:

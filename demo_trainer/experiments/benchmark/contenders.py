@@ -18,6 +18,7 @@ Tag = Callable[[Sequence[str]], Any]
 
 TITLES = {
     "shared": "shared attention",
+    "argmax": "shared attention, argmax decoder",
     "none": "no demonstration",
     "full": "full attention",
     "stock": "stock pipeline",
@@ -44,6 +45,8 @@ def load_contender(name: str, checkpoint: Path, device: str, batch_size: int = 1
     if name.startswith("onnx_"):
         dtype = name.removeprefix("onnx_")
         return Tagger.from_pretrained(checkpoint, backend="onnx", dtype=dtype, device=device)
+    if name == "argmax":
+        return Tagger.from_pretrained(checkpoint, device=device, decoder=name)
     shared = Tagger.from_pretrained(checkpoint, device=device)
     demonstration = variant(shared.demonstration, name)
     if name == "paper":

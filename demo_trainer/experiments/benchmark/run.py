@@ -70,7 +70,7 @@ def run_benchmark(settings: Settings) -> dict[str, Any]:
             loaded = {name: load_contender(name, checkpoint, device, sizes.get(name, 1)) for name in names}
             results["tagging"] = {"batch_sizes": sizes, **measure_tagging(loaded, texts, repeats)}
             if is_trained:
-                scored = [name for name in names if name == "shared" or name.startswith("onnx_")]
+                scored = [name for name in names if name.startswith(("shared", "argmax", "onnx_"))]
                 results["tagging"]["f1"] = {one: _f1(loaded[one], read_sentences(sample)) for one in scored}
             del loaded
         if "training" in parts:

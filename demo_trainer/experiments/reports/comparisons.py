@@ -28,7 +28,8 @@ def comparison(
             found = [_mean([_value(results, run, score) for run in part]) for part in parts]
             cells = [_show(mean) if part else "" for mean, part in zip(found, parts, strict=True)]
             extra = (_mean([_value(results, run, key) for run in runs]) for key in further)
-            rows.append([corpus, title, *cells, *map(_show, extra)])
+            lacking = None if found[-1] is None else ""  # A run that was done need not have every column.
+            rows.append([corpus, title, *cells, *(lacking if one is None else _show(one) for one in extra)])
             means[title].append(found[-1])
         for title, own in ((title, own) for title, own in means.items() if len(own) > 1):
             cells = [*[""] * len(splits), _show(_mean(own)), *[""] * len(further)]

@@ -25,7 +25,9 @@ from ...jobs.tagging import TaggingJob
 from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
 from ..setfit_run import run_setfit
+from ..warm_start.reading import score_reading
 from . import ablations, corpora
+from .catalogue import PLAIN_TAGGER
 from .records import Record, Run, to_record
 
 logger = logging.getLogger(__name__)
@@ -78,6 +80,7 @@ def build_job(job_class: Any, settings: dict[str, Any]) -> Any:
 def build_settings(job_class: Any, config_class: Any, settings: dict[str, Any]) -> tuple[Any, Any]:
     job = build_job(job_class, settings)
     values = {"save_strategy": "no", "save_only_model": True, "disable_tqdm": True}
+    values.update(PLAIN_TAGGER if config_class is DemoConfig else {})
     values.update({name: value for name, value in settings.items() if not hasattr(job, name)})
     # YAML reads `eval_strategy: no` as false.
     values.update({name: "no" for name in values if name.endswith("_strategy") and not values[name]})
@@ -169,6 +172,7 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "demonstrations": _without_training(corpora.describe_demonstrations),
     "classification": _classification,
     "setfit": _setfit,
+    "reading": _ablation(score_reading),
     "teacher": _ablation(ablations.score_teacher),
     "students": _ablation(ablations.score_students, "pool_size"),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),

@@ -1,0 +1,135 @@
+import itertools
+import json
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from demo_trainer import Demonstration, DemoTrainer, DemoTrainerError, Tagger, load_corpus
+from demo_trainer.cli.main import main
+from demo_trainer.demonstrations.decoding import Decoding
+from demo_trainer.tagging.decoding import Decoder
+from demo_trainer.tagging.labels import LabelSet
+from tests import tiny
+from tests.tagging.test_tagger import capitals_tagger
+
+BIO = LabelSet(["O", "B-A", "I-A", "B-Z", "I-Z"])
+
+
+def every_segmentation(probabilities, breaks, settings):
+    """Each list of spans, with its weight, by brute force."""
+    for tags in itertools.product(range(5), repeat=len(probabilities)):
+        continues = [at for at, tag in enumerate(tags) if tag in (2, 4)]
+        if all(
+            at and tags[at - 1] in (tags[at], tags[at] - 1) and (at not in breaks or tags[at] == 4)
+            for at in continues
+        ):
+            factors = [
+                row[0] * np.exp(-settings.outside_cost)
+                if tag == 0
+                else row[tag]
+                if tag % 2 == 0
+                else (row[tag] + row[tag + 1]) * np.exp(-settings.span_cost)
+                for row, tag in zip(probabilities, tags, strict=True)
+            ]
+            yield BIO.decode(tags), np.prod(factors)
+
+
+@given(st.integers(0, 4), st.integers(0, 10**6), st.sets(st.integers(1, 3)))
+def test_it_finds_the_best_segmentation_and_each_spans_probability(length, seed, breaks):
+    probabilities = np.random.default_rng(seed).dirichlet([0.5] * 5, length)
+    settings, breaks = Decoding("spans", 1.5, 0.5, 2.0, ("Z",)), [at for at in breaks if at < length]
+    decoder = Decoder(BIO, settings)
+    spans = decoder.decode(probabilities, breaks)
+    assert spans == max(every_segmentation(probabilities, breaks, settings), key=lambda one: one[1])[0]
+    tempered = np.sqrt(probabilities) / np.sqrt(probabilities).sum(axis=1, keepdims=True)
+    every = list(every_segmentation(tempered, breaks, settings))
+    expected = [
+        sum(weight for own, weight in every if span in own) / sum(w for _, w in every) for span in spans
+    ]
+    assert decoder.scores(probabilities, spans, breaks) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("decoder", ["spans", "argmax"])
+@pytest.mark.parametrize("gap", ["\n", "\r\n", "\r", " \n\n ", "\u2028"])
+def test_no_entity_crosses_a_line_break(base, support, decoder, gap):
+    plain = capitals_tagger(base, support)
+    tagger = Tagger(plain.model, plain.tokenizer, decoder=decoder)
+    text = gap.join(["", "ORD-1", "ORD-2", "Raj Patel", ""])
+    assert [one["word"] for one in tagger(text)] == ["ORD-1", "ORD-2", "Raj Patel"]
+
+
+def test_a_type_whose_labelled_mention_crosses_one_may(base, tmp_path):
+    rows = [{"text": "Ask Ana\nat 1 Elm St\nOslo now", "spans": [[4, 7, "person"], [11, 24, "address"]]}]
+    (tmp_path / "train.jsonl").write_text(json.dumps(rows[0]))
+    support = load_corpus(tmp_path / "train.jsonl")
+    assert support[0]["line_starts"] == [2, 6]
+    trainer = tiny.trainer(base(), support, tmp_path / "out", max_steps=40)
+    trainer.train()
+    trainer.save_model()
+    tagger = Tagger.from_pretrained(tmp_path / "out")
+    assert tagger.demonstration.decoding.multiline_types == ("address",)
+    assert [one["word"] for one in tagger(rows[0]["text"])] == ["Ana", "1 Elm St\nOslo"]
+
+
+def test_evaluation_sees_line_breaks_as_prediction_does(trained, tmp_path):
+    rows = load_corpus(
+        [
+            {
+                "text": "Marie\nCurie was born in Warsaw .",
+                "spans": [[0, 5, "PER"], [6, 11, "PER"], [24, 30, "LOC"]],
+            }
+        ]
+    )
+    trainer = DemoTrainer(trained(), tiny.config(tmp_path))
+    assert trainer.evaluate(rows)["eval_PER_f1"] == 1
+    assert trainer.evaluate(rows.remove_columns("line_starts"))["eval_PER_f1"] == 0
+
+
+def test_a_threshold_leaves_out_what_scores_below_it(trained, capsys):
+    tagger, text = Tagger.from_pretrained(trained()), "Marie Curie left Warsaw for Toyota ."
+    found = sorted(tagger(text), key=lambda one: one["score"])
+    assert len(found) == 3 and 0 < found[0]["score"] < found[1]["score"] < 1
+    kept = [one for one in tagger(text) if one != found[0]]
+    assert tagger(text, threshold=found[1]["score"]) == tagger([text], threshold=found[1]["score"])[0] == kept
+    main(["predict", str(trained()), text, "--threshold", str(found[1]["score"])])
+    assert capsys.readouterr().out.count("](") == 2
+    with pytest.raises(DemoTrainerError, match="give 0 to 1"):
+        tagger(text, threshold=80)
+
+
+def test_longer_training_does_not_make_the_scores_surer(base, support, tmp_path):
+    found = {}
+    for decoder, steps in itertools.product(("spans", "argmax"), (60, 150)):
+        trainer = tiny.trainer(
+            base(), support, tmp_path, max_steps=steps, decoder=decoder, lr_scheduler_type="constant"
+        )
+        trainer.train()
+        found[decoder, steps] = np.mean(
+            [one["score"] for one in trainer.predictor()("Marie Curie left Warsaw .")]
+        )
+    assert found["argmax", 150] > max(found["argmax", 60], 0.99)
+    assert found["spans", 150] == pytest.approx(found["spans", 60], abs=0.02) and found["spans", 150] < 0.99
+
+
+@pytest.mark.parametrize(("decoder", "version"), [("spans", 2), ("argmax", 1)])
+def test_only_a_record_that_needs_it_has_the_new_version(base, support, tmp_path, decoder, version):
+    trainer = tiny.trainer(base(), support, tmp_path, decoder=decoder)
+    trainer.train()
+    trainer.save_model()
+    assert json.loads((tmp_path / "demonstration.json").read_text())["format_version"] == version
+    assert asdict(Demonstration.from_pretrained(tmp_path)) == asdict(trainer.demonstration)
+
+
+@pytest.mark.parametrize(
+    "change", [{"decoder": "beam"}, {"temperature": 0}, {"span_cost": "2"}, {"multiline_types": "PER"}]
+)
+def test_damaged_decoding_is_refused(trained, tmp_path, change):
+    record = json.loads((trained() / "demonstration.json").read_text())
+    (tmp_path / "demonstration.json").write_text(
+        json.dumps({**record, "decoding": record["decoding"] | change})
+    )
+    with pytest.raises(DemoTrainerError, match="is damaged"):
+        Demonstration.from_pretrained(tmp_path)
