@@ -65,10 +65,10 @@ class Evaluation:
 
 def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
     sentences = read_sentences(dataset)
-    if unseen := sorted(set(span_types(sentences)) - set(tagger.labels.types)):
+    if unseen := sorted(set(span_types(sentences)) - set(tagger.types)):
         logger.warning(
             "The model has the types %s. Entities of the types %s count as missed.",
-            tagger.labels.types,
+            tagger.types,
             unseen,
         )
     predicted = []
@@ -76,7 +76,7 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
             part = sentences[start : start + _BETWEEN_UPDATES]
             found = zip(tagger.predict_probabilities([one.words for one in part]), part, strict=True)
-            predicted += [tagger.decoder.decode(scores, one.line_starts) for scores, one in found]
+            predicted += [tagger.decoder.decode_sentence(scores, one) for scores, one in found]
             bar.update(len(predicted) - start)
     compared = [
         TaggedMistake(one, spans, compare_spans(one.spans, spans))

@@ -104,6 +104,10 @@ def _tagger(source: str, revision: str | None) -> Sections:
     labels = config_labels(AutoConfig.from_pretrained(source, revision=revision))
     labels = list(found.labels) if found and are_placeholders(labels) else labels
     sections = {"A tagger with the labels": [" ".join(labels)]}
+    if found and (rules := found.rules):
+        counts = aligned([["", "names", "patterns"], *rules.counts()])
+        shown = [_shortened(f"{type_}: {one}") for type_, own in rules.patterns.items() for one in own]
+        sections["Rules, which come before the model"] = counts + shown
     if found is None or not found.input_ids:
         return {**sections, "Demonstration": ["(none)"]}
     title = f"Demonstration ({found.mode}, {len(found.input_ids)} tokens, {found.attention} attention)"

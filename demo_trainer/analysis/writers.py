@@ -2,6 +2,7 @@
 
 import csv
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -98,8 +99,10 @@ class Writer:
             return f"<article><p>{marked}</p></article>\n" if text.strip() else ""
         if self.format == "conll":
             words = split_words(text, word_pattern)
-            first, last = ({pair[side]: at for at, pair in enumerate(words)} for side in (0, 1))
-            tags = spans_to_tags((Span(first[a], last[b] + 1, type_) for a, b, type_ in spans), len(words))
+            starts, ends = ([pair[side] for pair in words] for side in (0, 1))
+            # A rule's match may leave out punctuation at the edge of a word.
+            covered = (Span(bisect_right(ends, a), bisect_left(starts, b), type_) for a, b, type_ in spans)
+            tags = spans_to_tags(covered, len(words))
             lines = (f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
             return printable("".join(lines)) + "\n" * bool(words)
         if not self.colour:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from transformers import PreTrainedTokenizerFast
 
+from ..data.rules import Rules
 from ..data.schemes import TAG_SCHEMES, TagReader, scheme_labels
 from ..data.sentences import class_names, read_sentences, span_types
 from ..data.words import WORD_PATTERNS, infer_word_splitting
@@ -56,6 +57,7 @@ class Demonstration:
     separator_token_id: int
     vocabulary_sha256: str = field(repr=False)
     decoding: Decoding = field(default_factory=Decoding)
+    rules: Rules = field(default_factory=Rules)
 
     def __post_init__(self) -> None:
         check_choice("The placement", self.placement, PLACEMENTS)
@@ -175,7 +177,9 @@ class Demonstration:
         fields = asdict(self)
         one = {"text": fields.pop("text"), "input_ids": fields.pop("input_ids")}
         fields["word_splitting"] = {"name": self.word_splitting, "pattern": fields.pop("word_pattern")}
-        if self.decoding == Decoding():
+        if fields.pop("rules"):
+            fields["rules"] = self.rules.to_dict()
+        elif self.decoding == Decoding():
             del fields["decoding"]
         return write_record({"demonstrations": [one], **fields}, save_directory)
 
@@ -189,6 +193,10 @@ class Demonstration:
         fields = read_record(path)
         (one,), splitting = fields.pop("demonstrations"), fields.pop("word_splitting")
         fields.update(labels=tuple(fields["labels"]), word_splitting=splitting["name"])
+        try:
+            fields["rules"] = Rules(fields.get("rules"))  # Not read_rules: a record must not name a file.
+        except DemoTrainerError as error:
+            raise damaged(path, f"its field 'rules' is invalid ({error})") from error
         try:
             if stored := fields.pop("decoding", None):
                 stored["multiline_types"] = tuple(stored["multiline_types"])

@@ -16,7 +16,7 @@ from ..errors import CheckpointError
 from .modes import MODES
 from .tokenization import FILE_NAME, vocabulary_fingerprint
 
-FORMAT_VERSION = 2  # It adds a tagger's `decoding`. A record that does not need that is written as version 1.
+FORMAT_VERSION = 2  # It adds a tagger's `decoding` and `rules`. A record that needs neither is version 1.
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
 
@@ -144,6 +144,8 @@ def read_record(
         )
     if task == "tagging" and record["format_version"] > 1:
         checks = {**checks, "decoding": _decoding}
+        if "rules" in record:
+            checks = {**checks, "rules": lambda value: isinstance(value, dict)}
     for name, check in checks.items():
         try:
             valid = check(record[name])

@@ -46,13 +46,16 @@ def _entity_details(decoder: Decoder, predictions: np.ndarray, gold: Sequence[Se
     """The kinds of mistake, and how well the entities' scores tell right from wrong."""
     found, scores, is_right = [], [], []
     for rows, one in zip(decoder.unpadded(predictions, gold), gold, strict=True):
-        found.append(decoder.decode(rows, one.line_starts))
-        scores += decoder.scores(rows, found[-1], one.line_starts)
+        known = decoder.rules.spans(one.words, one.line_starts)
+        found.append(decoder.decode(rows, one.line_starts, known))
+        scores += decoder.scores(rows, found[-1], one.line_starts, known)
         is_right += [span in one.spans for span in found[-1]]
     details: dict[str, float] = {kind.replace(" ", "_"): n for kind, n in count_outcomes(gold, found).items()}
     if len(set(is_right)) == 2:
         details.update(mean_score=float(np.mean(scores)), score_auc=float(roc_auc_score(is_right, scores)))
     if decoder.settings.decoder != "argmax":
-        alone = Decoder(decoder.labels, new_decoding("argmax", decoder.settings.multiline_types))
+        alone = Decoder(
+            decoder.labels, new_decoding("argmax", decoder.settings.multiline_types), decoder.rules
+        )
         details["argmax_f1"] = score_spans(gold, alone.decode_padded(predictions, gold))["f1"]
     return details

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import ModelCard
 
+from ..data.rules import Rules
 from ..demonstrations.demonstration import Demonstration
 from ..hub.cards import CardTemplate, table
 from ..hub.run_record import RunRecord
@@ -17,7 +18,12 @@ def tagger_card(
     demonstration: Demonstration, labels: Sequence[str], run: RunRecord | None, model_id: str | None
 ) -> ModelCard:
     """The card of a tagger. `run` is None for a model that this package did not train."""
-    return _CARD.fill(model_id, run, demonstration=demonstration, labels=labels, score_table=_score_table)
+    tables = {"score_table": _score_table, "rule_table": _rule_table}
+    return _CARD.fill(model_id, run, demonstration=demonstration, labels=labels, **tables)
+
+
+def _rule_table(rules: Rules) -> str:
+    return table(["Type", "Names", "Patterns"], rules.counts())
 
 
 def _score_table(scores: Mapping[str, float]) -> str:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..data.rules import Rules, read_rules
 from ..data.schemes import TAG_SCHEMES
 from ..data.words import WORD_PATTERNS
 from ..demonstrations.decoding import DECODERS
@@ -73,6 +74,10 @@ class DemoConfig(RunConfig):
     )
     decoder: str = option("spans", "spans: the best segmentation. argmax: each word alone, as in the paper.")
     start_at_priors: bool = option(True, "Start a new head at the frequencies of the labels.")
+    rules: dict | str | None = option(
+        None,
+        "A YAML or JSON file with each type's known `names` and `patterns`. They are saved with the model.",
+    )
 
     def __post_init__(self) -> None:
         self.demo_mode = resolve_mode(self.demo_mode)
@@ -90,9 +95,15 @@ class DemoConfig(RunConfig):
             raise DemoTrainerError("demo_placement='after' needs demo_attention='full'. Change one of them.")
         if isinstance(self.demo_examples, str):
             self.demo_examples = _parse_examples(self.demo_examples)
+        if self.rules is not None:  # Read now, so that mistakes show early and no path is saved.
+            self.rules = read_rules(self.rules)  # type: ignore[assignment]
         if self.metric_for_best_model is None and self.selects_by_validation:
             self.metric_for_best_model = "f1"
         super().__post_init__()
+
+    def to_dict(self) -> dict[str, Any]:
+        settings = super().to_dict()
+        return {**settings, "rules": self.rules.to_dict()} if isinstance(self.rules, Rules) else settings
 
 
 def _parse_examples(text: str) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """From the probabilities of words to spans and their scores, for prediction and evaluation alike."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
+from ..data.rules import Rules
 from ..data.schemes import Span
 from ..data.sentences import Sentence
 from ..demonstrations.decoding import Decoding
@@ -26,6 +28,8 @@ class Decoder:
     have the highest sum, less a cost for each span and each outside word. So one doubtful word does not
     cut a name in two.
 
+    `known` are the spans that rules have found. They stand, and the model decodes the words between them.
+
     Example:
         >>> labels, words = LabelSet(["O", "I-ORG"]), np.array([[0.1, 0.9], [0.6, 0.4], [0.1, 0.9]])
         >>> Decoder(labels, Decoding("argmax")).decode(words)
@@ -34,15 +38,29 @@ class Decoder:
         [Span(start=0, end=3, type='ORG')]
     """
 
-    def __init__(self, labels: LabelSet, settings: Decoding) -> None:
-        self.labels, self.settings = labels, settings
+    def __init__(self, labels: LabelSet, settings: Decoding, rules: Rules | None = None) -> None:
+        self.labels, self.settings, self.rules = labels, settings, rules or Rules()
+        self.types = sorted({*labels.types, *self.rules.types})
         # Columns that sum the labels of each type, those that continue a span of it, and O.
         self._any, self._continuing = labels.columns(), labels.columns("IMEL")
         self._continuing += self._any * ~self._continuing.any(axis=0)
         self._outside = 1 - self._any.sum(axis=1)
 
-    def decode(self, probabilities: np.ndarray, line_starts: Sequence[int] = ()) -> list[Span]:
+    def decode(
+        self, probabilities: np.ndarray, line_starts: Sequence[int] = (), known: Sequence[Span] = ()
+    ) -> list[Span]:
         """`probabilities` has a row per word and a column per label."""
+        spans = list(known)
+        for at, rows, lines in _between(known, probabilities, line_starts):
+            spans += [Span(at + start, at + end, type_) for start, end, type_ in self._decode(rows, lines)]
+        return sorted(spans)
+
+    def decode_sentence(self, probabilities: np.ndarray, sentence: Sentence) -> list[Span]:
+        """With the rules applied to its words."""
+        lines = sentence.line_starts
+        return self.decode(probabilities, lines, self.rules.spans(sentence.words, lines))
+
+    def _decode(self, probabilities: np.ndarray, line_starts: Sequence[int]) -> list[Span]:
         if self.settings.decoder == "spans" and self.labels.types:
             return self._best(*self._weights(probabilities, line_starts))
         spans = []
@@ -58,7 +76,7 @@ class Decoder:
     def decode_padded(self, predictions: np.ndarray, sentences: Sequence[Sentence]) -> list[list[Span]]:
         """The spans in a trainer's logits, or in the ids that `preprocess_logits_for_metrics` made."""
         return [
-            self.decode(rows, one.line_starts)
+            self.decode_sentence(rows, one)
             for rows, one in zip(self.unpadded(predictions, sentences), sentences, strict=True)
         ]
 
@@ -71,12 +89,27 @@ class Decoder:
         return [row[: len(one.words)] for row, one in zip(rows, sentences, strict=True)]
 
     def scores(
-        self, probabilities: np.ndarray, spans: Sequence[Span], line_starts: Sequence[int] = ()
+        self,
+        probabilities: np.ndarray,
+        spans: Sequence[Span],
+        line_starts: Sequence[int] = (),
+        known: Sequence[Span] = (),
     ) -> list[float]:
         """For `argmax`, the mean over a span's words, as in the stock pipeline.
 
         For `spans`, the probability that exactly this span, with this type, is part of the segmentation.
+        A known span scores 1.
         """
+        scores, ordered = dict.fromkeys(known, 1.0), sorted(spans)
+        for at, rows, lines in _between(known, probabilities, line_starts):
+            own = ordered[bisect_left(ordered, (at,)) : bisect_left(ordered, (at + len(rows),))]
+            moved = [Span(start - at, end - at, type_) for start, end, type_ in own]
+            scores.update(zip(own, self._scores(rows, moved, lines), strict=True))
+        return [scores[span] for span in spans]
+
+    def _scores(
+        self, probabilities: np.ndarray, spans: Sequence[Span], line_starts: Sequence[int]
+    ) -> list[float]:
         if self.settings.decoder == "argmax" or not spans:
             return [float(probabilities[start:end].max(axis=-1).mean()) for start, end, _ in spans]
         tempered = log_softmax(
@@ -123,6 +156,17 @@ class Decoder:
             spans += [span] if span else []
             end = span.start if span else end - 1
         return spans[::-1]
+
+
+def _between(
+    known: Sequence[Span], probabilities: np.ndarray, line_starts: Sequence[int]
+) -> Iterator[tuple[int, np.ndarray, list[int]]]:
+    """Each run of words outside the known spans: its first index, its rows and its own line starts."""
+    starts, ends = [0, *(one.end for one in known)], [*(one.start for one in known), len(probabilities)]
+    breaks = set(line_starts)
+    for start, end in zip(starts, ends, strict=True):
+        if start < end:
+            yield start, probabilities[start:end], [at - start for at in range(start, end) if at in breaks]
 
 
 def _totals_before(outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> np.ndarray:

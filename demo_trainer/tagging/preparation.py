@@ -11,6 +11,7 @@ from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from ..data.rules import Rules, read_rules
 from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, multiline_types, span_types
 from ..demonstrations.demonstration import Demonstration
@@ -146,6 +147,17 @@ def _choose_labels(
     if wanted == "auto":
         wanted = "bio" if any(len(merge_neighbours(one.spans)) < len(one.spans) for one in support) else "io"
     return scheme_labels(types, wanted), wanted
+
+
+def with_rules(chosen: Demonstration, inherited: Demonstration | None, args: DemoConfig) -> Demonstration:
+    """The rules of the settings, even if empty; else the demonstration's own; else the checkpoint's."""
+    kept = chosen.rules or (inherited.rules if inherited else Rules())
+    rules = kept if args.rules is None else read_rules(args.rules)
+    learned = LabelSet(chosen.labels).types
+    for type_ in sorted(set(rules.types) - set(learned)):
+        if similar := [one for one in learned if one.casefold() == type_.casefold()]:
+            logger.warning("The rules' type %r is not the data's %r. Spell them alike.", type_, similar[0])
+    return replace(chosen, rules=rules)
 
 
 def describe_run(support: Sequence[Sentence], model: PreTrainedModel) -> RunRecord:

@@ -44,6 +44,8 @@ class Entity(TypedDict):
 class Tagger(PublishedModel):
     """Finds entities with a trained model and its demonstration, in texts of any length.
 
+    If the model was saved with rules, their matches come first, with a score of 1.
+
     Args:
         model: A token-classification model.
         tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
@@ -94,8 +96,8 @@ class Tagger(PublishedModel):
         self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
         self.demonstration = demonstration
         self.labels = LabelSet(labels)
-        self.decoder = Decoder(self.labels, demonstration.decoding)
-        self.types, self.word_pattern = self.labels.types, demonstration.word_pattern
+        self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
+        self.types, self.word_pattern = self.decoder.types, demonstration.word_pattern
         self.batch_size = batch_size
         self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
@@ -181,21 +183,25 @@ class Tagger(PublishedModel):
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[list[str]]:
         """One BIO tag per word, for sentences that are split into words already."""
-        return [
-            spans_to_tags(self.decoder.decode(scores), len(scores))
-            for scores in self.predict_probabilities(sentences, batch_size)
-        ]
+        return [spans_to_tags(spans, length) for spans, length in self._spans(sentences, batch_size)]
 
     def predict_spans(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[list[Span]]:
         """The same as spans: the index of the first word, that of the word after the last, and the type."""
-        return [self.decoder.decode(scores) for scores in self.predict_probabilities(sentences, batch_size)]
+        return [spans for spans, _ in self._spans(sentences, batch_size)]
+
+    def _spans(
+        self, sentences: Iterable[Sequence[str]], batch_size: int | None
+    ) -> Iterator[tuple[list[Span], int]]:
+        for chunk in chunks(checked_words(sentences)):
+            for words, scores in zip(chunk, self._probabilities(chunk, batch_size), strict=True):
+                yield self.decoder.decode(scores, known=self.decoder.rules.spans(words)), len(words)
 
     def predict_probabilities(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[np.ndarray]:
-        """For each sentence, an array with a row per word and a column per label of `labels.names`."""
+        """For each sentence, the model's own output: a row per word, a column per label of `labels.names`."""
         return [
             scores
             for chunk in chunks(checked_words(sentences))
@@ -227,9 +233,10 @@ class Tagger(PublishedModel):
 
     def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> Iterator[Entity]:
         lines = line_starts(text, offsets)
-        spans = self.decoder.decode(scores, lines)
-        for span, score in zip(spans, self.decoder.scores(scores, spans, lines), strict=True):
-            start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        known = {span: (start, end) for span, start, end in self.decoder.rules.matches(text, offsets)}
+        spans = self.decoder.decode(scores, lines, list(known))
+        for span, score in zip(spans, self.decoder.scores(scores, spans, lines, list(known)), strict=True):
+            start, end = known.get(span) or (offsets[span.start][0], offsets[span.end - 1][1])
             yield Entity(entity_group=span.type, score=score, word=text[start:end], start=start, end=end)
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
@@ -267,7 +274,7 @@ class Tagger(PublishedModel):
     ) -> CommitInfo:
         """Publish the model in one commit; with `onnx`, its exports too.
 
-        Its demonstration holds training sentences.
+        Its demonstration holds training sentences, and its rules hold every known name.
         """
         destination = Destination(repo_id, token, private, revision)
         return self._publish(destination, commit_message, self._export if onnx else None)

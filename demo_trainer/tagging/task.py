@@ -36,7 +36,7 @@ from .frozen import FrozenLayers
 from .labels import LabelSet
 from .loaders import Rows, ScoredRows, gather_words
 from .models import fit_head, load_model
-from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration
+from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration, with_rules
 from .shared_attention import enable_sharing, packed_logits, packed_outputs
 from .starting import count_frozen_layers, find_warm_start
 from .tagger import Tagger
@@ -80,6 +80,7 @@ class TaggingTask:
             self.built = None if given else chosen
         if self.built and not attach_built:
             chosen = replace(chosen, text="", input_ids=(), mode="none", placement="after", attention="full")
+        chosen = with_rules(chosen, inherited, self._args)
         self.demonstration, self.run = chosen, describe_run(self.support, model)
         self.warm = find_warm_start(model, self.support, self._args, is_checkpoint=inherited is not None)
         if self.warm:
@@ -93,7 +94,7 @@ class TaggingTask:
         own = DemoDataCollator(self.tokenizer, chosen)
         self.collator, self.encoder = setup.data_collator or own, own.encoder
         self.labels = LabelSet(chosen.labels)
-        self.decoder = Decoder(self.labels, chosen.decoding)
+        self.decoder = Decoder(self.labels, chosen.decoding, chosen.rules)
         self.train_rows = self._rows(self.support)
         self._steps: int | None = None
         self._warned_types: set[str] = set()
@@ -190,7 +191,7 @@ class TaggingTask:
             sentences = parse_rows(rows, label_names=class_names(dataset) or self._tag_names)
         else:
             sentences = [Sentence(row_words(row)) for row in rows]
-        if unseen := sorted(set(span_types(sentences)) - set(self.labels.types) - self._warned_types):
+        if unseen := sorted(set(span_types(sentences)) - set(self.decoder.types) - self._warned_types):
             self._warned_types.update(unseen)
             logger.warning("Training never saw the types %s. Their entities count as missed.", unseen)
         against_io = self._args.score_against_io
