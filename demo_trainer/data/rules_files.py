@@ -15,6 +15,7 @@ from .files import read_text, split_lines
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE = "Put each pattern in 'single quotes', and indent with spaces."
 _CUT_OFF = re.compile(r"[ \t]+#\S")
+_NOT_LINES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".yaml", ".yml")
 
 
 class _Placed(str):
@@ -38,7 +39,9 @@ def read_source(source: str | os.PathLike[str]) -> tuple[Any, str, Path]:
     path = Path(source).expanduser()
     text = "\n".join(split_lines(path, read_text(path, None)))
     parse = _from_json if path.suffix.lower() == ".json" else _from_yaml
-    return parse(text, str(path)), str(path), path.parent
+    if (content := parse(text, str(path))) is None:
+        raise DataError(f"{path}: holds no rules. Write some, or write {{}} to have none.")
+    return content, str(path), path.parent
 
 
 def read_names(folder: Path, file: str | os.PathLike[str], place: str) -> list[str]:
@@ -48,8 +51,16 @@ def read_names(folder: Path, file: str | os.PathLike[str], place: str) -> list[s
         raise DataError(
             f"{place}: there is no file of names {path}. Correct the path, or write names as a list: [a, b]."
         )
+    advice = "Save the names in a .txt file, one per line, without a header or other columns."
+    if path.suffix.lower() in _NOT_LINES:  # Its header, quotes and other columns would pass for names.
+        raise DataError(f"{place}: {path} is not plain text. {advice}")
     lines = enumerate(split_lines(path, read_text(path, None)), 1)
-    return [_placed(line.strip(), path, number) for number, line in lines if line.strip()]
+    names = [_placed(line.strip(), path, number) for number, line in lines if line.strip()]
+    if not names:
+        raise DataError(f"{path}: holds no names. {advice}")
+    if row := next((name for name in names if "\t" in name), None):
+        raise DataError(f"{place_of(row, place)}: has several columns. {advice}")
+    return names
 
 
 def _mapping(pairs: Iterable[tuple[Any, Any]], name: str) -> dict[Any, Any]:
