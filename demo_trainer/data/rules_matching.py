@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from time import thread_time
 from typing import Any, NamedTuple
 
 import re2
@@ -15,6 +16,8 @@ from .schemes import Span
 from .words import repair_surrogates
 
 MAX_MATCH_LENGTH = 1000
+# The processor time that all patterns may take for a text. Ordinary ones need a tiny part of it.
+_SECONDS, _SECONDS_PER_CHARACTER = 2.0, 1e-3
 
 # Thai, Lao, Myanmar, Khmer, kana and Han: the scripts that are written without spaces.
 _UNSPACED = (
@@ -109,7 +112,11 @@ class Matcher:
             yield Span(units[spaces[start]].start(), units[spaces[end - 1] - 1].end(), self._name_types[name])
 
     def _find_patterns(self, text: str) -> Iterator[Span]:
-        """In windows: one search is linear, but `a.*z|a` would read the whole text again for each match."""
+        """In windows: one search is linear, but `a.*z|a` would read the whole text again for each match.
+
+        Large patterns of that kind are slow even so. They get an error, so no result depends on the clock.
+        """
+        deadline = thread_time() + _SECONDS + _SECONDS_PER_CHARACTER * len(text)
         for pattern, type_ in self._patterns:
             group, position = pattern.groupindex.get("entity", 0), 0
             while position < len(text):
@@ -118,10 +125,20 @@ class Matcher:
                 for found in pattern.finditer(text[offset : limit + MAX_MATCH_LENGTH], position - offset):
                     if offset + found.start() >= limit:
                         break
+                    _check_time(deadline, pattern, type_)
                     position, (start, end) = offset + found.end(), found.span(group)
                     if found.end() - found.start() <= MAX_MATCH_LENGTH:
                         yield Span(offset + start, offset + end, type_)
                 position = max(position, limit)
+                _check_time(deadline, pattern, type_)
+
+
+def _check_time(deadline: float, pattern: Any, type_: str) -> None:
+    if thread_time() > deadline:
+        raise DataError(
+            f"The rules' patterns take too long, and were stopped at {pattern.pattern!r:.80} of {type_}. "
+            "Shorten their counted repeats, or remove them: see docs/how-to/rules.md."
+        )
 
 
 def _is_letter(char: str) -> bool:
