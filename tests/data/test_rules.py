@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from demo_trainer.data.rules import Rules, read_rules
 from demo_trainer.data.words import WORD_PATTERNS, line_starts, split_words
 from demo_trainer.errors import DataError
+from tests.processes import ROOT
 
 RULES = read_rules(
     {
@@ -87,6 +88,13 @@ def test_long_texts_and_patterns_that_would_backtrack():
     assert found("123456 " * 1000) == ["123456/id"] * 1000
 
 
+@pytest.mark.parametrize("text", ["123456", "nothing"])
+def test_patterns_that_use_up_their_time_are_stopped(monkeypatch, text):
+    monkeypatch.setattr("demo_trainer.data.rules_matching._SECONDS", -1)
+    with pytest.raises(DataError, match=r"take too long.* of id"):
+        found(text, read_rules({"id": {"patterns": [r"\d+"]}}))
+
+
 def test_many_names():
     rules = read_rules({"part": {"names": [f"Part {number}" for number in range(20_000)]}})
     assert found("Part 19999, Part 20000", rules) == ["Part 19999/part"]
@@ -141,6 +149,7 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
         ("O:\n  names: [x]", "line 1: .*cannot be a type"),
         ("a: &a\n  names: *a", "line 1: .*mapping"),
         ("- x", "map each type"),
+        ("# Nothing yet.", "holds no rules"),
     ],
 )
 def test_a_mistake_is_named_with_its_place_and_fix(tmp_path, text, message):
@@ -162,3 +171,26 @@ def test_a_mistake_is_named_with_its_place_and_fix(tmp_path, text, message):
 def test_mistakes_outside_yaml(source, message):
     with pytest.raises(DataError, match=message):
         read_rules(source)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("names.txt", "\n", "holds no names"),
+        ("names.txt", "Oslo\nBergen\t5003\n", "line 2: has several columns"),
+        ("names.csv", "city,code\nOslo,0150\n", "not plain text"),
+    ],
+)
+def test_a_file_that_is_no_list_of_names_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(DataError, match=f"{message}.*one per line"):
+        read_rules({"city": {"names": tmp_path / name}})
+
+
+def test_the_recipe_for_tickets():
+    rules = read_rules(ROOT / "demo_trainer/recipes/rules/tickets.yaml")
+    text = "Is ORD-00001, A-00002 or Order #000003 mine? I paid 250000 cents. <a_b+c@mail.example.org>."
+    assert found(text, rules) == [
+        *(f"{one}/order_id" for one in ("ORD-00001", "A-00002", "000003")),
+        "a_b+c@mail.example.org/email",
+    ]
