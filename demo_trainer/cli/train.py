@@ -31,6 +31,7 @@ model and training:
 tagging:
   --unlabeled_file FILE      Plain text to learn from too.
   --label_words FILE         YAML or JSON, with a few words for each type.
+  --rules FILE               YAML or JSON, with known names and patterns for each type.
   --types TYPE ...           The types to keep.
   --tag_names TAG ...        The names of integer tags, in id order.
   --warm_start NAME          auto (default), none, or the folder or Hub id of an entity adapter.
@@ -54,7 +55,7 @@ _CLASSIFICATION_ONLY = (
     "class_names",
     "ensemble_size",
 )
-_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names", "unlabeled_file")
+_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names", "rules", "unlabeled_file")
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str | None = None) -> None:
