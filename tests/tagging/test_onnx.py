@@ -6,6 +6,7 @@ import pytest
 
 from demo_trainer import Demonstration, DemoTrainerError, Tagger
 from demo_trainer.cli.main import main
+from demo_trainer.data.rules import read_rules
 from tests import tiny
 from tests.processes import ROOT
 
@@ -55,6 +56,14 @@ def test_an_export_needs_no_torch_weights_and_holds_no_local_path(exported, tmp_
     (copy / "model.safetensors").unlink()
     (copy / "onnx/model.onnx").unlink()
     assert Tagger.from_pretrained(copy, backend="onnx")("Toyota will hire")[0]["word"] == "Toyota"
+
+
+def test_an_export_applies_rules(exported, tmp_path):
+    copy = shutil.copytree(exported(), tmp_path / "copy")
+    rules = read_rules({"firm": {"names": ["Toyota"]}})
+    replace(Demonstration.from_pretrained(copy), rules=rules).save_pretrained(copy)
+    first = Tagger.from_pretrained(copy, backend="onnx")("Toyota will hire")[0]
+    assert first == {"entity_group": "firm", "score": 1.0, "word": "Toyota", "start": 0, "end": 6}
 
 
 def test_an_export_never_outlives_its_model(exported, trained, tmp_path):
