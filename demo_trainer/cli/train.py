@@ -30,7 +30,9 @@ model and training:
 
 tagging:
   --unlabeled_file FILE      Plain text to learn from too.
-  --label_words FILE         YAML or JSON, with a few words for each type.
+  --label_words FILE         YAML or JSON, with a few words for each type. With those and
+                             --unlabeled_file, --train_file may be left out.
+  --student_model NAME       A smaller encoder for the final model, with --unlabeled_file.
   --rules FILE               YAML or JSON, with known names and patterns for each type.
   --types TYPE ...           The types to keep.
   --tag_names TAG ...        The names of integer tags, in id order.

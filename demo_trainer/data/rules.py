@@ -9,7 +9,7 @@ from typing import Any, Self
 from ..errors import DataError
 from .rules_files import place_of, read_names, read_source
 from .rules_matching import Match, Matcher, compile_pattern, name_key
-from .schemes import Span, is_outside
+from .schemes import Span, is_type_name
 from .words import repair_surrogates
 
 MAX_NAME_LENGTH = 200
@@ -108,8 +108,7 @@ def _frozen(entries: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
 
 def _check_rule(type_: Any, rule: Any, place: str) -> None:
     place = place_of(type_, place)
-    is_name = isinstance(type_, str) and type_.isprintable() and type_ and type_ == type_.strip()
-    if not is_name or is_outside(type_):
+    if not is_type_name(type_):
         raise DataError(f"{place}: {type_!r:.60} cannot be a type. Give it a name such as 'product'.")
     if not isinstance(rule, Mapping):
         raise DataError(f"{place}: {type_} must have `names` or `patterns` under it. Write {_EXAMPLE}.")

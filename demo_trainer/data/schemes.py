@@ -25,6 +25,12 @@ def is_outside(tag: str) -> bool:
     return tag in ("O", "o")
 
 
+def is_type_name(name: object) -> bool:
+    return (
+        isinstance(name, str) and name.isprintable() and name == name.strip() != "" and not is_outside(name)
+    )
+
+
 def looks_like_tag(text: str) -> bool:
     """Whether `text` is `O` or has a scheme prefix."""
     return is_outside(text) or _PREFIXED.fullmatch(text) is not None

@@ -24,6 +24,14 @@ def package_versions() -> dict[str, str]:
     return {"demo-trainer": __version__, **{name: version(name) for name in ("transformers", "torch")}}
 
 
+class Comparison(TypedDict):
+    """A student against the first tagger, on the `validation` or the `labelled` sentences."""
+
+    sentences: str
+    student_f1: float
+    first_tagger_f1: float
+
+
 class Teaching(TypedDict, total=False):
     """What a model learned from besides its support set. It is for the card, and steers nothing."""
 
@@ -34,6 +42,9 @@ class Teaching(TypedDict, total=False):
     teacher_model: str | None
     proposer_steps: int
     invented_names: int
+    trust: dict[str, str]
+    comparison: Comparison
+    kept_first_tagger: bool
 
 
 @dataclass

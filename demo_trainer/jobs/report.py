@@ -52,16 +52,19 @@ def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, l
         size = facts["unlabeled_sentences"]
         title = f"Label words ({facts['label_words_source']})" + (f", for {size} sentences" if size else "")
         sections[title] = [f"{type_}: {', '.join(words)}" for type_, words in facts["label_words"].items()]
+    if "trust" in facts:
+        lines = [f"{type_}: {line}" for type_, line in facts["trust"].items()]
+        sections["How often each source was right about the labelled sentences"] = lines
+    if facts.get("kept_first_tagger"):
+        sections["Kept"] = ["The first tagger, as the student scored lower. The text was not used."]
     if "test_f1" in results:
         title = f"Scores on {results['test_samples']} test sentences ({_kept(results)})"
         sections[title] = score_lines(results)
     title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
     if outcome.trainer and not is_embedded:
         joiner = "" if tagger.demonstration.word_splitting == "character" else " "
-        title, texts = (
-            "Tagged training sentences",
-            [*map(joiner.join, outcome.trainer.train_dataset[:3]["tokens"])],
-        )
+        sentences = outcome.trainer.task.train_rows.sentences[:3]
+        title, texts = "Tagged training sentences", [joiner.join(one.words) for one in sentences]
     sections[title] = [
         write_inline(text, character_spans(found)) for text, found in zip(texts, tagger(texts), strict=True)
     ]

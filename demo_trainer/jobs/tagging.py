@@ -14,7 +14,7 @@ from ..data.sentences import read_sentences
 from ..data.unlabeled import read_unlabeled
 from ..errors import DataError, DemoTrainerError
 from ..tagging.config import DemoConfig
-from ..teachers.proposals import PROPOSER_STEPS
+from ..teachers.label_words import read_label_words
 from ..training.config import option
 from .distillation import MAX_UNLABELED_SAMPLES
 from .files import corpus_folder
@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class TaggingJob(Job):
-    """The model and the data of a run. Without a file or dataset, it uses the embedded corpus."""
+    """The model and the data of a run. Without any data or label words, it uses the embedded corpus."""
 
     tokens_column: str | None = option(None, "The column of words, if it has an unusual name.")
     tags_column: str | None = option(None, "The column of tags, if it has an unusual name.")
@@ -41,12 +41,13 @@ class TaggingJob(Job):
         None, "The masked language model that reads them; by default the model."
     )
     max_unlabeled_samples: int = option(MAX_UNLABELED_SAMPLES, "Use a fixed random sample of that text.")
-    proposer_steps: int = option(PROPOSER_STEPS, "The training steps of the tagger that proposes its spans.")
+    proposer_steps: int | None = option(None, "Steps for the first tagger; by default as in plain training.")
+    student_model: str | None = option(None, "The encoder of the final model, such as a smaller one.")
     student_demonstration: bool = option(False, "Give the demonstration to the final model too.")
 
     @property
     def is_embedded(self) -> bool:
-        return self.train_file is None and self.dataset_name is None
+        return self.train_file is None and self.dataset_name is None and self.label_words is None
 
     def load(self, split: str) -> Dataset | None:
         """A split from its file, else from the named dataset or the embedded corpus."""
@@ -85,19 +86,20 @@ class TaggingJob(Job):
             raise DemoTrainerError(
                 "A test or validation file needs training data. Add --train_file or --dataset_name."
             )
-        if (corpus := self.load("train")) is None:
+        corpus = None if self.k_shot == 0 else self.load("train")
+        if corpus is None and self.label_words is None:
+            if self.k_shot == 0:
+                raise DemoTrainerError("k_shot is 0. Ask for at least 1, or give label words and text.")
             raise DataError(f"{self.dataset_name} has no train file. Add one, or pass --train_file.")
         splits = Splits(corpus)
-        if not (self.train_file or self.test_file):
+        if self.is_embedded or (self.dataset_name and not (self.train_file or self.test_file)):
             splits.name = self.dataset_name or embedded.DESCRIPTION
-        if self.k_shot is not None:
-            splits.support, splits.split_seed = (
-                sample_k_shot(corpus, self.k_shot, self.split_seed),
-                self.split_seed,
-            )
+        if corpus is not None and self.k_shot:
+            splits.support = sample_k_shot(corpus, self.k_shot, self.split_seed)
+            splits.split_seed = self.split_seed
         if self.validation_file or args.load_best_model_at_end or args.do_eval:
             splits.validation = self.load("validation")
-            if splits.validation is None and self.k_shot is not None:
+            if splits.validation is None and corpus is not None and self.k_shot:
                 logger.warning(
                     "There is no validation set, so the training sentences outside the support set serve."
                 )
@@ -111,6 +113,9 @@ class TaggingJob(Job):
     def run(self, args: DemoConfig) -> Outcome:
         splits = self._whole_splits(args)
         options: dict[str, Any] = {"label_words": self.label_words, "teacher_model": self.teacher_model}
+        options["student_model"] = self.student_model
+        if splits.support is None and self.label_words and self.types:
+            options["label_words"] = read_label_words(self.label_words, sorted(self.types))
         if self.unlabeled_file is not None:
             scored = filter(None, [splits.validation, *splits.tests.values()])
             options.update(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 
 from transformers import TrainingArguments
 
+from ..data.rules import RulesSource, read_rules
 from ..errors import DemoTrainerError
 from ..hub.checkpoints import describe_leftovers
 from ..hub.run_record import RunRecord
@@ -61,12 +62,14 @@ def build_trainer(model: ModelSource | None, args: RunConfig, **options: Any) ->
     if (unlabeled := options.pop("unlabeled", None)) is not None:
         return DistillationTrainer(model, args, unlabeled=unlabeled, **options)
     words, teacher_model = options.pop("label_words", None), options.pop("teacher_model", None)
+    if options.pop("student_model", None) is not None:
+        raise DemoTrainerError("A student model learns from model-labelled text. Add --unlabeled_file.")
     if options.pop("teacher", None) is not None:
         raise DemoTrainerError("The teacher has nothing to label. Give unlabelled text too.")
     if words is None and teacher_model is not None:
         raise DemoTrainerError("The teacher model has nothing to do. Add --label_words or --unlabeled_file.")
     if words is not None and options.get("train_dataset") is None:
-        raise DemoTrainerError("Label words need a support set. Pass it as train_dataset.")
+        raise DemoTrainerError("Label words need sentences too. Add --train_file, --unlabeled_file, or both.")
     trainer = DemoTrainer(model, args, **options)
     if words is not None:
         task, hub_kwargs = trainer.task, {"token": args.hub_token, **(options.get("model_init_kwargs") or {})}
@@ -74,8 +77,7 @@ def build_trainer(model: ModelSource | None, args: RunConfig, **options: Any) ->
             task.support, words, load_cloze(teacher_model, task.model, hub_kwargs), args.seed
         )
         trainer.run.add_teaching(invented.names, invented.facts)
-        steps = round(trainer.args.num_train_epochs * args.steps_per_epoch(len(task.support)))
-        task.learn_also(invented.sentences, repeats=1, steps=steps)
+        task.learn_also(invented.sentences, repeats=1, epochs=1)
         trainer.replan()
     return trainer
 
@@ -146,14 +148,17 @@ def train_tagger(
     args: TrainingArguments | None = None,
     *,
     model: ModelSource | None = None,
+    rules: RulesSource | None = None,
     **kwargs: Any,
 ) -> Tagger:
     """Train a tagger, save it in `args.output_dir` and return it.
 
     The arguments are those of `DistillationTrainer`. Label words and unlabelled text each work alone;
-    with neither, it is plain training.
+    with neither, it is plain training. With both, `support` may be None. `rules` replace `args.rules`.
     """
     config, splits = DemoConfig.from_arguments(args), Splits(support, kwargs.pop("eval_dataset", None))
+    if rules is not None:
+        config = config.changed(rules=read_rules(rules))
     outcome = run_job(model, config, splits, label_words=label_words, unlabeled=unlabeled, **kwargs)
     if note := describe_leftovers(Path(config.output_dir)):
         logger.info(note)

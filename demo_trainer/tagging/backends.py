@@ -1,15 +1,18 @@
 """Running a trained model on padded batches."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from ..data.batching import length_batches
 from ..demonstrations.demonstration import Demonstration
-from ..errors import CheckpointError
+from ..errors import CheckpointError, DemoTrainerError
 from ..modeling.inference import inference, tokens_per_batch
+from .encoding import IGNORE, Encoder
 from .shared_attention import CachedPrefix, supports_sharing
 
 
@@ -69,3 +72,50 @@ class TorchBackend:
         with inference(now.device):
             inputs = (torch.from_numpy(array).to(now.device) for array in (input_ids, attention_mask))
             return self._module(*inputs).float().cpu().numpy()
+
+
+def read_words(
+    backend: Backend,
+    encoder: Encoder,
+    sentences: Sequence[Sequence[str]],
+    width: int,
+    batch_size: int | None = None,
+) -> np.ndarray:
+    """The backend's output at the first token of each word, for all sentences in one array."""
+    # Each word is "labelled" with its row of the result, so windows and batches can come in any order.
+    ends = np.cumsum([len(words) for words in sentences])
+    pieces = [
+        piece
+        for tokenized, end in zip(encoder.tokenize(sentences), ends, strict=True)
+        if tokenized.ids
+        for piece in encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
+    ]
+    demonstration = encoder.demonstration
+    cached = len(demonstration.prefix_ids) if demonstration.attention == "shared" else 0
+    frame = len(demonstration.input_ids) + 2 - cached
+    lengths = [len(piece.ids) + frame for piece in pieces]
+    outputs = np.empty((ends[-1], width), dtype=np.float32)
+    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size):
+        batch = encoder.frame([pieces[index] for index in indices])
+        input_ids, mask, rows = (
+            np.ascontiguousarray(batch[key][:, cached:]) for key in ("input_ids", "attention_mask", "labels")
+        )
+        outputs[rows[rows != IGNORE]] = backend(input_ids, mask)[rows != IGNORE]
+    return outputs
+
+
+def word_states(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerFast,
+    demonstration: Demonstration,
+    sentences: Sequence[Sequence[str]],
+) -> list[np.ndarray]:
+    """For each sentence, what the model's head is given: a row per word."""
+    if not isinstance(head := getattr(model, "classifier", None), nn.Linear):
+        raise DemoTrainerError(
+            f"{type(model).__name__} has no linear token classifier. Use an encoder such as RoBERTa."
+        )
+    with head.register_forward_hook(lambda _, inputs, output: inputs[0]):
+        backend, encoder = TorchBackend(model, demonstration), Encoder(tokenizer, demonstration)
+        states = read_words(backend, encoder, sentences, head.in_features)
+    return np.split(states, np.cumsum([*map(len, sentences)])[:-1])

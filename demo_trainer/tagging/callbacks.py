@@ -37,7 +37,7 @@ class TaggingSteps(TrainerCallback):
 
     def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
         task = self._task
-        sentences = [one for one in task.support if one.spans]
+        sentences = [one for one in task.support or task.train_rows.sentences if one.spans]
         if sentences and task.demonstration.decoding.decoder == "spans":
             logits, labels = self._read(
                 task.model, sentences[:: math.ceil(len(sentences) / _CALIBRATION_SENTENCES)]

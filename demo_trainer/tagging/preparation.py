@@ -14,6 +14,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from ..data.rules import Rules, read_rules
 from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, multiline_types, span_types
+from ..data.words import WORD_PATTERNS
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.templates import resolve_template
@@ -128,6 +129,23 @@ def choose_demonstration(
         tag_scheme=scheme,
         max_length=max_length,
         decoding=new_decoding(args.decoder, multiline_types(support)),
+    )
+
+
+def without_demonstration(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, types: Sequence[str], args: DemoConfig
+) -> Demonstration:
+    """The record of a model that has no labelled sentence to show, or to infer settings from."""
+    labels = scheme_labels(types, "io" if args.tag_scheme == "auto" else args.tag_scheme)
+    limit, splitting = length_limit(model), args.word_splitting.replace("auto", "punctuation")
+    return replace(
+        Demonstration.empty(
+            tokenizer, labels, min(limit, args.max_length or default_max_length(limit, tokenizer))
+        ),
+        position_offset=position_offset(model),
+        word_splitting=splitting,
+        word_pattern=WORD_PATTERNS[splitting],
+        decoding=new_decoding(args.decoder),
     )
 
 

@@ -14,6 +14,7 @@ from .shared_attention import ARCHITECTURES, supports_sharing
 logger = logging.getLogger(__name__)
 
 _FEW_MENTIONS_PER_TYPE = 20
+_FEW_TAUGHT_SENTENCES = 240  # Two passes over fewer are too few steps to learn a head.
 
 
 def find_warm_start(
@@ -32,9 +33,12 @@ def find_warm_start(
 
 
 def count_frozen_layers(
-    model: PreTrainedModel, support: Sequence[Sentence], args: DemoConfig, is_warm: bool
+    model: PreTrainedModel, support: Sequence[Sentence], args: DemoConfig, is_warm: bool, taught: int = 0
 ) -> int:
-    """A warm encoder is not trained on a few mentions, unless the settings ask for steps to choose from."""
+    """A warm encoder is not trained on little data, unless the settings ask for steps to choose from.
+
+    `taught` counts the model-labelled sentences. Of those, the top third of the layers learns enough.
+    """
     can_freeze = supports_sharing(model.config) and not (args.fsdp or args.deepspeed)
     layers = model.config.num_hidden_layers if can_freeze else 0
     if args.frozen_layers is not None:
@@ -48,4 +52,6 @@ def count_frozen_layers(
         return 0
     is_few = sum(len(one.spans) for one in support) <= _FEW_MENTIONS_PER_TYPE * len(span_types(support))
     wants_steps = max(args.max_steps, args.num_train_epochs) > 0 or args.load_best_model_at_end
-    return layers if is_few and not wants_steps else layers // 2
+    if is_few and taught < _FEW_TAUGHT_SENTENCES and not wants_steps:
+        return layers
+    return 2 * layers // 3 if taught else layers // 2

@@ -12,7 +12,7 @@ from huggingface_hub import CommitInfo, ModelCard
 from scipy.special import softmax
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
-from ..data.batching import chunks, length_batches
+from ..data.batching import chunks
 from ..data.schemes import Span, spans_to_tags
 from ..data.words import line_starts, split_words
 from ..demonstrations.demonstration import Demonstration
@@ -23,10 +23,10 @@ from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel
-from .backends import Backend, TorchBackend
+from .backends import Backend, TorchBackend, read_words
 from .card import tagger_card
 from .decoding import Decoder, new_decoding
-from .encoding import IGNORE, Encoder
+from .encoding import Encoder
 from .inputs import checked_texts, checked_words
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import load_model
@@ -209,27 +209,9 @@ class Tagger(PublishedModel):
         ]
 
     def _probabilities(self, sentences: Sequence[Sequence[str]], batch_size: int | None) -> list[np.ndarray]:
-        # Each word is "labelled" with its row of the result, so windows and batches can come in any order.
-        ends = np.cumsum([len(words) for words in sentences])
-        pieces = [
-            piece
-            for tokenized, end in zip(self._encoder.tokenize(sentences), ends, strict=True)
-            if tokenized.ids
-            for piece in self._encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
-        ]
-        demonstration = self.demonstration
-        cached = len(demonstration.prefix_ids) if demonstration.attention == "shared" else 0
-        frame = len(demonstration.input_ids) + 2 - cached
-        lengths = [len(piece.ids) + frame for piece in pieces]
-        logits = np.empty((ends[-1], len(self.labels.names)), dtype=np.float32)
-        for indices in length_batches(lengths, self._backend.tokens_per_batch, batch_size or self.batch_size):
-            batch = self._encoder.frame([pieces[index] for index in indices])
-            input_ids, mask, rows = (
-                np.ascontiguousarray(batch[key][:, cached:])
-                for key in ("input_ids", "attention_mask", "labels")
-            )
-            logits[rows[rows != IGNORE]] = self._backend(input_ids, mask)[rows != IGNORE]
-        return np.split(softmax(logits, axis=-1), ends[:-1])
+        size, width = batch_size or self.batch_size, len(self.labels.names)
+        logits = read_words(self._backend, self._encoder, sentences, width, size)
+        return np.split(softmax(logits, axis=-1), np.cumsum([*map(len, sentences)])[:-1])
 
     def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> Iterator[Entity]:
         lines = line_starts(text, offsets)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from huggingface_hub import ModelCard
-from transformers import PreTrainedModel
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.sentences import (
     TAG_COLUMNS,
@@ -36,14 +36,22 @@ from .frozen import FrozenLayers
 from .labels import LabelSet
 from .loaders import Rows, ScoredRows, gather_words
 from .models import fit_head, load_model
-from .preparation import choose_demonstration, describe_run, find_tokenizer, keep_demonstration, with_rules
+from .preparation import (
+    choose_demonstration,
+    describe_run,
+    find_tokenizer,
+    keep_demonstration,
+    with_rules,
+    without_demonstration,
+)
 from .shared_attention import enable_sharing, packed_logits, packed_outputs
 from .starting import count_frozen_layers, find_warm_start
 from .tagger import Tagger
 
 logger = logging.getLogger(__name__)
 
-_STUDENT_STEPS = 200
+_STUDENT_EPOCHS = 2
+_LEAST_STUDENT_STEPS = 60
 _PSEUDO_LABELS_PER_SUPPORT_SENTENCE = 20
 
 
@@ -51,13 +59,19 @@ class TaggingTask:
     """Prepares the model for a support set.
 
     `built` is the demonstration that was made from the support set, if none was given or inherited.
-    Without `attach_built`, the model does not get it.
+    Without `attach_built`, the model does not get it. `types` are for a run without a support set.
     """
 
     loaded_by = "Tagger"
     scored_outputs = staticmethod(gather_words)
 
-    def __init__(self, setup: Setup, demonstration: Demonstration | None, attach_built: bool = True) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        demonstration: Demonstration | None,
+        attach_built: bool = True,
+        types: Sequence[str] = (),
+    ) -> None:
         self._args: DemoConfig = setup.args
         dataset = setup.train_dataset
         self.support = [] if dataset is None else read_sentences(dataset)
@@ -71,6 +85,8 @@ class TaggingTask:
         given = demonstration or getattr(setup.data_collator, "demonstration", None)
         if inherited and given in (None, inherited):
             chosen = keep_demonstration(inherited, model, self.support, self._args)
+        elif dataset is None and types:
+            chosen = without_demonstration(model, tokenizer, types, self._args)
         elif dataset is None:
             raise DemoTrainerError(
                 "The model has no demonstration yet. Pass the support set as train_dataset."
@@ -90,14 +106,23 @@ class TaggingTask:
         self._frozen: FrozenLayers | None = None
         self.fit_model(model)
 
-        self.tokenizer = DemoTokenizer.wrap(tokenizer, chosen)
-        own = DemoDataCollator(self.tokenizer, chosen)
-        self.collator, self.encoder = setup.data_collator or own, own.encoder
-        self.labels = LabelSet(chosen.labels)
-        self.decoder = Decoder(self.labels, chosen.decoding, chosen.rules)
+        self._own_collator = setup.data_collator
+        self._encode_with(tokenizer, chosen)
         self.train_rows = self._rows(self.support)
         self._steps: int | None = None
         self._warned_types: set[str] = set()
+
+    def _encode_with(self, tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> None:
+        self.demonstration, self.tokenizer = demonstration, DemoTokenizer.wrap(tokenizer, demonstration)
+        own = DemoDataCollator(self.tokenizer, demonstration)
+        self.collator, self.encoder = self._own_collator or own, own.encoder
+        self.labels = LabelSet(demonstration.labels)
+        self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
+
+    def adopt(self, tagger: Tagger) -> None:
+        """Take the weights and the demonstration of a tagger that started from the same model."""
+        self._encode_with(tagger.tokenizer, tagger.demonstration)
+        self.fit_model(self.model).load_state_dict(cast(PreTrainedModel, tagger.model).state_dict())
 
     @property
     def trains_head_only(self) -> bool:
@@ -110,6 +135,7 @@ class TaggingTask:
     def resume(self, checkpoint: Path) -> bool:
         stored, steps = RunRecord.load(checkpoint / RUN_FILE), self.default_steps
         self.run.warm_start, self.run.frozen_layers = stored.warm_start, stored.frozen_layers
+        self._steps = self._steps and stored.planned_steps
         self.set_decoding(**vars(Demonstration.from_pretrained(checkpoint).decoding))
         return self.default_steps != steps
 
@@ -134,7 +160,7 @@ class TaggingTask:
         return Rows(sentences, self.encoder, self.labels, self._args.label_all_tokens)
 
     def learn_also(
-        self, sentences: Sequence[Sentence], repeats: int = 0, steps: int = _STUDENT_STEPS
+        self, sentences: Sequence[Sentence], repeats: int = 0, epochs: int = _STUDENT_EPOCHS
     ) -> None:
         """Train on these beside the support set, which by default is repeated to a twentieth of them."""
         if unknown := sorted(set(span_types(sentences)) - set(self.labels.types)):
@@ -144,8 +170,10 @@ class TaggingTask:
             )
         share = _PSEUDO_LABELS_PER_SUPPORT_SENTENCE * max(1, len(self.support))
         repeats = repeats or max(1, math.ceil(len(sentences) / share))
-        self.train_rows, self._steps = self._rows([*self.support * repeats, *sentences]), steps
-        self.run.frozen_layers = self._args.frozen_layers or 0
+        self.train_rows = self._rows([*self.support * repeats, *sentences])
+        self._steps = max(_LEAST_STUDENT_STEPS, epochs * self._args.steps_per_epoch(len(self.train_rows)))
+        is_warm, taught = self.warm is not None, len(sentences)
+        self.run.frozen_layers = count_frozen_layers(self.model, self.support, self._args, is_warm, taught)
 
     def fit_model(self, model: PreTrainedModel) -> PreTrainedModel:
         fit_head(model, self.demonstration.labels)

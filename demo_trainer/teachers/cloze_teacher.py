@@ -1,39 +1,55 @@
-"""`ClozeTeacher`: a first tagger proposes spans, and a masked language model types them."""
+"""`ClozeTeacher`: a first tagger and the rules propose spans, and a language model helps to type them."""
 
 import logging
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
+import numpy as np
 from datasets import Dataset
+from tqdm.auto import tqdm
 
+from ..data.rules import Rules, read_rules
 from ..data.schemes import Span
-from ..data.sentences import Sentence, read_sentences
 from ..errors import DataError
 from ..hub.run_record import Teaching
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from . import voting
-from .cloze import Cloze, load_cloze
-from .evidence import gather_evidence
-from .label_words import WordsSource, choose_label_words
-from .proposals import PROPOSER_STEPS, Proposal, Proposer
+from .cloze import Cloze, Mention, load_cloze
+from .first_tagger import FirstTagger
+from .label_words import WordsSource, choose_label_words, tokens_of, word_tokens
+from .other_kinds import OTHER_KINDS, with_other_kinds
+from .proposals import Proposal, propose, with_mention_vote
 from .stages import Stages
 from .teacher import Judged, labelled_dataset
+from .trust import Trust, count, measure_trust
 
 logger = logging.getLogger(__name__)
 
-Verdict = tuple[str, float | None, bool] | None  # Type, confidence and whether it is ignored; or no entity.
+_USUAL_STEPS = 60
+_SENTENCES_AT_ONCE = 256
+
+
+class Votes(NamedTuple):
+    """A row for each proposed span. `cloze` may go on with columns for other kinds than the wanted types."""
+
+    cloze: np.ndarray
+    voted: np.ndarray
+    probabilities: np.ndarray
 
 
 class ClozeTeacher:
-    """Labels sentences with what the support set and a few words for each type teach.
+    """Labels sentences with what the support set, the rules and a few words for each type teach.
+
+    After `label()`, `trust` says how often each of those sources was right about the support set.
 
     Args:
-        support: The labelled sentences.
+        support: The labelled sentences, or None. Then the label words name the types.
         label_words: A few words for each type, or a YAML or JSON file with them. By default they are derived.
         model, args, **kwargs: For the first tagger, as for `DemoTrainer`. A model object is not changed.
         teacher_model: The masked language model; by default the one that `model` was loaded from.
-        proposer_steps: How long the first tagger is trained.
+        proposer_steps: How long the first tagger is trained; by default as long as any tagger.
 
     Example:
         >>> words = {"LOC": "city", "ORG": "company", "PER": "person"}
@@ -49,53 +65,101 @@ class ClozeTeacher:
         model: ModelSource | None = None,
         args: DemoConfig | None = None,
         teacher_model: ModelSource | Cloze | None = None,
-        proposer_steps: int = PROPOSER_STEPS,
+        proposer_steps: int | None = None,
         **kwargs: Any,
     ) -> None:
-        self._args, self._support = DemoConfig.from_arguments(args), read_sentences(support)
-        self.proposer = Proposer(support, model, self._args, proposer_steps, kwargs)
+        self._args = DemoConfig.from_arguments(args)
+        self.first = FirstTagger(support, model, self._args, proposer_steps, kwargs)
         options = {"token": self._args.hub_token, **(kwargs.get("model_init_kwargs") or {})}
         self.cloze = load_cloze(teacher_model, model, options)
-        self._words = choose_label_words(label_words, self._support, self.cloze)
-        self.label_words = self._words.words
-        self.stages = Stages()
+        self._words = choose_label_words(label_words, self.first.support, self.cloze)
+        self.label_words, self.types = self._words.words, list(self._words.words)
+        self.stages, self.trust = Stages(), Trust()
 
     def describe(self) -> Teaching:
-        return {**self._words.describe(self.cloze), "proposer_steps": self.proposer.steps}
-
-    def propose(self, sentences: Sequence[Sequence[str]]) -> list[Proposal]:
-        found = self.stages.run("spans", lambda: self.proposer.propose(sentences), everywhere=True)
-        return [Proposal(*one) for one in found]
+        return {**self._words.describe(self.cloze), "proposer_steps": self.first.steps or _USUAL_STEPS}
 
     def label(self, sentences: Sequence[Sequence[str]]) -> Dataset:
         """A row for each list of words. With several processes, call it in all of them."""
-        if not (proposals := self.propose(sentences)):
+        if not (proposals := [Proposal(*one) for one in self._stage("spans", self.propose, sentences)]):
             raise DataError(
                 "No entity was found in the unlabelled text. "
-                "Give text like that of the support set, or raise proposer_steps."
+                "Give text that has mentions of your types, or raise proposer_steps."
             )
         found: list[list[Judged]] = [[] for _ in sentences]
-        verdicts = self.stages.run("types", lambda: self._judge(sentences, proposals))
-        for one, verdict in zip(proposals, verdicts, strict=True):
-            if isinstance(verdict, str):  # Format version 1 has the type alone, and "" for an ignored span.
-                verdict = verdict, None, not verdict
+        for one, verdict in zip(
+            proposals, self._stage("types", self._judge, sentences, proposals), strict=True
+        ):
             if verdict is not None:
                 type_, confidence, ignored = verdict
                 span = Span(one.start, one.end, type_)
-                found[one.sentence].append(Judged(span, confidence, "cloze", ignored))
+                found[one.sentence].append(Judged(span, confidence, one.origin, ignored))
+        for type_, line in self.trust.describe().items():
+            logger.info("Right about the labelled %s: %s.", type_, line)
         return labelled_dataset(sentences, found)
 
-    def _judge(self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]) -> list[Verdict]:
+    def _stage(self, name: str, compute: Any, *inputs: Any) -> list[Any]:
+        def run() -> dict[str, Any]:
+            return {"entries": compute(*inputs), "trust": asdict(self.trust)}
+
+        result = self.stages.run(name, run, everywhere=name == "spans")
+        self.trust = Trust(**result["trust"])
+        return result["entries"]
+
+    def propose(self, sentences: Sequence[Sequence[str]]) -> list[Proposal]:
+        """All processes train the first tagger, and the main one alone reads the sentences."""
+        first, decoder, probabilities = self.first, self.first.tagger.decoder, []
+        if self._args.process_index:
+            return []
+        rules = read_rules(self._args.rules) or decoder.rules
+        self.trust = measure_trust(first, rules)
+        with tqdm(
+            desc="Finding spans", total=len(sentences), unit="sentence", disable=self._args.disable_tqdm
+        ) as bar:
+            for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+                readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
+                probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
+                bar.update(len(readings))
+        believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}
+        return propose(sentences, probabilities, decoder, self.types, first.support, Rules(believed))
+
+    def vote(self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]) -> Votes:
+        """Ask the cloze about the proposed and the labelled spans. The latter show how far to believe it."""
+        types, words, size = self.types, list(self.label_words.values()), len(proposals)
+        labelled = [(one.words, span) for one in self.first.checked for span in one.spans]
+        mentions = [Mention(tuple(sentences[one.sentence]), one.start, one.end) for one in proposals]
+        mentions += [Mention(own, span.start, span.end) for own, span in labelled]
+        tokens = tokens_of(self.label_words, self.cloze.tokenizer)
+        for kind in () if labelled else OTHER_KINDS:
+            tokens += word_tokens(kind, self.cloze.tokenizer)
+        self.cloze.model.to(self._args.device)
+        with self._args.autocast():
+            logits, states = self.cloze.read(mentions, tokens, not self._args.disable_tqdm)
+        known = [types.index(span.type) for _, span in labelled]
+        tagger = np.array([one.types for one in proposals])
+        if labelled:
+            cloze, about_known = np.split(voting.cloze_scores(logits, [*map(len, words)]), [size])
+            answers = zip(known, about_known.argmax(axis=1), strict=True)
+            self.trust.cloze = count((types[right], answer == right) for right, answer in answers)
+            weights = self.trust.cloze_weights(types), self.trust.tagger_weights(types)
+            voted = voting.add_votes(cloze, tagger, *weights)
+        else:
+            cloze = voted = with_other_kinds(logits, words)
+        settled = {at: int(tagger[at].argmax()) for at, one in enumerate(proposals) if one.origin == "rule"}
+        settled.update(enumerate(known, size))
+        texts = [one.text for one in mentions[:size]]
+        return Votes(cloze, voted, voting.type_spans(voted, texts, states, settled))
+
+    def _judge(
+        self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]
+    ) -> list[tuple[str, float, bool] | None]:
+        """Each span's type, its probability, and whether to ignore it; or None if it is no entity."""
         logger.info("Typing %d spans with the label words.", len(proposals))
-        args, words, pool = self._args, self.label_words, [Sentence(tuple(one)) for one in sentences]
-        self.cloze.model.to(args.device)
-        with args.autocast():
-            evidence = gather_evidence(
-                self.cloze, words, self._support, pool, proposals, self.proposer.types, not args.disable_tqdm
-            )
-        probabilities = evidence.probabilities(voting.TAGGER_WEIGHT[self._words.source])
-        kept, types = voting.keep_confident(probabilities, evidence.tagger.sum(axis=1)), list(words)
+        probabilities = self.vote(sentences, proposals).probabilities
+        kept = voting.keep_confident(probabilities, np.array([sum(one.types) for one in proposals]))
         return [
-            None if at == voting.REJECTED else (types[own.argmax()], float(own.max()), at == voting.UNSURE)
+            (self.types[own.argmax()], float(own.max()), at == voting.UNSURE)
+            if at != voting.REJECTED and own.argmax() < len(self.types)
+            else None
             for at, own in zip(kept.tolist(), probabilities, strict=True)
         ]

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from transformers import PreTrainedTokenizerFast
 
+from ..data.schemes import is_type_name
 from ..data.sentences import Sentence, span_types
 from ..data.settings import read_mapping
 from ..errors import DataError
@@ -25,7 +26,9 @@ WordsSource = Mapping[str, Any] | str | os.PathLike[str]
 
 _EXAMPLE = '{"PER": ["person", "woman"]}'
 _ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization", "misc": ""}
+_NO_NAME = "other"
 _DERIVED_WORDS = 3
+_RELATED_WORDS = 50
 _MENTIONS_READ = 20
 
 
@@ -39,23 +42,33 @@ class ChosenWords(NamedTuple):
 
 
 def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], cloze: Cloze) -> ChosenWords:
-    if given is None:
+    if given is not None:
+        chosen = ChosenWords(read_label_words(given, span_types(support) if support else None), "given")
+        check_label_words(chosen.words, cloze.tokenizer)
+    elif support:
         chosen = ChosenWords(derive_label_words(support, cloze), "derived")
     else:
-        chosen = ChosenWords(read_label_words(given, span_types(support)), "given")
-    tokens_of(chosen.words, cloze.tokenizer)  # Unusable words fail now.
+        raise DataError("Without labelled sentences, label words must name the types. Give label_words.")
     for type_, words in chosen.words.items():
         logger.info("Label words of %s (%s): %s", type_, chosen.source, ", ".join(words))
     return chosen
 
 
-def read_label_words(source: WordsSource, types: Sequence[str]) -> LabelWords:
-    """Words for each of `types`, from a mapping, JSON or a file. A string may list several, with commas."""
+def read_label_words(source: WordsSource, types: Sequence[str] | None = None) -> LabelWords:
+    """Words for each of `types`, by default for all, from a mapping, JSON or a file.
+
+    A string may list several, with commas.
+    """
     if isinstance(source, Mapping):
         given, place = dict(source), "label_words"
     else:
         given = read_mapping(os.fspath(source), "label_words", _EXAMPLE)
         place = "label_words" if os.fspath(source).lstrip().startswith("{") else os.fspath(source)
+    if types is None:
+        types = sorted(given, key=str)
+        for type_ in types or [""]:
+            if not is_type_name(type_):
+                raise DataError(f"{place}: {type_!r:.60} cannot be a type. Name each, as in {_EXAMPLE}.")
     unused = [str(name) for name in given if name not in types]
     if missing := [type_ for type_ in types if type_ not in given]:
         close = difflib.get_close_matches(missing[0].lower(), [name.lower() for name in unused], n=1)
@@ -73,44 +86,58 @@ def read_label_words(source: WordsSource, types: Sequence[str]) -> LabelWords:
     return words
 
 
+def word_tokens(words: Sequence[str], tokenizer: PreTrainedTokenizerFast) -> list[tuple[int, ...]]:
+    return [tuple(ids) for ids in text_ids(tokenizer, [f" {word}" for word in words])]
+
+
 def tokens_of(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> list[tuple[int, ...]]:
-    """The tokens of every word, type by type. Two types may share a word, but not all of their words."""
-    tokens = {
-        type_: [tuple(ids) for ids in text_ids(tokenizer, [f" {word}" for word in own])]
-        for type_, own in words.items()
-    }
+    """The tokens of every word, type by type."""
+    return word_tokens([word for own in words.values() for word in own], tokenizer)
+
+
+def check_label_words(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> None:
+    """Two types may share a word, but not all of their words."""
     seen: dict[frozenset[tuple[int, ...]], str] = {}
-    for type_, own in tokens.items():
-        for word, ids in zip(words[type_], own, strict=True):
+    for type_, own in words.items():
+        tokens = word_tokens(own, tokenizer)
+        for word, ids in zip(own, tokens, strict=True):
             if not ids or tokenizer.unk_token_id in ids:
                 raise DataError(
                     f"The model cannot spell {word!r}, a label word of {type_!r}. Choose another."
                 )
-        if (other := seen.setdefault(frozenset(own), type_)) != type_:
+        if (other := seen.setdefault(frozenset(tokens), type_)) != type_:
             raise DataError(
                 f"The types {other!r} and {type_!r} have the same label words. Give each its own."
             )
-    return [ids for own in tokens.values() for ids in own]
+
+
+def spelled_out(type_: str) -> str:
+    """A type's name as words.
+
+    Example:
+        >>> [*map(spelled_out, ["RATINGS_AVERAGE", "orderId", "HTTPCode", "LOC"])]
+        ['ratings average', 'order id', 'http code', 'location']
+    """
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", type_)
+    name = " ".join(re.findall(r"[^\W_]+", parted.lower()))
+    return _ABBREVIATIONS.get(name, name)
 
 
 def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
-    """Each type's name, and the answers that most set its labelled mentions apart from the others'."""
+    """Each type's name, and those words close to it that most set its mentions apart from the others'."""
     types, tokenizer = span_types(support), cloze.tokenizer
     answers = (cloze.answers(mentions_of(support, type_)) for type_ in types)
     strengths = np.stack([np.sqrt(one).mean(axis=0) for one in answers])
     words = {}
     for at, type_ in enumerate(types):
+        (ids,) = word_tokens([name := spelled_out(type_)], tokenizer)
+        if not name or not ids or tokenizer.unk_token_id in ids:
+            words[type_] = [_NO_NAME]
+            continue
         lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)
-        name = " ".join(re.findall(r"[^\W_]+", type_.lower()))
-        name = _ABBREVIATIONS.get(name, name)
-        own = [name] if name and tokenizer.unk_token not in tokenizer.tokenize(f" {name}") else []
-        wanted = len(own) + _DERIVED_WORDS
-        for word in map(cloze.word_of, np.argsort(-lead, kind="stable").tolist()):
-            if word and word == word.lower() and word not in own:
-                own.append(word)
-            if len(own) == wanted:
-                break
-        words[type_] = own
+        related = cloze.related_words(ids, _RELATED_WORDS)
+        ranked = (related[id_] for id_ in sorted(related, key=lambda id_: -lead[id_]) if lead[id_] > 0)
+        words[type_] = list(dict.fromkeys([name, *ranked]))[: 1 + _DERIVED_WORDS]
     return words
 
 

@@ -1,26 +1,20 @@
-"""Spans from a tagger whose types are not to be trusted."""
+"""The spans of a text that may be entities: those of the rules, of the first tagger, and their repeats."""
 
-import copy
+from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from tqdm.auto import tqdm
-from transformers import IntervalStrategy
-from transformers.trainer_utils import SaveStrategy
 
+from ..data.rules import Rules
 from ..data.schemes import Span
-from ..data.sentences import Sentence, read_sentences, span_types
-from ..errors import DemoTrainerError
-from ..modeling.loading import ModelSource
-from ..tagging.config import DemoConfig
-from ..tagging.labels import LabelSet
-from ..tagging.tagger import Tagger
-from ..tagging.trainer import DemoTrainer
+from ..data.sentences import Sentence
+from ..tagging.decoding import Decoder
+from .first_tagger import Reading
+from .trust import Trust
 
-PROPOSER_STEPS = 60
+_MENTION_VOTE = 0.5
+_LONGEST_REPEAT = 6
 
 
 class Proposal(NamedTuple):
@@ -30,81 +24,64 @@ class Proposal(NamedTuple):
     start: int
     end: int
     types: list[float]
+    origin: str = "tagger"
 
 
-class Proposer:
-    """A first tagger, trained on the support set alone. `options` are those of `DemoTrainer`."""
-
-    def __init__(
-        self, support: Any, model: ModelSource | None, args: DemoConfig, steps: int, options: dict[str, Any]
-    ) -> None:
-        if steps < 1:
-            raise DemoTrainerError(f"proposer_steps is {steps}. Ask for at least 1.")
-        self._support, self._model, self._args, self._options = support, model, args, options
-        self.steps, self.types = steps, span_types(read_sentences(support))
-
-    def train(self) -> Tagger:
-        with TemporaryDirectory() as folder:
-            args = self._args.changed(
-                max_steps=self.steps,
-                output_dir=folder,
-                eval_strategy=IntervalStrategy.NO,
-                eval_on_start=False,
-                save_strategy=SaveStrategy.NO,
-                load_best_model_at_end=False,
-                resume_from_checkpoint=None,
-                push_to_hub=False,
-                report_to=[],
-            )
-            trainer = DemoTrainer(
-                copy.deepcopy(self._model), args, train_dataset=self._support, **self._options
-            )
-            trainer.progress.title = "First tagger"
-            trainer.train()
-        tagger = trainer.task.predictor(trainer.model)
-        # A trainer is in reference cycles, which would keep these until the student needs their memory.
-        trainer.accelerator.free_memory()
-        trainer.model = trainer.model_wrapped = trainer.task.model = trainer.optimizer = (
-            trainer.lr_scheduler
-        ) = None
-        return tagger
-
-    def propose(self, sentences: Sequence[Sequence[str]]) -> list[Proposal]:
-        """All processes train, and the main one alone reads the sentences."""
-        tagger, probabilities = self.train(), []
-        if self._args.process_index:
-            return []
-        with tqdm(
-            desc="Finding spans", total=len(sentences), unit="sentence", disable=self._args.disable_tqdm
-        ) as bar:
-            for start in range(0, len(sentences), 256):
-                probabilities += tagger.predict_probabilities(sentences[start : start + 256])
-                bar.update(len(probabilities) - start)
-        found = propose(probabilities, tagger.labels, spans_often_touch(read_sentences(self._support)))
-        columns = [tagger.types.index(type_) for type_ in self.types]  # A checkpoint may know further types.
-        return [one._replace(types=[one.types[at] for at in columns]) for one in found]
+def with_mention_vote(reading: Reading, decoder: Decoder, trust: Trust) -> np.ndarray:
+    """The mention head raises or lowers the odds of every type against O."""
+    (yes, no), odds = trust.mention_weights(decoder.labels.types), reading.mention_odds[:, None]
+    votes = (odds.clip(min=0) * yes + odds.clip(max=0) * no) @ decoder.labels.columns().T
+    weights = reading.probabilities * np.exp(_MENTION_VOTE * votes)
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
-def spans_often_touch(support: Sequence[Sentence]) -> bool:
-    """Where they do, a change of type ends a span. Elsewhere it mostly shows doubt about one span."""
-    touching = sum(left.end == right.start for one in support for left, right in pairwise(one.spans))
-    return 10 * touching > sum(len(one.spans) for one in support)
+def find_repeats(
+    sentences: Sequence[Sequence[str]], found: Sequence[Sequence[Span]], support: Sequence[Sentence] = ()
+) -> list[list[Span]]:
+    """Further occurrences of the names that were found at least as often as they were passed over."""
+    texts = [*zip(map(tuple, sentences), found, strict=True), *((one.words, one.spans) for one in support)]
+    accepted = Counter(words[start:end] for words, spans in texts for start, end, _ in spans)
+    missed: list[tuple[int, Span, tuple[str, ...]]] = []
+    for number, (words, spans) in enumerate(texts[: len(sentences)]):
+        taken = {at for start, end, _ in spans for at in range(start, end)}
+        for length in range(_LONGEST_REPEAT, 0, -1):
+            for start in range(len(words) - length + 1):
+                place, name = range(start, start + length), words[start : start + length]
+                if name in accepted and taken.isdisjoint(place):
+                    taken.update(place)
+                    missed.append((number, Span(start, place.stop, ""), name))
+    times_missed = Counter(name for _, _, name in missed)
+    repeats: list[list[Span]] = [[] for _ in sentences]
+    for number, span, name in missed:
+        if accepted[name] >= times_missed[name]:
+            repeats[number].append(span)
+    return repeats
 
 
-def propose(probabilities: Sequence[np.ndarray], labels: LabelSet, split_types: bool) -> list[Proposal]:
-    """The runs of words that are more likely inside an entity than outside."""
-    columns = labels.columns()
-    is_inside = columns.sum(axis=1)
+def propose(
+    sentences: Sequence[Sequence[str]],
+    probabilities: Sequence[np.ndarray],
+    decoder: Decoder,
+    types: Sequence[str],
+    support: Sequence[Sentence] = (),
+    rules: Rules | None = None,
+) -> list[Proposal]:
+    """Where `decoder` knows none of `types`, all are equally likely. Rules for other types give no span."""
+    columns = decoder.labels.columns()
+    if set(types) <= set(decoder.labels.types):  # A checkpoint may know further ones.
+        columns = columns[:, [decoder.labels.types.index(type_) for type_ in types]]
+    else:
+        columns = columns.sum(axis=1, keepdims=True).repeat(len(types), axis=1) / len(types)
+    matches = [rules.spans(words) if rules else [] for words in sentences]
+    found = [decoder.decode(one, known=known) for one, known in zip(probabilities, matches, strict=True)]
     proposals = []
-    for sentence, scores in enumerate(probabilities):
-        best = np.where(scores @ is_inside > 0.5, (scores * is_inside).argmax(axis=1), is_inside.argmin())
-        spans: list[Span] = []
-        for span in labels.decode(best):
-            if spans and not split_types and spans[-1].end == span.start and spans[-1].type != span.type:
-                span = span._replace(start=spans.pop().start)
-            spans.append(span)
-        proposals += [
-            Proposal(sentence, start, end, (scores[start:end] @ columns).mean(axis=0).tolist())
-            for start, end, _ in spans
-        ]
+    for number, repeats in enumerate(find_repeats(sentences, found, support)):
+        for span in sorted([*found[number], *repeats]):
+            if span not in matches[number]:
+                scores = (probabilities[number][span.start : span.end] @ columns).mean(axis=0)
+                origin = "repeat" if span in repeats else "tagger"
+                proposals.append(Proposal(number, span.start, span.end, scores.tolist(), origin))
+            elif span.type in types:
+                certain = [float(type_ == span.type) for type_ in types]
+                proposals.append(Proposal(number, span.start, span.end, certain, "rule"))
     return proposals

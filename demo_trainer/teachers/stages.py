@@ -15,7 +15,7 @@ from ..errors import CheckpointError
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2  # Version 1 differs in the entries of `types`, which ClozeTeacher still reads.
+FORMAT_VERSION = 2
 
 _NAMES = ("spans", "types", "labels")
 
@@ -64,4 +64,12 @@ class Stages:
                 "Resume with the original ones, or start a new run in another output_dir."
             )
         logger.info("Resuming with %s.", path)
-        return result
+        return _from_version_1(result) if stored["format_version"] == 1 else result
+
+
+def _from_version_1(entries: list[Any]) -> dict[str, Any]:
+    """It has no trust. Of a span's verdict it has the type alone, and "" for an ignored span."""
+    return {
+        "entries": [(one, None, not one) if isinstance(one, str) else one for one in entries],
+        "trust": {},
+    }

@@ -1,15 +1,14 @@
 """From what the cloze and the tagger say about spans to a type for each, or to none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
 UNSURE = -1
 REJECTED = -2
-TAGGER_WEIGHT = {"given": 0.15, "derived": 0.4}  # Against the cloze's 1, by where its words come from.
 
-_SUPPORT_WEIGHT = 3.0
+_SETTLED_WEIGHT = 3.0
 _NEIGHBOUR_WEIGHT = 12.0
 _DOUBTED_SHARE = 0.25
 _MIN_ENTITY_PROBABILITY = 0.9
@@ -23,9 +22,16 @@ def cloze_scores(logits: np.ndarray, words_per_type: Sequence[int]) -> np.ndarra
     return log_softmax(np.stack([logsumexp(one, axis=1) - np.log(one.shape[1]) for one in parts], 1), axis=1)
 
 
-def add_votes(cloze: np.ndarray, tagger: np.ndarray, weight: float) -> np.ndarray:
-    """Add the tagger's log-probabilities, with a floor so that it has no veto."""
-    return cloze + weight * np.log(0.95 * tagger / tagger.sum(axis=1, keepdims=True) + 0.05 / cloze.shape[1])
+def add_votes(
+    cloze: np.ndarray, tagger: np.ndarray, cloze_weights: np.ndarray, tagger_weights: np.ndarray
+) -> np.ndarray:
+    """A weighted sum of log-probabilities. The tagger's have a floor, so that it has no veto.
+
+    A span takes the weights of the types that the tagger gives it.
+    """
+    tagger = (tagger + 1e-9) / (tagger + 1e-9).sum(axis=1, keepdims=True)
+    floored = np.log(0.95 * tagger + 0.05 / tagger.shape[1])
+    return (tagger @ cloze_weights)[:, None] * cloze + (tagger @ tagger_weights)[:, None] * floored
 
 
 def average_repeats(scores: np.ndarray, texts: Sequence[str]) -> np.ndarray:
@@ -47,24 +53,22 @@ def smooth(states: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.n
 
 
 def type_spans(
-    cloze: np.ndarray,
-    tagger: np.ndarray,
-    texts: Sequence[str],
-    states: np.ndarray,
-    known: Sequence[int],
-    tagger_weight: float,
+    scores: np.ndarray, texts: Sequence[str], states: np.ndarray, settled: Mapping[int, int]
 ) -> np.ndarray:
-    """The probability of each type for each proposed span.
+    """The probability of each type for each proposed span, from its own scores and those of similar spans.
 
-    `states` has a row for each of those, and then one for each support span, whose types are `known`.
+    `states` has a row for each of those, and may go on with labelled ones. `settled` has the type of those
+    rows, and of any other whose type is certain.
     """
-    count, types = cloze.shape
-    scores = add_votes(cloze, tagger, tagger_weight)
-    voted = softmax(2 * average_repeats(scores, texts), axis=1)
-    targets = np.concatenate([voted, np.eye(types)[list(known)]])
-    weights = np.where(np.arange(len(targets)) < count, 1.0, _SUPPORT_WEIGHT)
-    scores = scores + _NEIGHBOUR_WEIGHT * smooth(states, targets, weights)[:count]
-    return softmax(average_repeats(scores, texts), axis=1)
+    count, types = scores.shape
+    rows, certain = list(settled), np.eye(types)[list(settled.values())]
+    targets, weights = np.zeros((len(states), types)), np.ones(len(states))
+    targets[:count] = softmax(2 * average_repeats(scores, texts), axis=1)
+    targets[rows], weights[rows] = certain, _SETTLED_WEIGHT
+    result = np.zeros_like(targets)
+    result[:count] = softmax(scores + _NEIGHBOUR_WEIGHT * smooth(states, targets, weights)[:count], axis=1)
+    result[rows] = certain
+    return result[:count]
 
 
 def keep_confident(probabilities: np.ndarray, entity_probability: np.ndarray) -> np.ndarray:

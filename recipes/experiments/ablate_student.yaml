@@ -10,6 +10,8 @@ runs:
   split_seed: 55
   label_words: true
   pool_size: 1500
+  warm_start: auto
+  decoder: spans
 variants:
   standard: {title: With a demonstration}
   none: {title: Without}

@@ -9,16 +9,15 @@ runs:
   max_validation_samples: 500
   split_seed: 55
   label_words: true
+  warm_start: auto
+  decoder: spans
 variants:
   first: {title: The first tagger}
-  merged: {title: "Its spans, merged"}
-  cloze: {title: Typed by the cloze}
-  calibrated: {title: Each label word against its mean}
-  voted: {title: "The tagger's vote"}
-  repeats: {title: Repeats share their mean}
-  teacher: {title: The teacher (ridge regression)}
+  proposed: {title: "With the mention head's vote, and repeats of its names"}
+  cloze: {title: "Those spans, typed by the cloze alone"}
+  voted: {title: "Typed by both, each as far as it is trusted"}
+  teacher: {title: Similar spans agree (the whole teacher)}
   derived: {title: The teacher with derived words}
-  rejecting: {title: "The teacher, without rejected spans"}
 show:
   scores: {f1: F1}
   columns:

@@ -10,6 +10,8 @@ runs:
   test_file: validation.txt
   max_test_samples: 500
   max_unlabeled_samples: 1500
+  warm_start: auto
+  decoder: spans
 variants:
   standard: {title: Support set alone}
   words: {title: Label words, label_words: true}

@@ -9,7 +9,7 @@ runs:
   test_file: test.txt
 variants:
   warm: {title: The defaults, warm_start: auto, decoder: spans}
-  plain: {title: "No warm start, argmax"}  # The runs of compare_distillation's `standard`.
+  plain: {title: "No warm start, argmax"}
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {argmax_f1: With argmax, precision: Precision, mean_score: Mean score, score_auc: AUC}

@@ -1,5 +1,6 @@
 import json
 import shutil
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from demo_trainer import (
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
+from demo_trainer.teachers import voting
 from demo_trainer.teachers.cloze import Cloze
 from tests import tiny
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
@@ -32,10 +34,22 @@ class Stop(Exception):
 
 
 class Scripted(Cloze):
-    """Calls `Warsaw` a person, and all else a place or a company."""
+    """Knows the support set's types, and takes a `Warsaw` that is left for a person."""
+
+    types: ClassVar = {
+        one.mention(span): span.type
+        for one in read_sentences(tiny.load_embedded("train"))
+        for span in one.spans
+    }
 
     def read(self, mentions, words, show_progress=False):
-        logits = np.array([[0, 0, 9] if one.text == "Warsaw" else [9, 9, 0] for one in mentions], float)
+        found = [
+            "PER"
+            if one.words[one.start - 1 : one.end] == ("left", "Warsaw") and "and" in one.words
+            else self.types.get(one.text)
+            for one in mentions
+        ]
+        logits = 30.0 * np.array([[type_ == one for type_ in WORDS] for one in found])
         return logits, logits
 
 
@@ -57,7 +71,13 @@ class StopAt(TrainerCallback):
 def make(masked, support, held_out, tmp_path):
     def trainer(folder="out", settings=None, **kwargs):
         args = tiny.config(tmp_path / folder, **{"max_steps": 4, **(settings or {})})
-        options = {"unlabeled": held_out, "label_words": WORDS, "proposer_steps": 25, **kwargs}
+        options = {
+            "unlabeled": held_out,
+            "label_words": WORDS,
+            "proposer_steps": 25,
+            "keep_better": False,
+            **kwargs,
+        }
         return DistillationTrainer(masked(), args, train_dataset=support, **options)
 
     return trainer
@@ -66,7 +86,7 @@ def make(masked, support, held_out, tmp_path):
 def test_the_student_learns_the_clozes_types(make, masked):
     """The new sentences have `Warsaw`, a place in the support set, and the cloze calls it a person."""
 
-    texts = [f"{name} left Warsaw {'and ' * n}." for n in range(12) for name in ("Toyota", "Marie Curie")]
+    texts = [f"{name} left Warsaw {'and ' * n}." for n in range(12) for name in ("Toyota", "Marie Curie")][2:]
     trainer = make(
         unlabeled=texts,
         proposer_steps=60,
@@ -85,15 +105,17 @@ def test_a_first_tagger_that_finds_nothing_stops_the_run(make):
         make(proposer_steps=1, settings={"learning_rate": 1e-6}).train()
 
 
-def test_each_proposed_span_is_taught_or_ignored_or_learned_as_no_entity(make, tmp_path):
+def test_each_proposed_span_is_taught_or_ignored_or_learned_as_no_entity(make, tmp_path, monkeypatch):
+    verdicts = [0, voting.UNSURE, voting.REJECTED]
+    monkeypatch.setattr(voting, "keep_confident", lambda rows, _: np.resize(verdicts, len(rows)))
     trainer = make(settings={"label_all_tokens": False})
     trainer.train()
     spans, types = (
-        json.loads((tmp_path / f"out/stages/{name}.json").read_text())["result"]
+        json.loads((tmp_path / f"out/stages/{name}.json").read_text())["result"]["entries"]
         for name in ("spans", "types")
     )
     expected = {"taught": set(), "ignored": set(), "rejected": set()}
-    for (sentence, start, end, _), verdict in zip(spans, types, strict=True):
+    for (sentence, start, end, *_), verdict in zip(spans, types, strict=True):
         expected["rejected" if verdict is None else "ignored" if verdict[2] else "taught"].add(
             (sentence, start, end)
         )
@@ -117,7 +139,7 @@ def test_a_teachers_dataset_is_saved_and_teaches_an_ordinary_trainer_the_same(
     labels = first.pseudo_labels
     assert [len(own) for own in labels["confidence"]] == [len(one.spans) for one in first.pool]
     assert all(1 / 3 <= value <= 1 for own in labels["confidence"] for value in own)
-    assert {origin for own in labels["origin"] for origin in own} == {"cloze"}
+    assert {origin for own in labels["origin"] for origin in own} <= {"tagger", "repeat"}
     labels.to_json(tmp_path / "labels.jsonl")
     labels.save_to_disk(tmp_path / "labels")
     for name in ("labels", "labels.jsonl"):
@@ -148,7 +170,7 @@ def test_the_proposer_has_the_demonstration_and_the_student_if_asked(
     settings = {"demo_attention": attention, "demo_template": "no_context"}
     plain = tiny.trainer(masked(), support, tmp_path / "plain", **settings).demonstration
     trainer = make(settings=settings, student_demonstration=wanted, proposer_steps=1)
-    assert trainer.teacher.proposer.train().demonstration == plain
+    assert trainer.teacher.first.tagger.demonstration == plain
     trainer.save_model()
     assert Demonstration.from_pretrained(tmp_path / "out").input_ids == (plain.input_ids if wanted else ())
 
@@ -182,7 +204,7 @@ def test_a_stopped_run_repeats_no_stage_and_ends_like_an_unbroken_one(make, mask
         make("out", settings, label_words={**WORDS, "LOC": ["town"]}).train(resume_from_checkpoint=True)
 
     resumed = make("out", settings, teacher_model=broken if stage == "student" else None)
-    resumed.teacher.proposer.steps = 1  # Such a first tagger would propose other spans.
+    resumed.teacher.first.steps = 1  # Such a first tagger would propose other spans.
     resumed.train(resume_from_checkpoint=True)
     resumed.save_model()
     assert_same_weights(tmp_path / "whole", tmp_path / "out")
@@ -193,7 +215,10 @@ def test_a_run_of_the_first_release_resumes(make, masked, tmp_path):
     stored = ROOT / "tests/hub/released/v1-distillation-run"
     shutil.copytree(stored / "stopped", tmp_path / "out")
     trainer = make(
-        "out", {"save_strategy": "steps", "save_steps": 2}, teacher_model=Broken.from_pretrained(masked())
+        "out",
+        {"save_strategy": "steps", "save_steps": 2},
+        teacher_model=Broken.from_pretrained(masked()),
+        keep_better=True,
     )
     trainer.train(resume_from_checkpoint=True)
     trainer.save_model()
@@ -203,6 +228,67 @@ def test_a_run_of_the_first_release_resumes(make, masked, tmp_path):
     assert type(args) is DemoConfig and args.max_steps == 4
 
 
+def test_a_resumed_run_keeps_its_length_and_its_derived_words(make, tmp_path, monkeypatch):
+    settings = {"max_steps": -1, "save_strategy": "steps", "save_steps": 2}
+    stopped = make("out", settings, label_words=None, callbacks=[StopAt(3)])
+    with pytest.raises(Stop):
+        stopped.train()
+    monkeypatch.setattr("demo_trainer.teachers.label_words.derive_label_words", lambda *_: WORDS)
+    monkeypatch.setattr("demo_trainer.tagging.task._LEAST_STUDENT_STEPS", 5)
+    resumed = make("out", {**settings, "save_steps": 100}, label_words=None)
+    assert resumed.train(resume_from_checkpoint=True).global_step == stopped.state.max_steps > 50
+    assert resumed.label_words == stopped.label_words != WORDS
+
+
+def test_the_student_takes_steps_in_proportion_to_the_text(make):
+    texts = [f"Toyota left {n} ." for n in range(1600)]
+    trainers = [make(settings={"max_steps": -1}, unlabeled=texts[:size]) for size in (20, 400, 800)]
+    steps = [
+        one.args.num_train_epochs * one.args.steps_per_epoch(len(one.task.train_rows)) for one in trainers
+    ]
+    assert steps == [60, 106, 210]
+
+
+@pytest.mark.parametrize("validates", [False, True])
+def test_a_student_that_scores_lower_gives_way_to_the_first_tagger(
+    masked, support, held_out, tmp_path, validates
+):
+    args = tiny.config(tmp_path / "out", max_steps=1)
+    options = {"model": masked(), "proposer_steps": 60, "eval_dataset": support if validates else None}
+    tagger = train_tagger(support, WORDS, held_out, args, **options)
+    plain = tiny.trainer(masked(), support, tmp_path / "plain", max_steps=60)
+    plain.train()
+    plain.save_model()
+    assert_same_weights(tmp_path / "plain", tmp_path / "out")
+    assert (
+        Tagger.from_pretrained(tmp_path / "out").demonstration == tagger.demonstration == plain.demonstration
+    )
+    assert tagger.run.distillation["comparison"]["sentences"] == ("validation" if validates else "labelled")
+    assert "was discarded" in (tmp_path / "out/README.md").read_text()
+    if validates:
+        assert tagger.run.scores["validation"]["f1"] == plain.evaluate(support)["eval_f1"] > 0.9
+
+
+def test_a_student_of_another_architecture_is_kept_even_if_it_scores_lower(
+    masked, base, support, held_out, tmp_path, caplog
+):
+    options = {"model": masked(), "student_model": base("distilbert"), "eval_dataset": support}
+    train_tagger(support, WORDS, held_out, tiny.config(tmp_path, max_steps=1), **options)
+    assert Tagger.from_pretrained(tmp_path).model.config.model_type == "distilbert"
+    assert "Train the student for longer" in caplog.text
+    with pytest.raises(DemoTrainerError, match="Add --unlabeled_file"):
+        train_tagger(support, args=tiny.config(tmp_path), **options)
+
+
+def test_rules_teach_unless_the_support_set_contradicts_them(make):
+    rules = {"LOC": {"names": ["Lima"]}, "PER": {"names": ["Toyota"]}, "code": {"patterns": [r"X\d"]}}
+    trainer = make(settings={"rules": rules}, unlabeled=["Toyota left Lima with X1 ."])
+    trainer.train()
+    (row,) = trainer.pseudo_labels
+    assert row["ner_tags"][2::2] == ["B-LOC", "O"] and row["origin"].count("rule") == 1
+    assert trainer.run.distillation["trust"]["PER"].endswith("(not taught)")
+
+
 def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, tmp_path, make):
     words, args = {**WORDS, "LOC": ["<b>city"]}, tiny.config(tmp_path / "out", max_steps=80)
     tagger = train_tagger(support, words, held_out, args, model=masked())
@@ -210,6 +296,8 @@ def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, t
     assert tiny.spans(tagger(text)) == tiny.spans(Tagger.from_pretrained(tmp_path / "out")(text)) != []
     card = (tmp_path / "out" / "README.md").read_text()
     assert f"{len(held_out)} model-labelled sentences" in card and "&#60;b&#62;city" in card
+    assert "no demonstration. A model that has learned from this many sentences gains nothing" in card
+    assert "| PER | first tagger " in card
 
     with pytest.raises(DemoTrainerError, match="already holds a finished model"):
         make(teacher_model=Broken.from_pretrained(masked())).train()
@@ -218,7 +306,7 @@ def test_train_tagger_leaves_an_ordinary_checkpoint(masked, support, held_out, t
 def flags(masked, tmp_path):
     pool = tmp_path / "pool.txt"
     pool.write_bytes(b"\n".join(embedded_path(split).read_bytes() for split in ("validation", "test")))
-    quick = "--proposer_steps 25 --max_steps 2 --learning_rate 1e-2 --save_strategy no".split()
+    quick = "--proposer_steps 25 --max_steps 30 --learning_rate 1e-2 --save_strategy no".split()
     paths = ["--model_name_or_path", masked(), "--unlabeled_file", pool, "--output_dir", tmp_path / "out"]
     return [*quick, *map(str, paths)]
 
@@ -227,19 +315,21 @@ def test_the_command_shows_derived_words_and_keeps_the_test_set_out(masked, tmp_
     main(["train", *flags(masked, tmp_path)])
     size = len(read_sentences(tiny.load_embedded("validation")))
     out = capsys.readouterr().out
-    assert f"Label words (derived), for {size} sentences" in out and "PER: person, " in out
+    assert f"Label words (derived), for {size} sentences" in out and "PER: person" in out
+    assert "PER: first tagger " in out
     assert json.loads((tmp_path / "out" / "test_results.json").read_text())["unlabeled_samples"] == size
 
 
 def test_two_processes_label_and_learn_as_one_does(tmp_path):
     model = tiny.save_base("roberta", tmp_path / "model", dropout=0.0, auto_class=AutoModelForMaskedLM)
     common = [*flags(lambda: model, tmp_path), "--label_words", json.dumps(WORDS), "--adam_epsilon", "1e-3"]
+    common += ["--train_file", str(embedded_path("train"))]
     two_processes(RECIPES / "ner_demo.py", *common, "--per_device_train_batch_size", 4)
     main(["train", *common, "--output_dir", str(tmp_path / "one")])
     assert Tagger.from_pretrained(tmp_path / "out").run.processes == 2
     found = [
         [
-            json.loads((tmp_path / folder / f"stages/{name}.json").read_text())["result"]
+            json.loads((tmp_path / folder / f"stages/{name}.json").read_text())["result"]["entries"]
             for name in ("spans", "types")
         ]
         for folder in ("one", "out")

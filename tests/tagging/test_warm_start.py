@@ -10,7 +10,7 @@ from peft import PeftModel
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoModelForTokenClassification
 
-from demo_trainer import DemoTrainer, DemoTrainerError, Tagger
+from demo_trainer import DemoTrainer, DemoTrainerError, DistillationTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.warm_start.model import WarmStartModel, definition_positions
@@ -19,7 +19,7 @@ from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_
 from demo_trainer.jobs.tagging import TaggingJob
 from demo_trainer.modeling import warm_start
 from tests import tiny
-from tests.jobs.test_distillation import Stop, StopAt
+from tests.jobs.test_distillation import WORDS, Stop, StopAt
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
 
 
@@ -218,3 +218,37 @@ def test_the_packaged_one_is_small_and_its_card_credits_each_corpus():
     card = (ROOT / "model_cards/roberta-base-entity-adapter.md").read_text()
     corpora = json.loads((warm_start.PACKAGED / warm_start.RECORD_FILE).read_text())["corpora"]
     assert len(corpora) == 7 and [name for name in corpora if f"`{name}`" not in card] == []
+
+
+def test_a_student_trains_its_head_on_little_text_and_its_top_third_on_more(made, masked, support, tmp_path):
+    args = tiny.config(tmp_path, warm_start=str(made / "warm"), max_steps=-1)
+    frozen = [
+        DistillationTrainer(
+            made / "base",
+            args,
+            train_dataset=support,
+            unlabeled=[f"Toyota left {n} ." for n in range(size)],
+            teacher_model=masked(),
+        ).run.frozen_layers
+        for size in (100, 300)
+    ]
+    assert frozen == [3, 2]
+
+
+def test_label_words_and_text_alone_give_a_tagger(made, masked, held_out, tmp_path, capsys):
+    flags = f"--model_name_or_path {made}/base --warm_start {made}/warm --teacher_model {masked()}"
+    flags += f" --unlabeled_file {embedded_path('test')} --output_dir {tmp_path}"
+    words = {"human": ["person"], "town": ["city"]}
+    main(["train", *flags.split(), "--label_words", json.dumps(words)])
+    tagger = Tagger.from_pretrained(tmp_path)
+    assert (tagger.types, tagger.run.sentences, tagger.run.scores) == (["human", "town"], 0, {})
+    assert any(tagger.predict_spans(held_out["tokens"])) and "embedded" not in capsys.readouterr().out
+    assert "It had no labelled sentence to show." in (tmp_path / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"), [(WORDS, "this model has none"), (None, "must name the types")]
+)
+def test_no_labelled_sentence_needs_words_and_a_warm_start(masked, held_out, tmp_path, words, message):
+    with pytest.raises(DemoTrainerError, match=message):
+        train_tagger(None, words, held_out, tiny.config(tmp_path), model=masked())

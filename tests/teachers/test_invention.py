@@ -5,6 +5,7 @@ import pytest
 
 from demo_trainer import DemoTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
+from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
 from demo_trainer.teachers import invention
 from demo_trainer.teachers.cloze import Cloze
@@ -68,6 +69,8 @@ def test_the_command_takes_label_words_without_text(masked, tmp_path, capsys):
     flags = ["--model_name_or_path", str(masked()), "--output_dir", str(tmp_path), "--max_steps", "2"]
     with pytest.raises(SystemExit, match="Add --label_words or --unlabeled_file"):
         main(["train", *flags, "--teacher_model", str(masked())])
-    main(["train", *flags, "--label_words", json.dumps(WORDS)])
+    with pytest.raises(SystemExit, match="Add --train_file, --unlabeled_file, or both"):
+        main(["train", *flags, "--label_words", json.dumps(WORDS)])
+    main(["train", *flags, "--label_words", json.dumps(WORDS), "--train_file", str(embedded_path("train"))])
     assert "Label words (given)" in capsys.readouterr().out
     assert Tagger.from_pretrained(tmp_path).run.distillation["label_words"] == WORDS

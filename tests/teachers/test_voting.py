@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
 
-from demo_trainer.data.sentences import read_sentences
-from demo_trainer.tagging.labels import LabelSet
 from demo_trainer.teachers import voting
-from demo_trainer.teachers.proposals import propose, spans_often_touch
-from tests.tiny import row
+from demo_trainer.teachers.other_kinds import OTHER_KINDS, with_other_kinds
 
 
 def test_a_word_counts_by_its_rise_above_its_own_mean():
@@ -26,7 +23,7 @@ def test_repeats_share_their_mean_whatever_their_case():
 def test_a_span_follows_its_neighbours_against_a_weak_cloze():
     cloze = np.log([[0.4, 0.6], *[[0.9, 0.1]] * 4, *[[0.1, 0.9]] * 5])
     states = np.array([*[[1.0, 0.0]] * 5, *[[0.0, 1.0]] * 5, [1.0, 0.0], [0.0, 1.0]])
-    typed = voting.type_spans(cloze, np.ones((10, 2)), list("abcdefghij"), states, [0, 1], 0.15)
+    typed = voting.type_spans(cloze, list("abcdefghij"), states, {10: 0, 11: 1})
     assert typed.argmax(axis=1).tolist() == [0] * 5 + [1] * 5
 
 
@@ -48,20 +45,26 @@ def test_a_tagger_that_doubts_every_span_still_teaches():
     assert kept.tolist() == [-1, 0, 0, 0, 0]
 
 
-def test_doubt_about_the_type_does_not_hide_or_cut_a_span():
-    labels = LabelSet(["O", "I-LOC", "I-PER"])
-    scores = np.array([[0.4, 0.35, 0.25], [0.0, 0.25, 0.75], [0.6, 0.4, 0.0], [0.0, 1.0, 0.0]])
-    joined = propose([scores], labels, split_types=False)
-    assert [one[:3] for one in joined] == [(0, 0, 2), (0, 3, 4)]
-    assert joined[0].types == pytest.approx([0.3, 0.5])
-    assert [one[1:3] for one in propose([scores], labels, split_types=True)] == [(0, 1), (1, 2), (3, 4)]
+def test_a_settled_span_keeps_its_type_against_all_votes():
+    typed = voting.type_spans(np.log([[0.99, 0.01]] * 3), list("aaa"), np.ones((3, 2)), {1: 1})
+    assert typed[1].tolist() == [0, 1]
 
 
-def test_bio_keeps_two_spans_of_one_type_apart():
-    found = propose([np.eye(3)[[0, 1, 0, 2]]], LabelSet(["B-PER", "I-PER", "O"]), split_types=False)
-    assert [one[1:3] for one in found] == [(0, 2), (2, 3)]
+def test_context_can_give_one_name_two_types():
+    scores, states = np.log([[0.9, 0.1]] * 5 + [[0.1, 0.9]] * 5), np.eye(2).repeat(5, axis=0)
+    typed = voting.type_spans(scores, ["Leeds", *"abcdefgh", "Leeds"], states, {})
+    assert typed[[0, -1]].argmax(axis=1).tolist() == [0, 1]
 
 
-def test_the_support_set_tells_whether_spans_touch():
-    assert spans_often_touch(read_sentences([row("a 1990/B-YEAR comedy/B-GENRE")]))
-    assert not spans_often_touch(read_sentences([row("a comedy/B-GENRE of 1990/B-YEAR")]))
+def test_the_cloze_retypes_only_spans_of_a_type_that_it_knows():
+    cloze, tagger = np.log([[0.001, 0.998, 0.001]] * 2), np.array([[0.9, 0.05, 0.05], [0.05, 0.05, 0.9]])
+    voted = voting.add_votes(cloze, tagger, np.array([0.0, 1.0, 1.0]), np.full(3, 0.5))
+    assert voted.argmax(axis=1).tolist() == [0, 1]
+
+
+def test_another_kind_takes_its_spans_unless_it_is_a_wanted_type_by_another_name():
+    words = ["human", *(word for kind in OTHER_KINDS for word in kind)]
+    liked = [("human", "person", "man", "woman"), *OTHER_KINDS[1:]]
+    logits = 5.0 * np.array([[word in own for word in words] for own in liked])
+    scores = with_other_kinds(logits, [["human"]])
+    assert scores.argmax(axis=1).tolist() == list(range(len(OTHER_KINDS)))

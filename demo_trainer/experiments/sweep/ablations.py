@@ -7,7 +7,6 @@ from typing import Any, cast
 
 import numpy as np
 from datasets import Dataset
-from scipy.special import softmax
 
 from ...analysis.mistakes import count_outcomes
 from ...data.corpus import to_dataset
@@ -22,11 +21,8 @@ from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
-from ...teachers import voting
 from ...teachers.cloze_teacher import ClozeTeacher
-from ...teachers.evidence import gather_evidence
 from ...teachers.label_words import derive_label_words
-from ...teachers.proposals import propose, spans_often_touch
 
 
 def _load(job: TaggingJob) -> tuple[Dataset, Dataset, list[Sentence]]:
@@ -45,36 +41,23 @@ def _score(gold: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> dict[st
 def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
     """The teacher's own labels, as its parts are added. The scored sentences serve as its unlabelled text."""
     _, dataset, gold = _load(job)
-    model, steps, support = job.model_name_or_path, job.proposer_steps, read_sentences(dataset)
+    model, steps, pool = job.model_name_or_path, job.proposer_steps, [one.words for one in gold]
     teacher = ClozeTeacher(dataset, job.label_words, model=model, args=args, proposer_steps=steps)
-    tagger, words, pool = teacher.proposer.train(), teacher.label_words, [Sentence(one.words) for one in gold]
-    probabilities = tagger.predict_probabilities([one.words for one in pool])
-    proposals = propose(probabilities, tagger.labels, spans_often_touch(support))
-    seen, derived = (
-        gather_evidence(teacher.cloze, own, support, pool, proposals, tagger.labels.types)
-        for own in (words, derive_label_words(support, teacher.cloze))
-    )
-    by_type = np.split(softmax(seen.logits, axis=1), np.cumsum([*map(len, words.values())])[:-1], axis=1)
-    voted = voting.add_votes(seen.cloze, seen.tagger, voting.TAGGER_WEIGHT["given"])
-    whole = seen.probabilities(voting.TAGGER_WEIGHT["given"])
+    proposals = teacher.propose(pool)
+    tagged, votes = np.array([one.types for one in proposals]), teacher.vote(pool, proposals)
+    teacher.label_words = derive_label_words(teacher.first.support, teacher.cloze)
     stages = {
-        "merged": seen.tagger,
-        "cloze": np.stack([part.mean(axis=1) for part in by_type], axis=1),
-        "calibrated": seen.cloze,
-        "voted": voted,
-        "repeats": voting.average_repeats(voted, seen.texts),
-        "teacher": whole,
-        "derived": derived.probabilities(voting.TAGGER_WEIGHT["derived"]),
+        "proposed": tagged,
+        "cloze": votes.cloze,
+        "voted": votes.voted,
+        "teacher": votes.probabilities,
+        "derived": teacher.vote(pool, proposals).probabilities,
     }
-    choices = {name: scores.argmax(axis=1) for name, scores in stages.items()}
-    is_rejected = voting.keep_confident(whole, seen.tagger.sum(axis=1)) == voting.REJECTED
-    choices["rejecting"] = np.where(is_rejected, voting.REJECTED, choices["teacher"])
-    found = {"first": [tagger.decoder.decode(one) for one in probabilities]}
-    for name, choice in choices.items():
+    found = {"first": teacher.first.tagger.predict_spans(pool)}
+    for name, scores in stages.items():
         found[name] = [[] for _ in pool]
-        for one, best in zip(proposals, choice, strict=True):
-            if best != voting.REJECTED:
-                found[name][one.sentence].append(Span(one.start, one.end, list(words)[best]))
+        for one, best in zip(proposals, scores.argmax(axis=1), strict=True):
+            found[name][one.sentence].append(Span(one.start, one.end, teacher.types[best]))
     return {name: _score(gold, spans) for name, spans in found.items()}
 
 
@@ -97,6 +80,7 @@ def score_students(job: TaggingJob, args: DemoConfig, pool_size: int) -> dict[st
         max_unlabeled_samples=pool_size,
         proposer_steps=job.proposer_steps,
         student_demonstration=True,
+        keep_better=False,
         held_out=words,
     )
     scores, labels = {"standard": score(first)}, first.pseudo_labels

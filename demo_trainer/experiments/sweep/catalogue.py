@@ -93,9 +93,9 @@ class Experiment:
             check_choice("The variant", variant, list(self.variants))
             settings |= self.variants[variant]
         kind, output, folder, _ = (settings.pop(key, None) for key in ("kind", "output", "folder", "title"))
-        if settings.get("label_words") is True:
-            words = read_yaml(RECIPES / "label_words" / f"{settings['dataset_name']}.yaml")
-            settings["label_words"] = json.dumps(words)
+        for name in ("label_words", "rules"):
+            if settings.get(name) is True:
+                settings[name] = json.dumps(read_yaml(RECIPES / name / f"{settings['dataset_name']}.yaml"))
         folder = folder and folder.format(variant=variant, **settings)
         return Run(kind or self.kind, _canonical(settings), (output,) if output else (), variant, folder)
 
@@ -150,7 +150,7 @@ def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
     if "method" in settings:
         unused += [] if settings["method"].endswith("_supcon") else ["second_view"]
         unused += ["demo_mode"] if settings.get("demo_mode") == "standard" else []
-    if settings.get("k_shot", 0) is None:
+    if settings.get("k_shot", 1) in (None, 0):
         unused.append("split_seed")
     if "unlabeled_file" not in settings:
         unused.append("max_unlabeled_samples")

@@ -1,0 +1,7 @@
+amount: [price, amount, sum]
+city: [city, town, place]
+date: [date, day, time]
+email: [email, address]
+order_id: [number, code, reference]
+person: [person, man, woman, customer]
+product: [product, device, gadget, appliance]

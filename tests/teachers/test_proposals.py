@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from demo_trainer import Tagger
+from demo_trainer.data.rules import Rules
+from demo_trainer.data.schemes import Span
+from demo_trainer.data.sentences import read_sentences
+from demo_trainer.tagging.decoding import Decoder, new_decoding
+from demo_trainer.tagging.labels import LabelSet
+from demo_trainer.teachers.first_tagger import Reading, leave_out
+from demo_trainer.teachers.proposals import find_repeats, propose, with_mention_vote
+from demo_trainer.teachers.trust import Trust
+from tests.tiny import row
+
+DECODER = Decoder(LabelSet(["O", "I-LOC", "I-PER"]), new_decoding("spans"))
+
+
+def test_the_mention_head_finds_a_span_and_vetoes_only_types_that_it_knows():
+    reading = Reading(np.array([[0.7, 0.3, 0], [0.1, 0.9, 0], [0.1, 0, 0.9]]), np.array([9.0, -9.0, -9.0]))
+    trust = Trust(mention_head={"LOC": [20, 20], "PER": [0, 20]}, mention_precision={"": [20, 20]})
+    assert with_mention_vote(reading, DECODER, trust).argmax(axis=1).tolist() == [1, 0, 2]
+
+
+def test_a_name_is_repeated_where_it_was_found_at_least_as_often_as_not():
+    sentences = [text.split() for text in ("New York may win", "in New York may", "may York", "Ada may")]
+    found = [[Span(0, 2, "LOC"), Span(2, 3, "PER")], [], [], []]
+    repeats = find_repeats(sentences, found, read_sentences([row("Ada/PER left")]))
+    assert [[one[:2] for one in own] for own in repeats] == [[], [(1, 3)], [], [(0, 1)]]
+
+
+def test_a_rule_comes_before_the_tagger():
+    scores, rules = np.eye(3)[[2, 0, 2, 0, 2]], Rules({"LOC": {"names": ["Lima"]}, "id": {"names": ["X"]}})
+    found = propose([["Ada", "saw", "Lima", "in", "X"]], [scores], DECODER, ["LOC", "PER"], rules=rules)
+    assert [tuple(one) for one in found] == [(0, 0, 1, [0, 1], "tagger"), (0, 2, 3, [1, 0], "rule")]
+
+
+def test_a_left_out_sentence_gets_no_help_from_its_own_labels(trained):
+    tagger = Tagger.from_pretrained(trained())
+    rows = [row("Toyota/ORG left Warsaw/LOC"), row("Marie/PER left Warsaw/LOC")]
+    first, second = leave_out(tagger, read_sentences(rows))
+    assert (first[0] @ tagger.labels.columns())[1] < 0.1 and (second[0] @ tagger.labels.columns())[2] < 0.1
+    assert (first[2] @ tagger.labels.columns())[0] > 0.5
+    assert leave_out(tagger, read_sentences(rows[:1]))[0] == pytest.approx(1 / len(tagger.labels.names))
