@@ -12,9 +12,10 @@ import pytest
 
 import demo_trainer
 from demo_trainer.cli.main import main
-from demo_trainer.data.embedded import embedded_path, reviews_path
+from demo_trainer.data.embedded import embedded_path, load_embedded, reviews_path
 from demo_trainer.data.formats.detection import FORMATS
 from demo_trainer.data.report import RULES
+from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.training.config import RunConfig
 from tests.hub.stand_in import TOKEN
 from tests.processes import ROOT
@@ -66,6 +67,16 @@ def short_trainings(readers_folder, monkeypatch):
     monkeypatch.setattr(RunConfig, "__post_init__", shorten)
 
 
+def tiny_warm_start(model, folder):
+    (folder / "corpora").mkdir()
+    shutil.copy(embedded_path("train"), folder / "corpora")
+    settings = {"model_name_or_path": str(model), "max_steps": 90, "rank": 8, "frozen_layers": 0}
+    args = WarmStartConfig(
+        str(folder / "warm"), corpora_dir=str(folder / "corpora"), learning_rate=1e-2, **settings
+    )
+    return train_warm_start(args)
+
+
 @pytest.fixture
 def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypatch):
     """The working directory, with the files and models that the pages take for granted."""
@@ -75,6 +86,10 @@ def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypa
     }
     folder = tmp_path / "reader"
     shutil.copytree(masked(), folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
+    if "MiniLM" in PAGES[page]:
+        shutil.copytree(masked("bert"), folder / "sentence-transformers/all-MiniLM-L6-v2")
+    if "without labelled sentences" in PAGES[page]:
+        monkeypatch.setattr("demo_trainer.modeling.warm_start.PACKAGED", tiny_warm_start(masked(), tmp_path))
     for name, source in models.items():
         if name in PAGES[page]:
             shutil.copytree(source(), folder / name)
@@ -82,7 +97,8 @@ def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypa
         shutil.copy(embedded_path(split), folder / f"{split}.txt")
     shutil.copy(reviews_path("train"), folder / "reviews.tsv")
     shutil.copy(reviews_path("test"), folder / "reviews-test.tsv")
-    (folder / "texts.txt").write_text("Toyota will hire.\nMarie Curie left Warsaw.\n")
+    texts = ["Toyota will hire.", *(f"Now {' '.join(words)}" for words in load_embedded("train")["tokens"])]
+    (folder / "texts.txt").write_text("\n".join(texts), encoding="utf-8")
     monkeypatch.chdir(folder)
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     monkeypatch.setattr("sys.stdin", io.StringIO())

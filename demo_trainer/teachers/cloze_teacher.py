@@ -82,10 +82,8 @@ class ClozeTeacher:
     def label(self, sentences: Sequence[Sequence[str]]) -> Dataset:
         """A row for each list of words. With several processes, call it in all of them."""
         if not (proposals := [Proposal(*one) for one in self._stage("spans", self.propose, sentences)]):
-            raise DataError(
-                "No entity was found in the unlabelled text. "
-                "Give text that has mentions of your types, or raise proposer_steps."
-            )
+            advice = ", or raise proposer_steps" * bool(self.first.support)
+            raise DataError(f"No entity was found in the unlabelled text. Give text that has some{advice}.")
         found: list[list[Judged]] = [[] for _ in sentences]
         for one, verdict in zip(
             proposals, self._stage("types", self._judge, sentences, proposals), strict=True
