@@ -68,9 +68,10 @@ def short_trainings(readers_folder, monkeypatch):
 
 
 def tiny_warm_start(model, folder):
+    """Hardly trained, so that its mention head marks spans at random."""
     (folder / "corpora").mkdir()
     shutil.copy(embedded_path("train"), folder / "corpora")
-    settings = {"model_name_or_path": str(model), "max_steps": 90, "rank": 8, "frozen_layers": 0}
+    settings = {"model_name_or_path": str(model), "max_steps": 1, "rank": 1, "frozen_layers": 0}
     args = WarmStartConfig(
         str(folder / "warm"), corpora_dir=str(folder / "corpora"), learning_rate=1e-2, **settings
     )
