@@ -77,7 +77,7 @@ def build_trainer(model: ModelSource | None, args: RunConfig, **options: Any) ->
             task.support, words, load_cloze(teacher_model, task.model, hub_kwargs), args.seed
         )
         trainer.run.add_teaching(invented.names, invented.facts)
-        task.learn_also(invented.sentences, repeats=1, epochs=1)
+        task.learn_also(invented.sentences, repeats=1)
         trainer.replan()
     return trainer
 

@@ -26,6 +26,9 @@ class TaggingSteps(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, model: Any = None, **kwargs: Any) -> None:
         """Start a head that has learned nothing yet. A resumed or trained one has a bias."""
         task, head = self._task, getattr(model, "classifier", None)
+        reads_every_row = state.max_steps >= args.steps_per_epoch(len(task.train_rows))
+        if reads_every_row and not task.trains_head_only:
+            task.compute_frozen()
         if head is None or getattr(head, "bias", None) is None or head.bias.any():
             return
         if task.trains_head_only:

@@ -33,10 +33,12 @@ class FrozenLayers:
         for weight in self._weights:
             weight.requires_grad_(True)
 
-    def outputs(
-        self, model: nn.Module, prefix_ids: Tensor, input_ids: Tensor, real: Tensor, offset: int
-    ) -> Tensor:
-        """What `packed_outputs` gives. `model` may be wrapped, and the prefix must always be the same."""
+    @property
+    def is_full(self) -> bool:
+        return self._tokens > _MOST_CACHED_TOKENS
+
+    def states(self, prefix_ids: Tensor, input_ids: Tensor, real: Tensor, offset: int) -> Tensor:
+        """The packed output of the frozen layers. The prefix must always be the same."""
         keys = [tuple(row[own].tolist()) for row, own in zip(input_ids, real, strict=True)]
         states = {key: self._states[key] for key in keys if key in self._states}
         if new := [keys.index(key) for key in dict.fromkeys(keys) if key not in states]:
@@ -45,9 +47,15 @@ class FrozenLayers:
             self._prefix_states, *rows = packed.split([len(prefix_ids), *(len(keys[at]) for at in new)])
             for at, row in zip(new, rows, strict=True):
                 states[keys[at]], self._tokens = row, self._tokens + len(row)
-                if self._tokens <= _MOST_CACHED_TOKENS:
+                if not self.is_full:
                     self._states[keys[at]] = row.clone()
-        lower = torch.cat([self._prefix_states, *(states[key] for key in keys)])[None]
+        return torch.cat([self._prefix_states, *(states[key] for key in keys)])
+
+    def outputs(
+        self, model: nn.Module, prefix_ids: Tensor, input_ids: Tensor, real: Tensor, offset: int
+    ) -> Tensor:
+        """What `packed_outputs` gives. `model` may be wrapped."""
+        lower = self.states(prefix_ids, input_ids, real, offset)[None]
 
         def substitute(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             return ((lower, *args[1:]), kwargs) if args else (args, {**kwargs, "hidden_states": lower})

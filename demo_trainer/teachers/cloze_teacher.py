@@ -115,7 +115,8 @@ class ClozeTeacher:
             desc="Finding spans", total=len(sentences), unit="sentence", disable=self._args.disable_tqdm
         ) as bar:
             for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-                readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
+                with self._args.autocast():
+                    readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
                 probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
                 bar.update(len(readings))
         believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}

@@ -18,12 +18,21 @@ variants:
   derived: {title: Unlabelled text, unlabeled_file: train.txt}
   given: {title: Text and label words, unlabeled_file: train.txt, label_words: true}
   none: {title: "Text and label words, no labelled sentence", unlabeled_file: train.txt, label_words: true, k_shot: 0}
+  small:
+    title: "Text and label words, with a small student"
+    unlabeled_file: train.txt
+    label_words: true
+    student_model: sentence-transformers/all-MiniLM-L6-v2
+    max_unlabeled_samples: 4000
+    num_train_epochs: 4
+    learning_rate: 3e-4
+    per_device_train_batch_size: 32
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}
 cpu:
   - {variant: [standard, given], output: name_bias, max_bias_samples: 300}
-  - {variant: derived, split_seed: 11}
+  - {variant: [derived, small], split_seed: 11}
   - {variant: none}
   - variant: [standard, given, none]
     dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai]
