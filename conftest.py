@@ -168,6 +168,22 @@ def trained_classifier(built_once, base, reviews):
 
 
 @pytest.fixture(scope="session")
+def trained_intents(built_once, base):
+    """The folder of a tiny contrastive classifier, with one label per text or several."""
+    from tests import tiny
+
+    def get(multi_label=False):
+        def train(folder):
+            trainer = tiny.prompt_trainer(base(), tiny.intents(multi_label), folder, method="contrastive")
+            trainer.train()
+            trainer.save_model()
+
+        return built_once(f"intents-{multi_label}", train)
+
+    return get
+
+
+@pytest.fixture(scope="session")
 def corpora():
     root = os.environ.get("DEMO_TRAINER_DATA")
     if not root:

@@ -18,10 +18,10 @@ _CHARACTERS = [*string.ascii_letters, *string.digits, *string.punctuation, *"é\
 def tokenizer(name="bert", **kwargs):
     words = {word for sentence in load_embedded("train")["tokens"] for word in sentence}
     words = sorted(word for word in {*words, "is", "PER", "LOC", "ORG"} if word.isalpha() and word.isascii())
-    if name in ("bert", "distilbert"):
+    if name in ("bert", "distilbert", "mpnet"):
         specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
         entries = [*specials, *_CHARACTERS, *(f"##{one}" for one in _CHARACTERS), *words]
-        if name == "distilbert":
+        if name != "bert":
             kwargs["model_input_names"] = ["input_ids", "attention_mask"]
         return BertTokenizer(_numbered(entries), **{"do_lower_case": False, **kwargs})
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
@@ -96,3 +96,18 @@ def tags_of(dataset):
 
 def spans(entities):
     return [(entity["start"], entity["end"], entity["entity_group"]) for entity in entities]
+
+
+INTENTS = {
+    "refund": ["money back", "my money back now", "pay me back", "a refund please"],
+    "defect": ["it broke", "it broke today", "the lid is cracked", "cracked on arrival"],
+    "where_is_order": ["where is it", "where is my box", "no parcel yet", "parcel is late"],
+}
+
+
+def intents(multi_label=False):
+    rows = [{"text": text, "label": label} for label, texts in INTENTS.items() for text in texts]
+    if multi_label:
+        rows = [{**row, "label": [row["label"]]} for row in rows]
+        rows += [{"text": "it broke, money back", "label": ["defect", "refund"]}, {"text": "hi", "label": []}]
+    return rows

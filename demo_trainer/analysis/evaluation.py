@@ -4,14 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from tqdm.auto import tqdm
 
+from ..data.labels import as_tuple
 from ..data.schemes import Span
 from ..data.sentences import Sentence, read_sentences, span_types
-from ..data.texts import read_texts
-from ..prompting.classifier import Classifier
+from ..data.texts import LabelledText, read_texts
+from ..prompting.classifier import Classifier, label_of
 from ..prompting.metrics import score_labels
 from ..prompting.rows import check_scorable
 from ..tagging.metrics import score_spans
@@ -21,6 +23,7 @@ from .mistakes import KINDS, Outcome, compare_spans, confusion, count_outcomes
 logger = logging.getLogger(__name__)
 
 _BETWEEN_UPDATES = 512
+_NO_LABEL = "(none)"
 
 
 @dataclass
@@ -93,24 +96,35 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
 
 
 def evaluate_classifier(classifier: Classifier, dataset: Any) -> Evaluation:
-    examples = read_texts(dataset)
+    examples = read_texts(dataset, multi_label=classifier.multi_label)
     check_scorable(examples, classifier.members[0].prompt)
-    rows: list[LabelledMistake] = []
+    found = []
     with tqdm(total=len(examples), unit="text", disable=None, leave=False) as bar:
         for start in range(0, len(examples), _BETWEEN_UPDATES):
-            part = examples[start : start + _BETWEEN_UPDATES]
-            found = zip(part, classifier.stream([one.texts for one in part]), strict=True)
-            rows += [
-                LabelledMistake(one.texts, str(one.label), best["label"], best["score"])
-                for one, best in found
-            ]
-            bar.update(len(part))
-    scores = score_labels([one.gold for one in rows], [one.predicted for one in rows])
-    overall = {"Accuracy": "accuracy", "mean F1": "f1", "Matthews correlation": "matthews"}
-    return Evaluation(
-        f"{len(rows)} texts. "
-        f"{', '.join(f'{title} {100 * scores[key]:.1f}' for title, key in overall.items())}.",
-        scores,
-        Counter((one.gold, one.predicted) for one in rows),
-        sorted((one for one in rows if one.gold != one.predicted), key=lambda one: -one.score),
-    )
+            found += classifier([one.texts for one in examples[start : start + _BETWEEN_UPDATES]])
+            bar.update(len(found) - start)
+    return compare_labels(examples, found)
+
+
+def compare_labels(examples: Sequence[LabelledText], found: Sequence[Any]) -> Evaluation:
+    """Of several labels, a missed one is confused with each spurious one, or else with none."""
+    predicted = [*map(label_of, found)]
+    scores = score_labels([one.label for one in examples], predicted)
+    pairs: Counter[tuple[str, str]] = Counter()
+    mistakes = []
+    for one, label, prediction in zip(examples, predicted, found, strict=True):
+        gold, own = as_tuple(one.label), as_tuple(label)
+        pairs.update((name, name) for name in gold if name in own)
+        if gold != own:
+            missed, spurious = ([name for name in a if name not in b] for a, b in ((gold, own), (own, gold)))
+            pairs.update(product(missed or [_NO_LABEL], spurious or [_NO_LABEL]))
+            listed = prediction if isinstance(prediction, list) else [prediction]
+            score = min((entry["score"] for entry in listed), default=0.0)
+            right, given = (";".join(names) or _NO_LABEL for names in (gold, own))
+            mistakes.append(LabelledMistake(one.texts, right, given, score))
+    titles = {"accuracy": "Accuracy", "f1": "mean F1", "matthews": "Matthews correlation"}
+    if "micro_f1" in scores:
+        titles = {"micro_f1": "Micro F1", "macro_f1": "macro F1", "accuracy": "all labels right"}
+    overall = (f"{title} {100 * scores[key]:.1f}" for key, title in titles.items())
+    summary = f"{len(examples)} texts. {', '.join(overall)}."
+    return Evaluation(summary, scores, pairs, sorted(mistakes, key=lambda one: -one.score))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..data.labels import as_tuple
 from ..data.report import ReadReport
 from ..data.sentences import Sentence
-from ..data.texts import LabelledText
+from ..data.texts import LabelledText, has_label_lists
 from ..data.words import infer_word_splitting
 from ..demonstrations.selection import select_examples
 from ..demonstrations.templates import TEMPLATES, render
@@ -61,17 +62,20 @@ def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sectio
 
 
 def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sections:
-    counts, size = Counter(sorted(str(one.label) for one in examples)), len(examples[0].texts)
-    template, first = generic_preset(size).template, {str(one.label): one.texts for one in reversed(examples)}
+    counts = Counter(sorted(label for one in examples for label in as_tuple(one.label)))
+    size, lists = len(examples[0].texts), ", each with a list of labels" * has_label_lists(examples)
+    template, first = generic_preset(size).template, {one.label: one.texts for one in reversed(examples)}
     shown = []
-    for name in counts:
+    for name in () if lists else counts:
         a, b = first[name][0], first[name][-1]
         shown.append(_shortened(template.format(text=a, text_a=a, text_b=b, mask=name.replace("_", " "))))
     return {
-        f"Labelled texts, format {report.format}": [f"{len(examples)} {'texts' if size == 1 else 'pairs'}."],
+        f"Labelled texts, format {report.format}": [
+            f"{len(examples)} {'texts' if size == 1 else 'pairs'}{lists}."
+        ],
         "Labels": aligned(list(counts.items())),
         "Problems": _problems(report, counts, [(one.texts, one.label) for one in examples]),
-        "Demonstrations without --template and --label_words (training draws them afresh)": shown,
+        "A prompt's demonstrations, without --template and --label_words": shown or ["(none)"],
     }
 
 

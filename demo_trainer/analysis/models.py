@@ -4,7 +4,7 @@ from typing import Any
 
 from ..demonstrations.record import find_file, record_task
 from ..demonstrations.tokenization import FILE_NAME
-from ..errors import CheckpointError, DemoTrainerError
+from ..errors import CheckpointError
 from ..modeling.predictor import Predictor
 
 
@@ -23,8 +23,6 @@ def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Predi
         from ..tagging.tagger import Tagger
 
         return Tagger.from_pretrained(name_or_path, backend=backend, **options)
-    if backend != "torch" or options.get("dtype") == "int8":
-        raise DemoTrainerError("Only taggers run with ONNX or in int8. Drop --backend and --dtype.")
     from ..prompting.classifier import Classifier
 
-    return Classifier.from_pretrained(name_or_path, **options)
+    return Classifier.from_pretrained(name_or_path, backend=backend, **options)

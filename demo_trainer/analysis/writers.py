@@ -32,8 +32,8 @@ def to_json(value: Any) -> str:
 class Writer:
     """Gives the text of each prediction in a `format`.
 
-    A prediction is a tagger's list of entities, or a classifier's label and score. `word_pattern` is a
-    tagger's, and None for a classifier.
+    A prediction is a tagger's list of entities, a classifier's label and score, or a list of those.
+    `word_pattern` is a tagger's, and None for a classifier.
     """
 
     format: str
@@ -58,7 +58,8 @@ class Writer:
         self.count += 1
         texts = [repair_surrogates(fields[name]) for name in FIELDS[self.texts]]
         if self.format == "jsonl":
-            return to_json({**fields, **(found if self.word_pattern is None else {"entities": found})}) + "\n"
+            key = "labels" if self.word_pattern is None else "entities"
+            return to_json({**fields, **({key: found} if isinstance(found, list) else found)}) + "\n"
         if self.format == "label-studio":
             predictions = [{"model_version": "demo-trainer", "result": self._results(found)}]
             task = {"data": {**fields}, "predictions": predictions}
@@ -70,8 +71,9 @@ class Writer:
     def _results(self, found: Any) -> list[dict[str, Any]]:
         place = {"from_name": "label", "to_name": "text"}
         if self.word_pattern is None:
-            value = {"choices": [found["label"]]}
-            return [{**place, "type": "choices", "value": value, "score": found["score"]}]
+            chosen = _chosen(found)
+            value, score = {"choices": list(chosen)}, min(chosen.values(), default=0)
+            return [{**place, "type": "choices", "value": value, "score": score}] if chosen else []
         results = []
         for number, one in enumerate(found):
             span = {"start": one["start"], "end": one["end"], "text": one["word"]}
@@ -80,14 +82,18 @@ class Writer:
         return results
 
     def _label(self, texts: list[str], found: Any) -> str:
-        label, score = found["label"], found["score"]
+        chosen = _chosen(found)
+        scores = list(chosen.values()) if isinstance(found, list) else [found["score"]]
         if self.format == "csv":
-            return _csv([[self.count, *texts, label, score]])
+            score = scores[0] if len(scores) == 1 else ";".join(f"{one:.3f}" for one in scores)
+            return _csv([[self.count, *texts, ";".join(chosen), score]])
         if self.format == "html":
-            mark = pages.mark(label, f"{score:.2f}", pages.hue(self.types, label))
-            lines = "".join(f"<p>{line}</p>" for line in (mark, *map(pages.escape, texts)))
+            marks = (pages.mark(one, f"{chosen[one]:.2f}", pages.hue(self.types, one)) for one in chosen)
+            lines = "".join(f"<p>{line}</p>" for line in (" ".join(marks), *map(pages.escape, texts)))
             return f"<article>{lines}</article>\n"
-        return "\t".join([self._coloured(label, label), f"{score:.2f}", *map(printable, texts)]) + "\n"
+        labels = ";".join(self._coloured(one, one) for one in chosen) or "(none)"
+        shown = (printable(text).replace("\n", "\\n") for text in texts)
+        return "\t".join([labels, ";".join(f"{one:.2f}" for one in scores), *shown]) + "\n"
 
     def _entities(self, text: str, found: Any, word_pattern: str) -> str:
         spans = character_spans(found)
@@ -116,6 +122,12 @@ class Writer:
     def _coloured(self, text: str, type_: str) -> str:
         code = _COLOURS[self.types.index(type_) % len(_COLOURS)]
         return f"\x1b[1;{code}m{printable(text)}\x1b[0m" if self.colour else printable(text)
+
+
+def _chosen(found: Any) -> dict[str, float]:
+    """The labels that a classifier has given, with their scores."""
+    listed = found if isinstance(found, list) else [found]
+    return {one["label"]: one["score"] for one in listed if one["label"] is not None}
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import fields
 from itertools import count
@@ -15,11 +16,16 @@ from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
 from ..jobs.classification import ClassificationJob
 from ..jobs.job import Job
+from ..jobs.methods import choose_method
 from ..jobs.process import choose_precision
 from ..jobs.tagging import TaggingJob
+from ..modeling.loading import DEFAULT_MODEL
 from ..prompting.config import PromptConfig
+from ..prompting.pooling import DEFAULT_ENCODER
 from ..tagging.config import DemoConfig
 from ..training.config import RunConfig
+
+logger = logging.getLogger(__name__)
 
 _KINDS: dict[str, tuple[Any, Any, str]] = {
     "tagging": (TaggingJob, DemoConfig, "outputs/tagger"),
@@ -27,7 +33,9 @@ _KINDS: dict[str, tuple[Any, Any, str]] = {
 }
 
 
-def parse_job(kind: str, argv: Sequence[str] | None = None, prog: str | None = None) -> tuple[Job, RunConfig]:
+def parse_job(
+    kind: str, argv: Sequence[str] | None = None, prog: str | None = None, chooses_method: bool = False
+) -> tuple[Job, RunConfig]:
     """Flags override the `--config` file, which overrides the defaults."""
     job_class, config_class, output = _KINDS[kind]
     parser = HfArgumentParser(
@@ -43,21 +51,30 @@ def parse_job(kind: str, argv: Sequence[str] | None = None, prog: str | None = N
     for action in parser._actions:
         if action.dest == "resume_from_checkpoint":
             action.nargs, action.const = "?", "true"
+    unset = ["model_name_or_path", *["method"] * (chooses_method and kind == "classification")]
+    parser.set_defaults(**dict.fromkeys(unset))
     values = vars(parser.parse_args(argv))
     if values["config"] is not None:
         from_file = parser.parse_args(_yaml_as_flags(Path(values["config"]), values))
         values = vars(parser.parse_args(argv, namespace=from_file))
 
+    model = values["model_name_or_path"]
+    values["model_name_or_path"] = model or DEFAULT_MODEL
     job = job_class(**{field.name: values.pop(field.name) for field in fields(job_class)})
     del values["config"]
+    is_resuming = values["resume_from_checkpoint"] is not None
+    values["output_dir"] = values["output_dir"] or _default_output(output, is_resuming)
+    if values.get("method", "") is None:
+        given = {name: value for name, value in values.items() if value != parser.get_default(name)}
+        values["method"], reason = choose_method(job, model is not None, given)
+        logger.info("Using the method %s, because %s. --method chooses another.", values["method"], reason)
+    if values.get("method") == "contrastive":
+        job.model_name_or_path = model or DEFAULT_ENCODER
     choose_precision(values, job.model_name_or_path, job.model_revision)
     if values["checkpoint_selection"] is None and job.validation_file:
         values["checkpoint_selection"] = "validation"
-    chosen = values["output_dir"] or _default_output(
-        output, resuming=values["resume_from_checkpoint"] is not None
-    )
     try:
-        args = config_class(**{**values, "output_dir": chosen})
+        args = config_class(**values)
     except ValueError as error:
         raise DemoTrainerError(str(error)) from error
     (args.output_dir,) = broadcast_object_list([args.output_dir])

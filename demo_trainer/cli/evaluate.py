@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         rows = load_corpus(args.data, **options.corpus_options(args))
         evaluation = evaluate_tagger(model, fixed_sample(rows, args.max_samples))
     else:
-        rows = load_texts(args.data, **options.text_options(args))
+        rows = load_texts(args.data, multi_label=model.multi_label, **options.text_options(args))
         evaluation = evaluate_classifier(model, fixed_sample(rows, args.max_samples))
     options.print_sections({evaluation.summary: aligned(evaluation.per_type())})
     if args.output_file:

@@ -3,12 +3,13 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import CheckpointError, DemoTrainerError
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
-    parser = argparse.ArgumentParser(prog, description="Write a tagger as ONNX, with its demonstration.")
+    parser = argparse.ArgumentParser(prog, description="Write a model as ONNX.")
     add = parser.add_argument
     add("model", help="A folder or Hub id.")
     add("--output_dir", type=Path, help="Copy the model there first. By default its own folder is used.")
@@ -19,15 +20,14 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if args.output_dir is None and not folder.is_dir():
         raise DemoTrainerError(f"{args.model} is not a folder. For a Hub model, add --output_dir.")
 
+    from ..analysis.models import load_any
     from ..hub.checkpoints import holds_model
-    from ..tagging.onnx_export import export_onnx
-    from ..tagging.tagger import Tagger
 
     in_place = folder.resolve() == Path(args.model).resolve()
     if not in_place and holds_model(folder):
         raise CheckpointError(f"{folder} already holds a model. Choose another --output_dir.")
-    tagger = Tagger.from_pretrained(args.model, device="cpu", revision=args.revision)
+    model: Any = load_any(args.model, device="cpu", revision=args.revision)
     if not in_place:
-        tagger.save_pretrained(folder)
-    for path in export_onnx(tagger.model, tagger.demonstration, folder, args.dtype):
+        model.save_pretrained(folder)
+    for path in model.export(folder, args.dtype):
         print(f"{path}  {path.stat().st_size / 1e6:.0f} MB")

@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
             "`text`. By default the file's ending decides."
         ),
     )
-    add("--threshold", type=float, help="For a tagger: leave out entities that score below it, from 0 to 1.")
+    add("--threshold", type=float, help="Leave out entities and labels that score below it, from 0 to 1.")
     add("--encoding", help="The input's, if it is not UTF-8, UTF-16 or Windows-1252.")
     add_output_options(parser)
     add("--color", choices=("auto", "always", "never"), default="auto", help="auto: in a terminal.")
@@ -60,8 +60,8 @@ def _predict(args: argparse.Namespace, format: str) -> None:
     colour = args.color == "always" or (args.color == "auto" and in_terminal)
     if format == "conll" and model.task != "tagging":
         raise DemoTrainerError("CoNLL has a tag per word, and this is a classifier. Choose jsonl or csv.")
-    if args.threshold is not None and (model.task != "tagging" or not 0 <= args.threshold <= 1):
-        raise DemoTrainerError("--threshold takes a tagger, and a probability from 0 to 1.")
+    if args.threshold is not None and not 0 <= args.threshold <= 1:
+        raise DemoTrainerError("--threshold takes a probability from 0 to 1.")
     fields, options = model.input_fields, {} if args.threshold is None else {"threshold": args.threshold}
     writer = Writer(format, model.types, model.word_pattern, len(fields), colour)
     inputs = _inputs(args, fields, report)

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import DemoTrainerError
 from . import options
@@ -28,18 +29,22 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
 
     from ..analysis.writers import Writer
-    from ..data.unlabeled import read_unlabeled
-    from ..jobs.suggestion import suggest
-    from ..tagging.tagger import Tagger
+    from ..data.unlabeled import read_unlabeled, whole_texts
+    from ..jobs.suggestion import suggest, suggest_texts
 
     texts = read_unlabeled(args.unlabeled_file, args.encoding)
     excluded = [text for path in args.exclude for text in read_unlabeled(path, args.encoding)]
-    if not isinstance(tagger := options.load_model(args), Tagger):
-        raise DemoTrainerError(f"{args.model} is a classifier. Name a tagger.")
-    chosen = suggest(tagger, texts, excluded, args.count, args.max_unlabeled_samples)
-    writer = Writer(options.output_format(args), tagger.types, tagger.word_pattern)
+    model: Any = options.load_model(args)
+    if model.task == "tagging":
+        chosen = suggest(model, texts, excluded, args.count, args.max_unlabeled_samples)
+    elif len(model.input_fields) == 1:
+        pool = whole_texts(texts, map("".join, excluded), args.max_unlabeled_samples)
+        chosen = suggest_texts(model, pool, args.count)
+    else:
+        raise DemoTrainerError(f"{args.model} reads pairs. Name a tagger, or a classifier of single texts.")
+    writer = Writer(options.output_format(args), model.types, model.word_pattern)
     with options.open_output(args) as out:
         out.write(writer.start())
-        for text, found in zip(chosen, tagger(chosen), strict=True):
+        for text, found in zip(chosen, model(chosen), strict=True):
             out.write(writer.write({"text": text}, found))
         out.write(writer.end())

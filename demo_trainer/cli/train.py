@@ -20,7 +20,7 @@ data:
 
 model and training:
   --output_dir DIR           By default a free one, such as outputs/tagger.
-  --model_name_or_path NAME  By default FacebookAI/roberta-base.
+  --model_name_or_path NAME  By default FacebookAI/roberta-base, or for contrastive all-mpnet-base-v2.
   --config FILE              A YAML file with any of these settings.
   --max_steps N              By default it follows the number of examples.
   --learning_rate RATE
@@ -41,9 +41,12 @@ tagging:
   --demo_mode MODE           standard, none, or one of the paper's pathological modes.
 
 classification:
-  --template TEXT            Such as '{{text}} It was {{mask}}.'
-  --label_words FILE         YAML or JSON, with a word for each label.
-  --method METHOD            lmbff_supcon (default), lmbff, pet_supcon, pet (fastest) or finetune.
+  --method METHOD            By default it follows the data and the model. contrastive trains a sentence
+                             encoder. lmbff_supcon, lmbff, pet_supcon and pet use a prompt; finetune neither.
+  --unlabeled_file FILE      Texts to learn from too.
+  --multi_label              A text has several labels or none, if the file does not show that.
+  --template TEXT            For a prompt, such as '{{text}} It was {{mask}}.'
+  --label_words FILE         YAML or JSON, with a word for each label; for contrastive, descriptions.
   --task TASK                One of the 14 benchmarks, such as sst2.
 
 --help_all lists every option, those of transformers' TrainingArguments too; it takes a few seconds.
@@ -56,8 +59,9 @@ _CLASSIFICATION_ONLY = (
     "label_column",
     "class_names",
     "ensemble_size",
+    "multi_label",
 )
-_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names", "rules", "unlabeled_file")
+_TAGGING_ONLY = ("format", "tokens_column", "tags_column", "tag_names", "rules")
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str | None = None) -> None:
@@ -77,7 +81,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
 
     tune_process()
     hide_loading_bars()
-    job, args = parse_job(chosen.kind or _infer_kind(argv, prog), argv, prog)
+    job, args = parse_job(chosen.kind or _infer_kind(argv, prog), argv, prog, chooses_method=kind is None)
     outcome = job.run(args)
     if args.process_index == 0:
         print(run_report(job, args, outcome))
@@ -92,7 +96,7 @@ def _infer_kind(argv: Sequence[str], prog: str | None) -> str:
         prog, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
     )
     for name in ("config", "train_file", "encoding", *_CLASSIFICATION_ONLY, *_TAGGING_ONLY):
-        parser.add_argument(*{f"--{name}", f"--{name.replace('_', '-')}"}, dest=name)
+        parser.add_argument(*{f"--{name}", f"--{name.replace('_', '-')}"}, dest=name, nargs="?")
     given = vars(parser.parse_known_args(argv)[0])
     given = {**(read_yaml(Path(given["config"])) if "config" in given else {}), **given}
     if given.keys() & set(_CLASSIFICATION_ONLY):

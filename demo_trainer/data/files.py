@@ -1,11 +1,13 @@
 """From a file's bytes to lines and JSON records, within stated limits."""
 
+import ast
 import gc
 import gzip
 import io
 import json
 import math
 import re
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +31,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
 # Any bytes pass for Latin-1, so refuse what it would garble: damaged UTF-8, and words of another script.
 _GARBLED = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[\x80-\x9f\xa1-\xff]{4}")
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
 
@@ -148,6 +151,21 @@ def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadR
             check_record_size(f"{name}, line {number}", len(line))
             text = line if wide else decode(line.encode("latin-1"), name, None, report, number)
             yield Row(f"{name}, line {number}", text.removeprefix("\ufeff"))
+
+
+def parse_literal(cell: str) -> Any:
+    """A table's cell that holds a list or a mapping, as JSON, Python or NumPy print it; else the cell."""
+    text = cell.strip()
+    is_numpy = "," not in re.sub(_STRING, "", text)  # Python would join its strings.
+    if is_numpy and text[:1] == "[" and text[1:2] not in "[{":
+        text = "[" + ",".join(re.findall(rf"{_STRING}|\S+", text[1:-1])) + "]"
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return cell
 
 
 def looks_like_json(text: str) -> bool:

@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
-from .schemes import looks_like_tag
+from .files import parse_literal
+from .labels import flag_columns
+from .schemes import is_outside, looks_like_tag
 from .sentences import find_column
 from .sources import Source
 from .texts import LABEL_COLUMNS, file_rows, holds_texts
 
 
 def data_kind(path: Path, encoding: str | None = None, split: str = "train") -> str:
-    """`classification` if the rows have a text and one label that is not a word's tag; else `tagging`."""
+    """`classification` if the rows have a text and labels that are not tags or spans; else `tagging`."""
     source = Source(path.expanduser(), encoding)
     if source.container == "folder":
         return "tagging"
@@ -22,11 +24,32 @@ def data_kind(path: Path, encoding: str | None = None, split: str = "train") -> 
         header = source.lines[0].lower() if source.container == "text" else ""
         return "classification" if "label" in header and "text" in header else "tagging"
     records = [fields for _, fields in rows if isinstance(fields, dict) and holds_texts(fields)]
+    if records and not any(find_column(fields, LABEL_COLUMNS) for fields in records):
+        return "classification" if flag_columns(records, ()) else "tagging"
     labels = [fields.get(find_column(fields, LABEL_COLUMNS)) for fields in records]
-    return "classification" if 2 * sum(map(_is_class, labels)) > len(rows) else "tagging"
+    given = [one for one in labels if one not in ("", [], "[]")]
+    are_tags = _are_tags(given)
+    return "classification" if not are_tags and 2 * sum(map(_is_class, given)) > len(given) else "tagging"
+
+
+def _are_tags(labels: list[Any]) -> bool:
+    """Every scheme has O or B-, so `e-mail` and `e-commerce` alone are classes."""
+    parts = [part for one in labels for part in (one if isinstance(one, list) else str(one).split())]
+    tags = [part for part in parts if isinstance(part, str) and looks_like_tag(part)]
+    return 2 * len(tags) > len(parts) and any(is_outside(tag) or tag[:2] == "B-" for tag in tags)
 
 
 def _is_class(label: Any) -> bool:
-    label = label[0] if isinstance(label, list) and len(label) == 1 else label
-    is_name = isinstance(label, str) and label[:1] not in ("", "[") and not looks_like_tag(label)
-    return is_name or isinstance(label, int)
+    """A name or a number, or a list or mapping of those. Spans are lists of lists or of mappings."""
+    label = parse_literal(label) if isinstance(label, str) and label[:1] == "[" else label
+    parts = list(label) if isinstance(label, list | dict) else [label]
+    parts = [
+        one.get("label") if isinstance(one, dict) and one.keys() == {"label", "score"} else one
+        for one in parts
+    ]
+    return all(isinstance(one, str | int) for one in parts) and not _repeats(parts)
+
+
+def _repeats(parts: list[Any]) -> bool:
+    """A tag for each word has repeats, and a list of classes has none."""
+    return len(set(parts)) < len(parts)

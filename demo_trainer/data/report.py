@@ -27,6 +27,8 @@ RULES = {
     "no_span_field": "a record has no field of spans, and is read as having no entity",
     "blank_text": "a record has no word, and is left out",
     "not_markup": "brackets look like markup but are read as text; write [words](type) without a space",
+    "no_label": "a text has no label, and is read as an example of none of them",
+    "not_a_list": "a label looks like a list, but no part occurs elsewhere; to split it, set multi_label",
     "other_sheet": "only the first sheet with a fitting header is read",
 }
 _HARMLESS = ("comment",)

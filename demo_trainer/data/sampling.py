@@ -10,6 +10,7 @@ from datasets import Dataset
 
 from ..errors import DataError, DemoTrainerError
 from .corpus import load_corpus
+from .labels import as_tuple
 from .schemes import Span
 from .sentences import Sentence, read_sentences
 from .texts import holds_texts, read_texts
@@ -32,8 +33,9 @@ def sample_k_shot(dataset: Any, k: int, seed: int = 42) -> Dataset:
     if not isinstance(dataset, Dataset):
         dataset = load_corpus(dataset)
     if holds_texts(dataset.column_names):
-        # To the sampler, a labelled text is a sentence with one mention.
-        as_sentences = [Sentence((), (Span(0, 0, str(one.label)),)) for one in read_texts(dataset)]
+        # To the sampler, a labelled text is a sentence with a mention for each label.
+        rows = (as_tuple(one.label) for one in read_texts(dataset))
+        as_sentences = [Sentence((), tuple(Span(0, 0, label) for label in row)) for row in rows]
         return dataset.select(k_shot_indices(as_sentences, k, seed))
     return dataset.select(k_shot_indices(read_sentences(dataset), k, seed))
 

@@ -1,19 +1,18 @@
 """Labelled texts and pairs of texts, for classification."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from datasets import ClassLabel, Dataset, Features, Value
+from datasets import ClassLabel, Dataset, Features, List, Value
 
 from ..errors import DataError
 from .corpus import resolve_source, source_name
 from .files import Row, without_garbage_collection
 from .formats.label_studio import is_task, task_results
+from .labels import Label, as_tuple, flag_columns, read_labels
 from .report import ReadReport
 from .sentences import find_column, memory_rows
 from .sources import Source
@@ -21,7 +20,7 @@ from .tables import table_rows
 from .words import repair_surrogates
 
 FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
-LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class")
+LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class", "intent", "intents", "cats")
 
 _GLUE_COLUMNS = ("sentence1 sentence2", "premise hypothesis", "question1 question2", "question sentence")
 _TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, "text", "sentence")]
@@ -33,10 +32,10 @@ _ADVICE = (
 
 @dataclass(frozen=True)
 class LabelledText:
-    """One text or a pair, and its class if that is known."""
+    """One text or a pair, and its class or classes if that is known."""
 
     texts: tuple[str, ...]
-    label: str | None = None
+    label: Label | None = None
 
 
 def load_texts(
@@ -46,10 +45,13 @@ def load_texts(
     text_columns: str | Sequence[str] | None = None,
     label_column: str | None = None,
     label_names: Sequence[str] | None = None,
+    multi_label: bool | None = None,
     encoding: str | None = None,
     **hub_kwargs: Any,
 ) -> Dataset:
     """Load labelled texts as a dataset with `text` (or `text_a` and `text_b`) and `label`, a `ClassLabel`.
+
+    If rows have several labels or none, `label` is a list of those.
 
     Args:
         source: A CSV, TSV, Excel, JSON or Parquet file, a saved or Hub dataset, a `Dataset`, a
@@ -58,6 +60,7 @@ def load_texts(
         text_columns: The column of texts, or the two of a pair, if their names are unusual.
         label_column: The column of labels, if its name is unusual.
         label_names: The names of integer labels, in id order.
+        multi_label: Whether a row has a list of labels; by default the rows decide.
         encoding: The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         **hub_kwargs: Passed to `datasets.load_dataset`.
 
@@ -66,7 +69,8 @@ def load_texts(
         {'text': 'Lovely.', 'label': 1}
     """
     options: Any = {"text_columns": text_columns, "label_column": label_column, "label_names": label_names}
-    examples, names, report = read_examples(source, split=split, encoding=encoding, **options, **hub_kwargs)
+    options.update(split=split, multi_label=multi_label, encoding=encoding)
+    examples, names, report = read_examples(source, **options, **hub_kwargs)
     report.warn()
     return texts_to_dataset(examples, names)
 
@@ -79,6 +83,7 @@ def read_examples(
     text_columns: str | Sequence[str] | None = None,
     label_column: str | None = None,
     label_names: Sequence[str] | None = None,
+    multi_label: bool | None = None,
     encoding: str | None = None,
     **hub_kwargs: Any,
 ) -> tuple[list[LabelledText], Sequence[str] | None, ReadReport]:
@@ -90,29 +95,51 @@ def read_examples(
         rows, stored_names = file_rows(Source(source, encoding, report), split, columns, label_column)
     else:
         rows, stored_names = memory_rows(source), label_order(source, label_column)
+        multi_label = _stores_lists(source, label_column) if multi_label is None else multi_label
     if not rows:
         reasons = " ".join(map(report.describe, report.counts))
         raise DataError(f"{name} holds no texts. Add at least one, with its label. {reasons}".strip())
     label_names = label_names or stored_names
-    examples = parse_texts(rows, columns, label_column, label_names)
-    report.note_similar(name, {str(one.label) for one in examples})
+    examples = parse_texts(rows, columns, label_column, label_names, True, multi_label, report)
+    report.note_similar(name, used_labels(examples))
     return examples, label_names, report
 
 
+def used_labels(examples: Iterable[LabelledText]) -> list[str]:
+    return sorted({label for one in examples for label in as_tuple(one.label)})
+
+
+def has_label_lists(examples: Iterable[LabelledText]) -> bool:
+    return any(isinstance(one.label, tuple) for one in examples)
+
+
 def texts_to_dataset(examples: Sequence[LabelledText], label_names: Sequence[str] | None = None) -> Dataset:
-    names = list(dict.fromkeys([*(label_names or ()), *sorted({str(one.label) for one in examples})]))
+    names = list(dict.fromkeys([*(label_names or ()), *used_labels(examples)]))
     ids = {name: index for index, name in enumerate(names)}
     fields = FIELDS[len(examples[0].texts)]
     columns: dict[str, Any] = {name: [one.texts[at] for one in examples] for at, name in enumerate(fields)}
-    columns["label"] = [ids[str(one.label)] for one in examples]
-    features = Features({**dict.fromkeys(fields, Value("string")), "label": ClassLabel(names=names)})
-    return Dataset(Dataset.from_dict(columns).data.table.cast(features.arrow_schema))
+    rows, feature = [[ids[name] for name in as_tuple(one.label)] for one in examples], ClassLabel(names=names)
+    is_multi = has_label_lists(examples)
+    columns["label"] = rows if is_multi else [row[0] for row in rows]
+    features = {**dict.fromkeys(fields, Value("string")), "label": List(feature) if is_multi else feature}
+    return Dataset(Dataset.from_dict(columns).data.table.cast(Features(features).arrow_schema))
+
+
+def _label_feature(dataset: Any, label_column: str | None) -> Any:
+    features = getattr(dataset, "features", None) or {}
+    return features.get(label_column or find_column(features, LABEL_COLUMNS))
+
+
+def _stores_lists(dataset: Any, label_column: str | None = None) -> bool | None:
+    """What a `ClassLabel` says. Without one, the rows must tell."""
+    feature = _label_feature(dataset, label_column)
+    return None if label_order(dataset, label_column) is None else not isinstance(feature, ClassLabel)
 
 
 def label_order(dataset: Any, label_column: str | None = None) -> list[str] | None:
     """The names of the label column's `ClassLabel`, if it has one."""
-    features = getattr(dataset, "features", None) or {}
-    feature = features.get(label_column or find_column(features, LABEL_COLUMNS))
+    feature = _label_feature(dataset, label_column)
+    feature = getattr(feature, "feature", feature)
     return list(feature.names) if isinstance(feature, ClassLabel) else None
 
 
@@ -123,7 +150,10 @@ def holds_texts(columns: Iterable[str]) -> bool:
 
 
 def read_texts(
-    dataset: Any, label_names: Sequence[str] | None = None, needs_labels: bool = True
+    dataset: Any,
+    label_names: Sequence[str] | None = None,
+    needs_labels: bool = True,
+    multi_label: bool | None = None,
 ) -> list[LabelledText]:
     """The examples of an in-memory dataset."""
     if isinstance(dataset, list) and all(isinstance(row, LabelledText) for row in dataset):
@@ -131,7 +161,8 @@ def read_texts(
     if isinstance(dataset, str | os.PathLike):
         raise DataError(f"Expected a dataset, got {dataset!r}. Read files with load_texts(path).")
     names = label_order(dataset) or label_names
-    return parse_texts(memory_rows(dataset), label_names=names, needs_labels=needs_labels)
+    multi_label = _stores_lists(dataset) if multi_label is None else multi_label
+    return parse_texts(memory_rows(dataset), None, None, names, needs_labels, multi_label)
 
 
 def parse_texts(
@@ -140,22 +171,37 @@ def parse_texts(
     label_column: str | None = None,
     label_names: Sequence[str] | None = None,
     needs_labels: bool = True,
+    multi_label: bool | None = None,
+    report: ReadReport | None = None,
 ) -> list[LabelledText]:
     if text_columns is not None and len(text_columns) not in FIELDS:
         raise DataError(f"text_columns is {text_columns!r}. Name one column, or the two of a pair.")
-    examples: list[LabelledText] = []
-    for place, fields in rows:
+    texts: list[tuple[str, ...]] = []
+    cells: dict[int, Row] = {}
+    for place, fields in rows if label_column else _with_flags_joined(rows, text_columns):
         if not isinstance(fields, Mapping):
             raise DataError(f"{place}: expected an object with 'text' and 'label'. Write one per example.")
         columns, column = _text_columns(fields, text_columns), _label_column(fields, label_column)
         if columns is None or (column is None and needs_labels):
             raise DataError(f"{place}: the columns are {list(fields)}. {_ADVICE}")
-        if examples and len(columns) != len(examples[0].texts):
+        if texts and len(columns) != len(texts[0]):
             raise DataError(f"{place}: single texts and pairs are mixed. Give every row the same columns.")
-        texts = tuple(_text(fields[name], name, place) for name in columns)
-        label = None if column is None else _label(fields[column], label_names, place)
-        examples.append(LabelledText(texts, label))
-    return examples
+        if column is not None:
+            cells[len(texts)] = Row(place, fields[column])
+        texts.append(tuple(_text(fields[name], name, place) for name in columns))
+    labels = read_labels(list(cells.values()), label_names, multi_label, report or ReadReport())
+    by_row = dict(zip(cells, labels, strict=True))
+    return [LabelledText(one, by_row.get(at)) for at, one in enumerate(texts)]
+
+
+def _with_flags_joined(rows: Sequence[Row], text_columns: Sequence[str] | None) -> Sequence[Row]:
+    """A table with a column per label gets one column of labels."""
+    tables = [fields for _, fields in rows if isinstance(fields, Mapping)]
+    if not tables or len(tables) < len(rows) or _label_column(tables[0], None):
+        return rows
+    names = flag_columns(tables, [*(_text_columns(tables[0], text_columns) or ()), "id"])
+    joined = (Row(place, {**one, "label": {name: one.get(name) for name in names}}) for place, one in rows)
+    return list(joined) if names else rows
 
 
 def file_rows(
@@ -169,6 +215,8 @@ def file_rows(
     if source.container == "json":
         return [row for record in source.records() if (row := _flattened(record, source.report))], None
     cells = source.table(lambda names: bool(_text_columns(names, columns) and _label_column(names, label)))
+    if cells is None and label is None:
+        cells = source.table(lambda names: bool(_text_columns(names, columns) and names[2:]))
     if cells is None:
         lines = source.lines if source.container == "text" else []
         number, line = next(((at, line) for at, line in enumerate(lines, 1) if line.strip()), (1, ""))
@@ -186,7 +234,8 @@ def _flattened(record: Row, report: ReadReport) -> Row | None:
         if found is None:
             return None
         choices = [value.get("choices") for value in found[1]]
-        return Row(place, {**found[0], "label": choices[0] if len(choices) == 1 else choices})
+        chosen = [one for own in choices for one in (own if isinstance(own, list) else [own])]
+        return Row(place, {**found[0], "label": chosen})
     if isinstance(fields, dict) and fields.get("answer") in ("reject", "ignore"):
         report.note("rejected", place)
         return None
@@ -211,22 +260,3 @@ def _text(value: Any, column: str, place: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise DataError(f"{place}: {column!r} is {value!r:.60}. Write a text there, or remove the row.")
     return repair_surrogates(value.strip())
-
-
-def _label(value: Any, names: Sequence[str] | None, place: str) -> str:
-    if isinstance(value, list) and len(value) == 1:  # As annotation tools write it.
-        value = value[0]
-    value = value.item() if getattr(value, "ndim", None) == 0 else value
-    if not isinstance(value, str | Integral) or not str(value).strip():
-        raise DataError(
-            f"{place}: the label is {value!r:.60}. Give each row one label, as text or an integer."
-        )
-    text = repair_surrogates(str(value).strip())
-    is_id = re.fullmatch(r"-?\d{1,9}", text) and not (isinstance(value, str) and text in (names or ()))
-    if not names or not is_id:
-        return text
-    if not 0 <= int(text) < len(names):
-        raise DataError(
-            f"{place}: label {text} is outside the {len(names)} label names. Remove unlabelled rows."
-        )
-    return names[int(text)]

@@ -6,7 +6,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import DataError, DemoTrainerError
 from .files import Row, without_garbage_collection
@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 MAX_WORDS = 100
 
+Item = TypeVar("Item")
 Text = str | tuple[str, ...]  # Raw, or split into words already.
 
 _TEXT_COLUMNS = ("text", "sentence", "content")
@@ -163,9 +164,25 @@ def build_pool(
             pool.append(passage)
     if not pool:
         raise DataError("Every unlabelled sentence is also among the labelled ones. Give other text.")
+    return _sample(pool, size, total, "sentences")
+
+
+def whole_texts(source: Any, without: Iterable[str] = (), size: int | None = None) -> list[str]:
+    """A fixed sample of the distinct texts that are not among `without`. None is cut into sentences."""
+    if size is not None and size < 1:
+        raise DemoTrainerError(f"The number of unlabelled texts is {size}. Ask for at least 1.")
+    texts = [one if isinstance(one, str) else " ".join(one) for one in read_unlabeled(source)]
+    seen = {_unspaced([text]) for text in without}
+    distinct = {_unspaced([text]): repair_surrogates(text) for text in texts}
+    if not (pool := [text for key, text in distinct.items() if key not in seen]):
+        raise DataError("Every unlabelled text is also among the labelled ones. Give other text.")
+    return _sample(pool, size, len(texts), "texts")
+
+
+def _sample(pool: Sequence[Item], size: int | None, total: int, unit: str) -> list[Item]:
     used = sorted(random.Random(0).sample(range(len(pool)), min(len(pool), size or len(pool))))
-    message = "Of %d unlabelled sentences, %d are repeats or also labelled. Using %d of the other %d."
-    logger.info(message, total, total - len(pool), len(used), len(pool))
+    message = "Of %d unlabelled %s, %d are repeats or also labelled. Using %d of the other %d."
+    logger.info(message, total, unit, total - len(pool), len(used), len(pool))
     return [pool[at] for at in used]
 
 

@@ -159,6 +159,11 @@ class Demonstration:
         return (self.start_token_id,)
 
     @property
+    def shared_ids(self) -> tuple[int, ...]:
+        """The tokens that are computed once for all inputs."""
+        return self.prefix_ids if self.attention == "shared" else ()
+
+    @property
     def suffix_ids(self) -> tuple[int, ...]:
         """The ids behind an input's own tokens."""
         return (*(self.input_ids if self.placement == "after" else ()), self.separator_token_id)

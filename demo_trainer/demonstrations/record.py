@@ -16,9 +16,11 @@ from ..errors import CheckpointError
 from .modes import MODES
 from .tokenization import FILE_NAME, vocabulary_fingerprint
 
-FORMAT_VERSION = 2  # It adds a tagger's `decoding` and `rules`. A record that needs neither is version 1.
+FORMAT_VERSION = 2  # It adds `decoding`, and a tagger's `rules`. A record that needs neither is version 1.
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
+
+Checks = Mapping[str, Callable[[Any], bool]]
 
 
 def is_count(value: Any) -> bool:
@@ -68,6 +70,7 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("position_offset", "window_overlap"), is_count),
     **COMMON_FIELDS,
 }
+_FIELDS_SINCE_2 = {"decoding": _decoding}
 
 
 def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:
@@ -124,16 +127,16 @@ def _read_json(path: Path) -> dict[str, Any]:
     version = record.get("format_version") if isinstance(record, dict) else None
     if type(version) is not int or version < 1:
         raise damaged(path, "it has no valid format_version")
-    if version > (newest := FORMAT_VERSION if record.get("task") == "tagging" else 1):
+    if version > FORMAT_VERSION:
         raise CheckpointError(
             f"{path} is too new: it has format version {version}, and this demo-trainer reads up to "
-            f"{newest}. Upgrade demo-trainer to load this newer format."
+            f"{FORMAT_VERSION}. Upgrade demo-trainer to load this newer format."
         )
     return record
 
 
 def read_record(
-    path: Path, task: str = "tagging", checks: Mapping[str, Callable[[Any], bool]] = _FIELDS
+    path: Path, task: str = "tagging", checks: Checks = _FIELDS, since_2: Checks = _FIELDS_SINCE_2
 ) -> dict[str, Any]:
     """The fields of a demonstration file, each of which has passed its check."""
     record = _read_json(path)
@@ -142,9 +145,9 @@ def read_record(
             f"{path} is for the task {record.get('task')!r}, not {task!r}. "
             "Load a tagger with Tagger, and a classifier or an ensemble with Classifier."
         )
-    if task == "tagging" and record["format_version"] > 1:
-        checks = {**checks, "decoding": _decoding}
-        if "rules" in record:
+    if record["format_version"] > 1:
+        checks = {**checks, **since_2}
+        if task == "tagging" and "rules" in record:
             checks = {**checks, "rules": lambda value: isinstance(value, dict)}
     for name, check in checks.items():
         try:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ from datasets import Dataset
 from ..data import embedded
 from ..data.manifest import is_pinned
 from ..data.sampling import sample_k_shot
-from ..data.texts import load_texts, read_texts
+from ..data.texts import has_label_lists, load_texts, read_texts
+from ..data.unlabeled import read_unlabeled
 from ..errors import DemoTrainerError
 from ..prompting.config import PromptConfig
+from ..prompting.embedding import MAX_UNLABELED_TEXTS
 from ..training.config import option
 from .files import corpus_folder
 from .job import Job
@@ -31,56 +34,79 @@ class ClassificationJob(Job):
     text_columns: list[str] | None = option(None, "The column of texts, or the two of a pair, if unusual.")
     label_column: str | None = option(None, "The column of labels, if it has an unusual name.")
     class_names: list[str] | None = option(None, "The names of integer labels, in id order.")
+    multi_label: bool | None = option(None, "Whether a text has a list of labels; by default the file tells.")
+    unlabeled_file: str | None = option(None, "Texts to learn from too, for the method contrastive.")
+    max_unlabeled_samples: int = option(MAX_UNLABELED_TEXTS, "Use a fixed random sample of those.")
     ensemble_size: int = option(1, "Train this many models, one per template, and average their logits.")
 
     def is_embedded(self, task: str | None) -> bool:
         return self.train_file is None and self.dataset_name is None and task is None
 
-    def load(self, task: str | None, uses_validation: bool) -> Splits:
-        if self.is_embedded(task) and (self.test_file or self.validation_file):
+    def load(self, task: str | None, uses_validation: bool, has_support: bool = True) -> Splits:
+        if has_support and self.is_embedded(task) and (self.test_file or self.validation_file):
             raise DemoTrainerError(
                 "A test or validation file needs training data. Add --train_file or --task."
             )
         if task and not (self.train_file or self.dataset_name):
             splits = self._load_task(task, uses_validation)
         else:
-            splits = self._load_own(uses_validation)
+            splits = self._load_own(uses_validation) if has_support else Splits(None)
         if self.validation_file:
-            splits.validation = self._read(Path(self.validation_file), split="validation")
+            splits.validation = self._read(Path(self.validation_file), splits.support, split="validation")
         if self.test_file:
-            splits.tests = {"test": self._read(Path(self.test_file), split="test")}
+            splits.tests = {"test": self._read(Path(self.test_file), splits.support, split="test")}
             splits.name = splits.is_papers = None
         splits.is_papers = bool(splits.is_papers)
         return self._sampled(splits)
 
+    def _learns_from_words(self, args: PromptConfig) -> bool:
+        """Whether the label words alone name the classes."""
+        return self.is_embedded(args.task) and args.method == "contrastive" and bool(args.label_words)
+
     def splits(self, args: PromptConfig) -> Splits:
-        splits = self.load(args.task, uses_validation=args.load_best_model_at_end or args.do_eval)
+        uses_validation = args.load_best_model_at_end or args.do_eval
+        splits = self.load(args.task, uses_validation, not self._learns_from_words(args))
         for name, rows in splits.tests.items():
-            if rows.column_names != splits.support.column_names:
+            if rows.column_names != (splits.support.column_names if splits.support else ["text", "label"]):
                 advice = "Give it those of the training set."
                 raise DemoTrainerError(f"The {name} set has the columns {rows.column_names}. {advice}")
         return splits
 
     def run(self, args: PromptConfig) -> Outcome:
-        preset = {"task": _EMBEDDED_PRESET} if self.is_embedded(args.task) else {}
-        return self._run(args.changed(**preset), self.splits(args), ensemble_size=self.ensemble_size)
+        has_reviews = self.is_embedded(args.task) and not self._learns_from_words(args)
+        splits, options = self.splits(args), {}
+        if self.unlabeled_file is not None:
+            scored = filter(None, [splits.validation, *splits.tests.values()])
+            options = {
+                "unlabeled": read_unlabeled(self.unlabeled_file, self.encoding),
+                "max_unlabeled_samples": self.max_unlabeled_samples,
+                "held_out": [one.texts[0] for rows in scored for one in read_texts(rows)],
+            }
+        args = args.changed(task=_EMBEDDED_PRESET) if has_reviews else args
+        return self._run(args, splits, ensemble_size=self.ensemble_size, **options)
 
-    def _read(self, source: str | Path, **options: Any) -> Dataset:
-        columns: dict[str, Any] = {"text_columns": self.text_columns, "label_column": self.label_column}
-        return load_texts(source, **columns, label_names=self.class_names, encoding=self.encoding, **options)
+    def _read(self, source: str | Path, like: Dataset | None = None, **options: Any) -> Dataset:
+        """The rows have lists of labels if those of `like` do."""
+        options.update(text_columns=self.text_columns, label_column=self.label_column, encoding=self.encoding)
+        options["multi_label"] = has_label_lists(read_texts(like.take(1))) if like else self.multi_label
+        return load_texts(source, label_names=self.class_names, **options)
+
+    def _read_split(self, split: str, like: Dataset | None = None) -> Dataset:
+        if self.dataset_name:
+            return self._read(self.dataset_name, like, split=split, name=self.dataset_config_name)
+        return load_texts(embedded.reviews_path(split))
+
+    @cached_property
+    def training_rows(self) -> Dataset:
+        return self._read(Path(self.train_file)) if self.train_file else self._read_split("train")
 
     def _load_own(self, uses_validation: bool) -> Splits:
-        def read(split: str) -> Dataset:
-            if self.dataset_name:
-                return self._read(self.dataset_name, split=split, name=self.dataset_config_name)
-            return load_texts(embedded.reviews_path(split))
-
-        if self.train_file:
-            splits = Splits(self._read(Path(self.train_file)))
-        else:
-            validation = read("validation") if uses_validation and not self.validation_file else None
-            tests = {} if self.test_file else {"test": read("test")}
-            splits = Splits(read("train"), validation, tests, self.dataset_name or embedded.DESCRIPTION)
+        splits = Splits(self.training_rows)
+        if not self.train_file:
+            if uses_validation and not self.validation_file:
+                splits.validation = self._read_split("validation", splits.support)
+            splits.tests = {} if self.test_file else {"test": self._read_split("test", splits.support)}
+            splits.name = self.dataset_name or embedded.DESCRIPTION
         if self.k_shot is not None:
             splits.support = sample_k_shot(splits.support, self.k_shot, self.split_seed)
             splits.split_seed = self.split_seed

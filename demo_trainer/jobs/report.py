@@ -32,7 +32,7 @@ def score_lines(results: dict[str, Any]) -> list[str]:
 def run_report(job: Job, args: Any, outcome: Outcome) -> str:
     """What the model sees, its scores, a few predictions, and where it is."""
     if isinstance(job, ClassificationJob):
-        is_embedded = job.is_embedded(args.task)
+        is_embedded = job.is_embedded(args.task) and outcome.run.sentences > 0
         sections = _classification(cast(Classifier, outcome.predictor), outcome.results, is_embedded)
     else:
         is_embedded = cast(TaggingJob, job).is_embedded
@@ -74,7 +74,8 @@ def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, l
 def _classification(
     classifier: Classifier, results: dict[str, Any], is_embedded: bool
 ) -> dict[str, list[str]]:
-    prompt, sections = classifier.members[0].prompt, {}
+    prompt = classifier.members[0].prompt
+    sections = {"Method": [f"{prompt.method}, with {len(prompt.labels)} labels"]}
     if prompt.has_mask:
         words = [f"{label}: {word}" for label, word in zip(prompt.labels, prompt.label_words, strict=True)]
         sections["Template"] = [member.prompt.template for member in classifier.members]
@@ -85,7 +86,10 @@ def _classification(
             title = f"Scores on {results[f'{name}_samples']} {name} texts ({_kept(results)})"
             sections[title] = [
                 f"{score:9}{100 * results[f'{name}_{score}']:6.1f}"
-                for score in ("accuracy", "f1", "matthews")
+                for score in (
+                    "accuracy",
+                    *(["micro_f1", "macro_f1"] if prompt.multi_label else ["f1", "matthews"]),
+                )
             ]
     if is_embedded:
         sections["Labelled texts"] = [

@@ -15,7 +15,7 @@ from ..data.sentences import Sentence, read_sentences
 from ..data.texts import read_texts
 from ..hub.run_record import RunRecord
 from ..modeling.predictor import Predictor
-from ..prompting.classifier import Classifier
+from ..prompting.classifier import Classifier, label_of
 from ..prompting.metrics import score_labels
 from ..prompting.rows import check_scorable
 from ..tagging.decoding import Decoder, new_decoding
@@ -35,10 +35,13 @@ def score(
     check_scorable(examples, prompt)
     texts = [one.texts for one in examples]
     with PartialState().split_between_processes(texts) as share, scoring_precision(args):
-        predicted = gather_object([found["label"] for found in predictor.stream(list(share))])
+        found = gather_object(list(predictor.stream(list(share))))
+    labels, predicted = [one.label for one in examples], [*map(label_of, found)]
     positive_label = args.positive_label or args.preset(prompt.texts).positive_label
-    run.scores[name] = score_labels([str(one.label) for one in examples], predicted, positive_label)
+    run.scores[name] = score_labels(labels, predicted, positive_label)
     scores = {**run.scores[name], "runtime": round(time.perf_counter() - start, 1)}
+    if not prompt.multi_label:
+        scores["mean_score"] = float(np.mean([one["score"] for one in found]))
     return {f"{name}_{key}": value for key, value in scores.items()}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data.unlabeled import Text, build_pool, split_passages
+from ..prompting.classifier import Classifier
 from ..tagging.tagger import Tagger
 
 
@@ -19,6 +20,21 @@ def suggest(
     pool = build_pool(texts, tagger.word_pattern, without, size)
     sentences = [one.words for one in pool]
     return [pool[at].text for at in rank_sentences(sentences, tagger.predict_probabilities(sentences), count)]
+
+
+def suggest_texts(classifier: Classifier, texts: Sequence[str], count: int) -> list[str]:
+    """The closest calls. Each predicted class gets one text before any gets two."""
+    scores = classifier.predict_probabilities(texts)
+    if classifier.multi_label:
+        margins, classes = abs(scores - 0.5).min(axis=1), abs(scores - 0.5).argmin(axis=1)
+    else:
+        margins, classes = np.diff(np.sort(scores)[:, -2:])[:, 0], scores.argmax(axis=1)
+    seen: Counter[int] = Counter()
+    ranks = {}
+    for at in np.argsort(margins, kind="stable"):
+        seen[classes[at]] += 1
+        ranks[at] = seen[classes[at]]
+    return [texts[at] for at in sorted(ranks, key=ranks.__getitem__)[:count]]
 
 
 def rank_sentences(

@@ -9,6 +9,17 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 
+class Logits(torch.nn.Module):
+    """A model as a function from `input_ids` and `attention_mask` to logits."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
+
+
 def tokens_per_batch(device: torch.device) -> int:
     # A CPU is fastest while the activations fit in its cache; an accelerator needs more work at once.
     return 1024 if device.type == "cpu" else 32768

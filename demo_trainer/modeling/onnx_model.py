@@ -1,9 +1,10 @@
-"""Running an exported tagger with ONNX Runtime."""
+"""Running an exported model with ONNX Runtime."""
 
 import hashlib
 import json
 import logging
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, Self
 
@@ -29,14 +30,19 @@ def require(module: str) -> Any:
         logging.root.removeHandler(guard)
 
 
-def graph_fingerprint(demonstration: Demonstration) -> str:
-    """A hash of what an export takes over from its demonstration."""
-    inside = demonstration.prefix_ids if demonstration.attention == "shared" else ()
+def graph_fingerprint(inside: Sequence[int]) -> str:
+    """A hash of the token ids that an export takes over from its demonstration."""
     return hashlib.sha256(json.dumps(inside).encode()).hexdigest()
 
 
+def check_backend(backend: str, dtype: Any) -> None:
+    check_choice("backend", backend, ("torch", "onnx"))
+    if backend == "torch" and str(dtype).removeprefix("torch.") == "int8":
+        raise DemoTrainerError("dtype='int8' needs backend='onnx'. Add it.")
+
+
 class OnnxModel:
-    """An exported model, as a backend of `Tagger`."""
+    """An exported model, as a backend of `Tagger` or `Classifier`."""
 
     def __init__(self, path: str | os.PathLike[str], config: Any, device: Any = None) -> None:
         runtime = require("onnxruntime")
@@ -80,7 +86,7 @@ class OnnxModel:
         raise CheckpointError(f"{name_or_path} has no {names[0]}. Write it with `demo-trainer export`.")
 
     def check_demonstration(self, demonstration: Demonstration) -> None:
-        if graph_fingerprint(demonstration) != self._fingerprint:
+        if graph_fingerprint(demonstration.shared_ids) != self._fingerprint:
             raise CheckpointError("The ONNX file was exported with another demonstration. Export it again.")
 
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
 
+from ..errors import DemoTrainerError
 from ..hub.run_record import RunRecord
 
 
@@ -33,7 +34,15 @@ class Predictor(Protocol):
     def word_pattern(self) -> str | None:
         """How a text is split into words, if it is."""
 
-    def stream(self, inputs: Iterable[Any], /, batch_size: int | None = None) -> Iterator[Any]:
+    def stream(
+        self, inputs: Iterable[Any], /, batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Iterator[Any]:
         """Each input's prediction, in order."""
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None: ...
+
+
+def checked_threshold(threshold: float | None) -> float | None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise DemoTrainerError(f"The threshold is {threshold}. Scores are probabilities: give 0 to 1.")
+    return threshold

@@ -9,19 +9,22 @@ from typing import Any, ClassVar, Literal, Self, TypedDict
 import numpy as np
 import torch
 from huggingface_hub import CommitInfo, ModelCard
-from scipy.special import softmax
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks, length_batches
+from ..data.labels import Label
 from ..data.texts import FIELDS
 from ..data.words import repair_surrogates
 from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
 from ..demonstrations.tokenizer import load_stock_tokenizer
-from ..errors import CheckpointError, DataError
-from ..hub.checkpoints import MEMBER_FOLDER
+from ..errors import CheckpointError, DataError, DemoTrainerError
+from ..hub.checkpoints import MEMBER_FOLDER, ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.inference import inference, tokens_per_batch
+from ..modeling.onnx_export import export_onnx
+from ..modeling.onnx_model import OnnxModel, check_backend
+from ..modeling.predictor import checked_threshold
 from .card import classifier_card
 from .encoding import encode_queries, report_cuts, with_frozen_sets
 from .models import class_logits, fit_model, load_model
@@ -33,15 +36,17 @@ MOST_MEMBERS = 100
 
 
 class Prediction(TypedDict):
-    label: str
+    label: str | None
     score: float
 
 
 class Member:
     """One model with its prompt."""
 
-    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt) -> None:
-        self.model, self.prompt = fit_model(model, prompt), prompt
+    def __init__(
+        self, model: PreTrainedModel | OnnxModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt
+    ) -> None:
+        self.model, self.prompt = model if isinstance(model, OnnxModel) else fit_model(model, prompt), prompt
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
         self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
 
@@ -49,17 +54,20 @@ class Member:
         prompt, device = self.prompt, self.model.device
         logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
         with self._lock, inference(device):
-            self.model.eval()
             queries = encode_queries(prompt, rows, self.tokenizer)
             if report:
                 report_cuts(queries, prompt.max_length)
             lengths = [len(one.ids) + prompt.max_length - 2 - prompt.room for one in queries]
             for indices in length_batches(lengths, tokens_per_batch(device), batch_size):
                 batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
-                batch = {name: values.to(device) for name, values in batch.items()}
-                scores = class_logits(self.model, batch, prompt, self.tokenizer.mask_token_id)
-                logits[indices] = scores.cpu().numpy()
+                logits[indices] = self._run(batch)
         return logits
+
+    def _run(self, batch: Mapping[str, torch.Tensor]) -> np.ndarray:
+        if isinstance(model := self.model, OnnxModel):
+            return model(batch["input_ids"][:, 0].numpy(), batch["attention_mask"][:, 0].numpy())
+        batch = {name: values.to(model.device) for name, values in batch.items()}
+        return class_logits(model.eval(), batch, self.prompt, self.tokenizer.mask_token_id).cpu().numpy()
 
 
 class Classifier(PublishedModel):
@@ -82,7 +90,7 @@ class Classifier(PublishedModel):
 
     def __init__(
         self,
-        model: PreTrainedModel,
+        model: PreTrainedModel | OnnxModel,
         tokenizer: PreTrainedTokenizerFast,
         prompt: Prompt | None = None,
         *,
@@ -92,6 +100,7 @@ class Classifier(PublishedModel):
         prompt = prompt or carried or Prompt.from_pretrained(tokenizer.name_or_path)
         self.members = [Member(model, tokenizer, prompt)]
         self.labels = self.types = prompt.labels
+        self.multi_label = prompt.multi_label
         self.input_fields, self.batch_size = FIELDS[prompt.texts], batch_size
 
     @classmethod
@@ -99,6 +108,7 @@ class Classifier(PublishedModel):
         cls,
         name_or_path: str | os.PathLike[str],
         *,
+        backend: str = "torch",
         device: str | int | torch.device | None = None,
         dtype: str | torch.dtype | None = None,
         batch_size: int | None = None,
@@ -111,7 +121,9 @@ class Classifier(PublishedModel):
         """Load a checkpoint or an ensemble from a folder or the Hub.
 
         It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
+        `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
         """
+        check_backend(backend, dtype)
         hub: dict[str, Any] = {"revision": revision, "token": token}
         hub.update(cache_dir=cache_dir, local_files_only=local_files_only)
         record, folders = find_record(name_or_path, subfolder=subfolder, **hub), [subfolder]
@@ -122,11 +134,14 @@ class Classifier(PublishedModel):
         loaded = []
         for folder in folders:
             prompt = Prompt.from_pretrained(name_or_path, subfolder=folder, **hub)
-            model = load_model(
-                name_or_path, prompt.has_mask, needs_head=True, dtype=dtype, subfolder=folder, **hub
-            )
+            if backend == "onnx":
+                _check_exportable(prompt)
+                model = OnnxModel.from_pretrained(name_or_path, dtype, device, subfolder=folder, **hub)
+            else:
+                options = {"dtype": dtype, "subfolder": folder, **hub}
+                model = load_model(name_or_path, prompt.has_mask, needs_head=True, **options)
+                model.to(default_device() if device is None else device)
             tokenizer = load_stock_tokenizer(name_or_path, subfolder=folder, **hub)
-            model.to(default_device() if device is None else device)
             loaded.append(cls(model, tokenizer, prompt, batch_size=batch_size))
         classifier = loaded[0]
         classifier.members = [one.members[0] for one in loaded]
@@ -136,19 +151,30 @@ class Classifier(PublishedModel):
         classifier._load_history(name_or_path, subfolder=subfolder, **hub)
         return classifier
 
-    def __call__(self, inputs: Any, batch_size: int | None = None) -> Any:
+    def __call__(self, inputs: Any, batch_size: int | None = None, *, threshold: float | None = None) -> Any:
         """The `label` and `score` of an input, or a list of them for several.
 
         An input is a string; for pairs, a tuple of two strings or a dict with `text_a` and `text_b`.
+        The `label` is None, for "none of these", if its score is below `threshold`. A `multi_label` model
+        gives each input a list: the labels that reach `threshold`, by default 0.5, with the best first.
         """
-        predictions = list(self.stream(inputs, batch_size))
+        predictions = list(self.stream(inputs, batch_size, threshold=threshold))
         return predictions[0] if self._is_one(inputs) else predictions
 
-    def stream(self, inputs: Iterable[Any], batch_size: int | None = None) -> Iterator[Prediction]:
+    def stream(
+        self, inputs: Iterable[Any], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Iterator[Any]:
         """Yield each input's prediction in order, reading a few thousand ahead and no more."""
+        least = 0.5 * self.multi_label if checked_threshold(threshold) is None else threshold
         for logits in self._logits(inputs, batch_size):
-            for scores in softmax(logits, axis=-1):
-                yield Prediction(label=self.labels[scores.argmax()], score=float(scores.max()))
+            for scores in self.members[0].prompt.decoding.probabilities(logits):
+                best = np.argsort(-scores, kind="stable")[: (scores >= least).sum()]
+                if self.multi_label:
+                    yield [Prediction(label=self.labels[at], score=float(scores[at])) for at in best]
+                else:
+                    yield Prediction(
+                        label=self.labels[best[0]] if len(best) else None, score=float(scores.max())
+                    )
 
     def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
         """A row per input and a column per label of `labels`: the mean over sets and members."""
@@ -156,8 +182,8 @@ class Classifier(PublishedModel):
         return np.concatenate([no_rows, *self._logits(inputs, batch_size)])
 
     def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
-        """A row per input and a column per label of `labels`."""
-        return softmax(self.predict_logits(inputs, batch_size), axis=-1)
+        """A row per input and a column per label of `labels`. "None of these" has what a row lacks to 1."""
+        return self.members[0].prompt.decoding.probabilities(self.predict_logits(inputs, batch_size))
 
     def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
         rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
@@ -180,13 +206,27 @@ class Classifier(PublishedModel):
             raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
         return tuple(repair_surrogates(text) for text in texts)
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
-        """Write weights, tokenizer, prompt and card into a folder, in place of any model there."""
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
+        """Write weights, tokenizer, prompt and card into a folder, in place of any model there.
+
+        With `onnx`, the float32 and int8 exports are written too.
+        """
+        if onnx:
+            _check_exportable(self.members[0].prompt)
         self._save(Path(save_directory))
+        if onnx:
+            self.export(Path(save_directory))
+
+    def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
+        """Add ONNX files to the folder of this model."""
+        _check_exportable(self.members[0].prompt)
+        return export_onnx(self.members[0].model, folder, dtypes)
 
     def _write_model(self, folder: Path) -> None:
         for at, member in enumerate(self.members):
             target = folder / MEMBER_FOLDER.format(at) if self.members[1:] else folder
+            if isinstance(member.model, OnnxModel):
+                raise DemoTrainerError("An ONNX model has no weights to save. Load it with backend='torch'.")
             member.model.save_pretrained(target)
             member.tokenizer.save_pretrained(target)
         if self.members[1:]:
@@ -200,9 +240,30 @@ class Classifier(PublishedModel):
         repo_id: str,
         *,
         commit_message: str = "Upload classifier",
+        onnx: bool = False,
         private: bool | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
     ) -> CommitInfo:
-        """Publish the model in one commit. Its demonstrations hold training sentences."""
-        return self._publish(Destination(repo_id, token, private, revision), commit_message)
+        """Publish the model in one commit; with `onnx`, its exports too.
+
+        Its demonstrations hold training sentences.
+        """
+        destination = Destination(repo_id, token, private, revision)
+        return self._publish(destination, commit_message, self.export if onnx else None)
+
+
+def label_of(prediction: Any) -> Label | None:
+    """A prediction's label as a labelled text has it."""
+    return (
+        tuple(sorted(one["label"] for one in prediction))
+        if isinstance(prediction, list)
+        else prediction["label"]
+    )
+
+
+def _check_exportable(prompt: Prompt) -> None:
+    if prompt.has_mask or prompt.texts == 2:
+        raise DemoTrainerError(
+            "A classifier with a prompt, or of pairs, does not run with ONNX. Use the method contrastive."
+        )

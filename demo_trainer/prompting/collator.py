@@ -2,14 +2,14 @@
 
 import json
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
 from transformers import PreTrainedTokenizerFast, TrainerCallback
 
-from ..data.texts import LabelledText, holds_texts, label_order, read_texts
+from ..data.texts import LabelledText, has_label_lists, holds_texts, label_order, read_texts
 from ..demonstrations.modes import resolve_mode
 from ..demonstrations.tokenization import boundary_ids, vocabulary_fingerprint
 from ..errors import DataError, DemoTrainerError, check_choice
@@ -18,7 +18,7 @@ from .encoding import IGNORE, Encoded, encode_queries, pad, report_cuts
 from .label_words import choose_label_words, label_word_ids
 from .pool import DemonstrationPool
 from .presets import generic_preset
-from .prompt import METHODS, DemonstrationSet, Prompt
+from .prompt import METHODS, PAPERS_METHODS, DemonstrationSet, Prompt
 from .similarity import embed
 from .templates import Part, check_template, compile_template
 from .tokenizer import PromptTokenizer
@@ -88,11 +88,14 @@ class PromptDataCollator:
         max_length: int | None = None,
         seed: int = 42,
     ) -> None:
+        check_choice("With PromptDataCollator, method", method, PAPERS_METHODS)
         mode = method_mode(method, mode)
         check_choice("second_view", second_view, SECOND_VIEWS)
         if demo_sets < 1 or not 0 <= augmentation_rate <= 1:
             raise DemoTrainerError("Set demo_sets to at least 1, and augmentation_rate to between 0 and 1.")
         self.examples = read_texts(support)
+        if has_label_lists(self.examples):
+            raise DataError(f"The method {method} gives each text one label. Use the method contrastive.")
         self._label_names = label_order(support)
         boundary_ids(tokenizer)
         self.tokenizer = PromptTokenizer.copy_of(tokenizer)
@@ -180,7 +183,7 @@ class PromptDataCollator:
     @property
     def callback(self) -> TrainerCallback:
         """Calls `set_epoch` under a `Trainer`."""
-        return _EpochCallback(self)
+        return EpochCallback(self.set_epoch)
 
     def _view(self, texts: tuple[str, ...], view: int) -> Encoded:
         key, parts, query = (int(self._epoch), texts), self.prompt.parts, texts
@@ -202,7 +205,7 @@ class PromptDataCollator:
                 "train_dataset=collator.examples, or set remove_unused_columns=False."
             )
         examples = read_texts(list(features), self._label_names, needs_labels=False)
-        ids: dict[str | None, int] = {label: at for at, label in enumerate(self.prompt.labels)}
+        ids: dict[Any, int] = {label: at for at, label in enumerate(self.prompt.labels)}
         ids[None] = IGNORE
         for one in examples:
             if one.label not in ids or len(one.texts) != self.prompt.texts:
@@ -241,9 +244,9 @@ class PromptDataCollator:
         return {**batch, "labels": torch.where(is_mask, torch.tensor(word_ids * views)[:, None], IGNORE)}
 
 
-class _EpochCallback(TrainerCallback):
-    def __init__(self, collator: PromptDataCollator) -> None:
-        self._collator = collator
+class EpochCallback(TrainerCallback):
+    def __init__(self, set_epoch: Callable[[int], None]) -> None:
+        self._set_epoch = set_epoch
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self._collator.set_epoch(int(state.epoch or 0))
+        self._set_epoch(int(state.epoch or 0))

@@ -15,6 +15,17 @@ STEP_ORDERS = ("contrastive_first", "mask_first")
 _SCHEDULES = ("cosine", "linear", "constant", "constant_with_warmup", "polynomial", "inverse_sqrt")
 
 
+class _Rate(float):
+    """A default that a method may replace, unlike the same number from a user."""
+
+
+class _Size(int):
+    """Likewise."""
+
+
+_CONTRASTIVE_DEFAULTS = {"learning_rate": 5e-5, "per_device_train_batch_size": 32, "warmup_steps": 0.1}
+
+
 @dataclass
 class PromptConfig(RunConfig):
     """`TrainingArguments` with a prompt's settings, and defaults for a few dozen texts on a laptop.
@@ -24,15 +35,16 @@ class PromptConfig(RunConfig):
         'matthews'
     """
 
-    learning_rate: float = option(1e-5, "The peak learning rate of the mask loss.")
+    learning_rate: float = option(_Rate(1e-5), "The peak learning rate; 5e-5 for the method contrastive.")
+    warmup_steps: float = option(_Size(0), "Warm-up steps, or below 1 their share; 0.1 for contrastive.")
     num_train_epochs: float = option(
         -1.0, "Passes over the data. By default 10, or as many as make 40 to 200 steps."
     )
-    per_device_train_batch_size: int = option(8, "Texts per device and step.")
+    per_device_train_batch_size: int = option(_Size(8), "Texts per device and step; 32 for contrastive.")
     per_device_eval_batch_size: int = option(16, "Texts per device in evaluation.")
     logging_steps: float = option(10, "Log the losses every so many steps.")
 
-    method: str = option("lmbff_supcon", "finetune, pet, lmbff, pet_supcon or lmbff_supcon.")
+    method: str = option("lmbff_supcon", "finetune, pet, lmbff, pet_supcon, lmbff_supcon or contrastive.")
     task: str | None = option(None, "One of the paper's 14 tasks, whose template and label words then apply.")
     template: str | None = option(None, "Such as '{text} It was {mask}.'; pairs have {text_a} and {text_b}.")
     label_words: dict | str | None = option(
@@ -62,6 +74,13 @@ class PromptConfig(RunConfig):
 
     def __post_init__(self) -> None:
         method_mode(self.method, self.demo_mode)
+        for name, value in _CONTRASTIVE_DEFAULTS.items():
+            if isinstance(default := getattr(self, name), _Rate | _Size):
+                setattr(self, name, value if self.method == "contrastive" else default.real)
+        if self.method == "contrastive" and (self.template or self.further_templates):
+            raise DemoTrainerError(
+                "The method contrastive has no template. Drop it, or choose another method."
+            )
         check_choice("second_view", self.second_view, SECOND_VIEWS)
         check_choice("step_order", self.step_order, STEP_ORDERS)
         check_choice("contrastive_lr_scheduler_type", self.contrastive_lr_scheduler_type, _SCHEDULES)
@@ -81,6 +100,8 @@ class PromptConfig(RunConfig):
         super().__post_init__()
 
     def _default_epochs(self, steps_per_epoch: int) -> int:
+        if self.method == "contrastive":
+            return super()._default_epochs(steps_per_epoch)
         return math.ceil(min(max(10 * steps_per_epoch, 40), 200) / steps_per_epoch)
 
     def preset(self, texts: int) -> Preset:

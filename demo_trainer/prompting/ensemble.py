@@ -90,7 +90,7 @@ def _destination(args: PromptConfig) -> Destination | None:
 
 
 def _member_templates(args: PromptConfig, dataset: Any, size: int) -> list[str]:
-    if args.method == "finetune":
+    if args.method in ("finetune", "contrastive"):
         raise DemoTrainerError(
             "An ensemble's members differ in their templates. Choose a method with a prompt."
         )

@@ -45,9 +45,11 @@ def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
         return model
     if model.get_output_embeddings() is not None or model.config.num_labels != len(prompt.labels):
         raise DemoTrainerError(
-            f"The method finetune needs AutoModelForSequenceClassification with "
+            f"The method {prompt.method} needs AutoModelForSequenceClassification with "
             f"num_labels={len(prompt.labels)}. Load the model so, or give its name."
         )
+    if prompt.method == "contrastive":
+        model.config.problem_type = f"{'multi' if prompt.multi_label else 'single'}_label_classification"
     model.config.id2label = dict(enumerate(prompt.labels))
     model.config.label2id = {label: index for index, label in enumerate(prompt.labels)}
     return model

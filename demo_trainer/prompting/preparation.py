@@ -4,25 +4,35 @@ import hashlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
-from ..data.texts import LabelledText, read_texts
+from ..data.labels import as_tuple
+from ..data.texts import LabelledText, has_label_lists, read_texts, used_labels
 from ..demonstrations.record import find_record, record_task
-from ..demonstrations.tokenization import has_marker
+from ..demonstrations.tokenization import boundary_ids, has_marker, vocabulary_fingerprint
 from ..demonstrations.tokenizer import load_stock_tokenizer
-from ..errors import DemoTrainerError
+from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
-from ..modeling.loading import hub_id, length_limit
+from ..modeling.loading import default_max_length, hub_id, length_limit
 from .collator import PromptDataCollator, default_length
 from .config import PromptConfig
-from .prompt import TASK, Prompt
+from .prompt import TASK, LabelDecoding, Prompt
+from .views import describe_classes
 
 logger = logging.getLogger(__name__)
+
+
+def find_tokenizer(model: PreTrainedModel, given: Any, hub_kwargs: dict[str, Any]) -> PreTrainedTokenizerFast:
+    if given is not None and not isinstance(given, str | Path):
+        return given
+    if not (given or model.config.name_or_path):
+        raise DemoTrainerError("The model was not loaded by name, so pass its tokenizer as processing_class.")
+    return load_stock_tokenizer(given or model.config.name_or_path, **hub_kwargs)
 
 
 def build_collator(
@@ -33,14 +43,9 @@ def build_collator(
     hub_kwargs: dict[str, Any],
 ) -> PromptDataCollator:
     """What `args` leave open comes from the task, else from the checkpoint, else from the generic preset."""
-    if tokenizer is None or isinstance(tokenizer, str | Path):
-        if not (tokenizer or model.config.name_or_path):
-            raise DemoTrainerError(
-                "The model was not loaded by name, so pass its tokenizer as processing_class."
-            )
-        tokenizer = load_stock_tokenizer(tokenizer or model.config.name_or_path, **hub_kwargs)
+    tokenizer = find_tokenizer(model, tokenizer, hub_kwargs)
     support = read_texts(dataset)
-    labels = {one.label for one in support}
+    labels = set(used_labels(support))
     preset = args.preset(len(support[0].texts))
     earlier = _earlier_prompt(tokenizer, hub_kwargs)
     if args.task is None and earlier and earlier.has_mask and labels <= set(earlier.labels):
@@ -62,6 +67,53 @@ def build_collator(
         demo_sets=args.demo_sets,
         max_length=args.max_length or min(limit, preset.max_length or default_length(len(labels), limit)),
         seed=args.seed if args.demo_seed is None else args.demo_seed,
+    )
+
+
+def choose_classes(
+    support: Sequence[LabelledText], names: Sequence[str] | None, words: Mapping[Any, Any] | None
+) -> list[str]:
+    """For the method `contrastive`, a class needs an example, or a name that says what it is."""
+    if support and len(support[0].texts) == 2:
+        raise DemoTrainerError(
+            "The method contrastive reads single texts. For pairs, use lmbff_supcon or pet."
+        )
+    used = used_labels(support)
+    labels = list(dict.fromkeys([*(names or ()), *used, *map(str, words or ())]))
+    if len(labels) < 2:
+        raise DataError(f"The labels are {labels}. Give examples or label words for at least two classes.")
+    if without := [label for label in labels if label not in used]:
+        if unknown := sorted(set(without) - {one.label for one in describe_classes(without, words)}):
+            raise DataError(f"The labels {unknown} have no example and no name. Give them label words.")
+        if support:
+            logger.warning("The labels %s have no example. They are learned from their words alone.", without)
+    return labels
+
+
+def contrastive_prompt(
+    support: Sequence[LabelledText],
+    labels: Sequence[str],
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerFast,
+    args: PromptConfig,
+) -> Prompt:
+    start, separator = boundary_ids(tokenizer)
+    return Prompt(
+        method=args.method,
+        texts=1,
+        labels=tuple(labels),
+        label_words=(),
+        label_word_ids=(),
+        template="",
+        parts=(),
+        demonstrations=(),
+        mode="none",
+        seed=args.seed if args.demo_seed is None else args.demo_seed,
+        max_length=args.max_length or default_max_length(length_limit(model), tokenizer),
+        start_token_id=start,
+        separator_token_id=separator,
+        vocabulary_sha256=vocabulary_fingerprint(tokenizer),
+        decoding=LabelDecoding(multi_label=has_label_lists(support)),
     )
 
 
@@ -91,6 +143,6 @@ def describe_run(support: Sequence[LabelledText], model: PreTrainedModel) -> Run
     return RunRecord(
         data_sha256=hashlib.sha256(content.encode()).hexdigest(),
         sentences=len(support),
-        mentions=dict(sorted(Counter(str(one.label) for one in support).items())),
+        mentions=dict(sorted(Counter(label for one in support for label in as_tuple(one.label)).items())),
         base_model=hub_id(model),
     )

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from scipy.special import expit, softmax
 from transformers import PreTrainedTokenizerFast
 
 from ..demonstrations import record
@@ -13,7 +15,23 @@ from ..demonstrations.record import is_count, is_text, list_of
 from .templates import FILTERS, Part
 
 TASK = "classification"
-METHODS = ("finetune", "pet", "lmbff", "pet_supcon", "lmbff_supcon")
+PAPERS_METHODS = ("finetune", "pet", "lmbff", "pet_supcon", "lmbff_supcon")
+METHODS = (*PAPERS_METHODS, "contrastive")
+
+
+@dataclass(frozen=True)
+class LabelDecoding:
+    """How logits become scores: a sigmoid each, or a softmax that may include "none of these"."""
+
+    multi_label: bool = False
+    none_logit: float | None = None
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        if self.multi_label:
+            return expit(logits)
+        if self.none_logit is None:
+            return softmax(logits, axis=-1)
+        return softmax(np.pad(logits, ((0, 0), (0, 1)), constant_values=self.none_logit), axis=-1)[:, :-1]
 
 
 @dataclass(frozen=True)
@@ -42,10 +60,15 @@ class Prompt:
     start_token_id: int
     separator_token_id: int
     vocabulary_sha256: str = field(repr=False)
+    decoding: LabelDecoding = field(default=LabelDecoding(), compare=False)
 
     @property
     def has_mask(self) -> bool:
-        return self.method != "finetune"
+        return self.method not in ("finetune", "contrastive")
+
+    @property
+    def multi_label(self) -> bool:
+        return self.decoding.multi_label
 
     @property
     def room(self) -> int:
@@ -59,12 +82,17 @@ class Prompt:
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
-        return record.write_record(asdict(self), save_directory, TASK)
+        fields = asdict(self)
+        if self.method in PAPERS_METHODS:
+            del fields["decoding"]
+        return record.write_record(fields, save_directory, TASK)
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Self:
         path = record.find_record(name_or_path, **hub_kwargs)
-        fields = record.read_record(path, TASK, _FIELDS)
+        fields = record.read_record(path, TASK, _FIELDS, {"decoding": _decoding})
+        if stored := fields.get("decoding"):
+            fields["decoding"] = LabelDecoding(stored["multi_label"], stored["none_logit"])
         parts = (Part(p["kind"], tuple(p["ids"]), p["prefix"], tuple(p["filters"])) for p in fields["parts"])
         sets = (DemonstrationSet(one["text"], tuple(one["input_ids"])) for one in fields["demonstrations"])
         fields.update(labels=tuple(fields["labels"]), label_words=tuple(fields["label_words"]))
@@ -78,6 +106,10 @@ class Prompt:
         ):
             raise record.damaged(path, "its fields contradict each other")
         return prompt
+
+
+def _decoding(value: Any) -> bool:
+    return type(value["multi_label"]) is bool and isinstance(value["none_logit"], int | float | None)
 
 
 def _part(value: Any) -> bool:

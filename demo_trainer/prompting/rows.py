@@ -2,18 +2,21 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset
 from transformers import EvalPrediction, PreTrainedTokenizerFast
 
-from ..data.texts import LabelledText
+from ..data.texts import LabelledText, used_labels
 from ..errors import DataError
 from ..training.batches import FILLER
 from .encoding import IGNORE, encode_queries, report_cuts, with_frozen_sets
 from .metrics import score_labels
 from .prompt import Prompt
+from .views import targets_of
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +37,7 @@ def check_scorable(examples: Sequence[LabelledText], prompt: Prompt) -> None:
         kind = "pairs (text_a and text_b)" if prompt.texts == 2 else "single texts"
         advice = "Give it rows like those of the training set."
         raise DataError(f"The dataset to evaluate has no {kind}. {advice}")
-    if unseen := sorted({one.label for one in examples if one.label is not None} - set(prompt.labels)):
+    if unseen := sorted(set(used_labels(examples)) - set(prompt.labels)):
         logger.warning("Training never saw the labels %s. Their rows count as wrong.", unseen)
 
 
@@ -51,8 +54,10 @@ class ScoredRows(Dataset[int]):
         check_scorable(examples, prompt)
         self.samples, self._positive_label = len(examples), positive_label
         self.gold = [one.label for one in examples if one.label is not None]
-        ids: dict[str | None, int] = {label: index for index, label in enumerate(prompt.labels)}
+        ids: dict[Any, int] = {label: index for index, label in enumerate(prompt.labels)}
         self.label_ids = np.array([ids.get(one.label, IGNORE) for one in examples])
+        if prompt.multi_label:
+            self.label_ids = targets_of(examples, prompt.labels).numpy()
         self._prompt, self._pad_id = prompt, tokenizer.pad_token_id
         self._queries = encode_queries(prompt, [one.texts for one in examples], tokenizer)
         self.cut = report_cuts(self._queries, prompt.max_length)
@@ -73,6 +78,10 @@ class ScoredRows(Dataset[int]):
         logits = (np.concatenate(logits) if isinstance(logits, list) else logits)[np.argsort(self._order)]
         if len(self.gold) < self.samples:
             return EvalPrediction(logits, None), {}
-        best = logits.argmax(-1) if logits.ndim == 2 else logits
-        scores = score_labels(self.gold, [self._prompt.labels[at] for at in best], self._positive_label)
+        names = self._prompt.labels
+        if self._prompt.multi_label:
+            found: list[Any] = [tuple(compress(names, row >= 0)) for row in logits]
+        else:
+            found = [names[at] for at in (logits.argmax(-1) if logits.ndim == 2 else logits)]
+        scores = score_labels(self.gold, found, self._positive_label)
         return EvalPrediction(logits, self.label_ids), {**scores, "cut_inputs": self.cut}

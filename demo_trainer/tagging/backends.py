@@ -11,7 +11,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from ..data.batching import length_batches
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, DemoTrainerError
-from ..modeling.inference import inference, tokens_per_batch
+from ..modeling.inference import Logits, inference, tokens_per_batch
 from .encoding import IGNORE, Encoder
 from .shared_attention import CachedPrefix, supports_sharing
 
@@ -25,20 +25,11 @@ class Backend(Protocol):
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray: ...
 
 
-class _Logits(nn.Module):
-    def __init__(self, model: PreTrainedModel) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
-
-
 def inference_module(model: PreTrainedModel, demonstration: Demonstration) -> nn.Module:
     """A module from `input_ids` and `attention_mask` to logits, in evaluation mode."""
     model.eval()
     if demonstration.attention == "full":
-        return _Logits(model).eval()
+        return Logits(model).eval()
     if not supports_sharing(model.config):
         raise CheckpointError(
             f"The demonstration asks for shared attention, which {model.config.model_type} models lack. "

@@ -14,7 +14,7 @@ from .shared_attention import ARCHITECTURES, supports_sharing
 logger = logging.getLogger(__name__)
 
 _FEW_MENTIONS_PER_TYPE = 20
-_FEW_TAUGHT_SENTENCES = 240  # Two passes over fewer are too few steps to learn a head.
+_FEW_TAUGHT_SENTENCES = 240  # Fewer are too few to train the encoder on.
 
 
 def find_warm_start(

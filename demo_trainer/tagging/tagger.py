@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypedDict, overload
 
@@ -18,19 +19,21 @@ from ..data.words import line_starts, split_words
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
-from ..errors import DemoTrainerError, check_choice
+from ..errors import DemoTrainerError
+from ..hub.checkpoints import ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
-from ..modeling.onnx_model import OnnxModel
-from .backends import Backend, TorchBackend, read_words
+from ..modeling.onnx_export import export_onnx
+from ..modeling.onnx_model import OnnxModel, check_backend
+from ..modeling.predictor import checked_threshold
+from .backends import Backend, TorchBackend, inference_module, read_words
 from .card import tagger_card
 from .decoding import Decoder, new_decoding
 from .encoding import Encoder
 from .inputs import checked_texts, checked_words
 from .labels import LabelSet, are_placeholders, config_labels
 from .models import load_model
-from .onnx_export import export_onnx
 
 
 class Entity(TypedDict):
@@ -123,9 +126,7 @@ class Tagger(PublishedModel):
         It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
         `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
         """
-        check_choice("backend", backend, ("torch", "onnx"))
-        if backend == "torch" and dtype in ("int8", torch.int8):
-            raise DemoTrainerError("dtype='int8' needs backend='onnx'. Add it.")
+        check_backend(backend, dtype)
         hub_kwargs: dict[str, Any] = {
             "revision": revision,
             "token": token,
@@ -167,8 +168,7 @@ class Tagger(PublishedModel):
         self, texts: Iterable[str], batch_size: int | None = None, *, threshold: float | None = None
     ) -> Iterator[list[Entity]]:
         """Yield each text's entities in order, reading a few thousand texts ahead and no more."""
-        if not 0 <= (least := threshold or 0) <= 1:
-            raise DemoTrainerError(f"The threshold is {threshold}. Scores are probabilities: give 0 to 1.")
+        least = checked_threshold(threshold) or 0
         for chunk in chunks(checked_texts(texts)):
             offsets = [split_words(text, self.demonstration.word_pattern) for text in chunk]
             words = [
@@ -228,10 +228,12 @@ class Tagger(PublishedModel):
         """
         self._save(Path(save_directory))
         if onnx:
-            self._export(Path(save_directory))
+            self.export(Path(save_directory))
 
-    def _export(self, folder: Path) -> None:
-        export_onnx(self.model, self.demonstration, folder)
+    def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
+        """Add ONNX files to the folder of this model. A shared demonstration is inside their graphs."""
+        wrap = partial(inference_module, demonstration=self.demonstration)
+        return export_onnx(self.model, folder, dtypes, wrap, self.demonstration.shared_ids)
 
     def _card(self, model_id: str | None) -> ModelCard:
         return tagger_card(self.demonstration, self.labels.names, self.run, model_id)
@@ -259,4 +261,4 @@ class Tagger(PublishedModel):
         Its demonstration holds training sentences, and its rules hold every known name.
         """
         destination = Destination(repo_id, token, private, revision)
-        return self._publish(destination, commit_message, self._export if onnx else None)
+        return self._publish(destination, commit_message, self.export if onnx else None)

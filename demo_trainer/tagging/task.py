@@ -154,7 +154,7 @@ class TaggingTask:
     def compute_frozen(self) -> None:
         """Run the frozen layers over the training rows in large batches, which is twice as fast."""
         pieces, shown = self.train_rows.pieces, self.demonstration
-        prefix = len(shown.prefix_ids) * (shown.attention == "shared")
+        prefix = len(shown.shared_ids)
         frame = 2 + len(shown.input_ids) - prefix
         for rows in length_batches([len(one.ids) + frame for one in pieces], _TOKENS_PER_BATCH):
             if self._frozen is None or self._frozen.is_full:

@@ -1,4 +1,4 @@
-title: "The prompt methods and SetFit, each with its defaults"
+title: "Our methods and SetFit, each with its defaults"
 kind: classification
 report: comparison
 runs:
@@ -18,6 +18,7 @@ variants:
   lmbff: {<<: *defaults, method: lmbff}
   lmbff_supcon: {<<: *defaults, method: lmbff_supcon}
   finetune: {<<: *defaults, method: finetune}
+  contrastive: {method: contrastive, label_words: "{}"}  # The labels' own names, as in the plain command.
   setfit: {kind: setfit}  # It needs the extra `setfit`.
 show:
   scores:
@@ -27,6 +28,9 @@ show:
     total_seconds: Seconds of the whole run
 cpu:
   - {variant: [lmbff_supcon, pet, lmbff]}
-  - {variant: setfit, model_name_or_path: sentence-transformers/all-mpnet-base-v2}
+  - {variant: [contrastive, setfit], model_name_or_path: sentence-transformers/all-mpnet-base-v2}
+  - {variant: contrastive, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13}
+  - {variant: setfit, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13, max_steps: 200, precision: bf16}
+  - {variant: lmbff_supcon, task: trec, split_seed: 13}
 smoke:
   - {variant: pet, split_seed: 13, max_steps: 2}

@@ -27,6 +27,7 @@ variants:
     num_train_epochs: 4
     learning_rate: 3e-4
     per_device_train_batch_size: 32
+    frozen_layers: 1
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}

@@ -63,7 +63,7 @@ def test_pairs_own_columns_and_integer_labels(tmp_path):
         ("text,label\na,x\nb,\n", "line 3: the label is ''"),
         ("text,label\n,x\n", "line 2: 'text' is ''"),
         ("text,label,Text\na,x,b\n", "same name"),
-        ('{"text": "a", "label": ["x", "y"]}', "line 1: .* one label"),
+        ('{"text": "a", "label": []}', "line 1: .* one label"),
         ("text,label\n", "holds no texts"),
     ],
 )

@@ -1,9 +1,6 @@
 """Records with words and tags, or with a text and spans of characters, as annotation tools export them."""
 
-import ast
-import json
 import re
-import warnings
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -11,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ...errors import DataError
-from ..files import Row
+from ..files import Row, parse_literal
 from ..offsets import Offsets, tagged_row
 from ..report import ReadReport
 from ..schemes import Span
@@ -31,15 +28,7 @@ def with_lists(rows: Sequence[Row]) -> list[Row]:
         if key.lower() == "text":
             return cell
         cell = cell.strip()
-        for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    value = parse(cell)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-            # NumPy prints no commas, and Python would join the strings.
-            return cell if "' '" in cell and "', '" not in cell else value
-        return cell or None
+        return parse_literal(cell) if cell.startswith("[") and cell.endswith("]") else cell or None
 
     return [Row(place, {key: parsed(key, cell) for key, cell in fields.items()}) for place, fields in rows]
 

@@ -31,6 +31,10 @@ _HUB_COPIES = {"conll2003": "eriktks/conll2003", "conll2000": "eriktks/conll2000
 def corpus_settings(settings: dict[str, Any], data_dir: str | None) -> dict[str, Any]:
     """Where a run finds its corpus and its files. Unless it names some, it takes the paper's types."""
     name, files = settings["dataset_name"], [key for key in settings if key.endswith("_file")]
+    if kind := settings.get("corpus_folder"):
+        if (folder := corpus_folder(kind, name, data_dir)) is None:
+            raise DataError(f"{name} needs a data folder that has {kind}/{name}. Pass --data_dir.")
+        return {"dataset_name": None, **{key: str(folder / settings[key]) for key in files}}
     types = settings.get("types", None if files else _TYPES.get(name.rpartition("/")[2]))
     if folder := corpus_folder("tagging", name, data_dir):
         return {"types": types, **{key: str(folder / settings[key]) for key in files}}

@@ -9,14 +9,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from sklearn.metrics import roc_auc_score
 
 from ...analysis.agreement import compare_with_pipeline
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
 from ...data.manifest import is_pinned
 from ...data.sampling import fixed_sample
 from ...data.sentences import read_sentences
+from ...data.unlabeled import read_unlabeled
 from ...errors import DataError
 from ...hub.run_record import package_versions
 from ...jobs.classification import ClassificationJob
@@ -51,7 +55,8 @@ class Workplace:
             found.pop("types", None)  # Such data has its own.
         if run.folder:
             found.update(output_dir=str(self.folder / run.folder), overwrite_output_dir=True)
-        return {**run.settings, "data_dir": self.data_dir, **found, **self.local}
+        own = {name: value for name, value in run.settings.items() if name != "corpus_folder"}
+        return {**own, "data_dir": self.data_dir, **found, **self.local}
 
 
 def execute(run: Run, place: Workplace, scratch: Path, optional_outputs: tuple[str, ...] = ()) -> Record:
@@ -158,8 +163,17 @@ def _ablation(measure: Callable[..., dict[str, Any]], *options: str) -> Callable
 
 
 def _classification(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
+    out_of_scope = settings.pop("out_of_scope_file", None)
     job, args = build_settings(ClassificationJob, PromptConfig, settings)
-    return to_record(job.run(args).results)
+    outcome = job.run(args)
+    record = to_record(outcome.results)
+    if out_of_scope:
+        sets = job.splits(args).tests["test"]["text"], read_unlabeled(out_of_scope)
+        with scoring_precision(args):
+            inside, outside = ([one["score"] for one in outcome.predictor.stream(rows)] for rows in sets)
+        auc = roc_auc_score([1] * len(inside) + [0] * len(outside), inside + outside)
+        record["scores"].update(scope_auc=round(auc, 5), out_of_scope_score=round(fmean(outside), 5))
+    return record
 
 
 def _setfit(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:

@@ -1,7 +1,7 @@
-"""Writing a tagger as ONNX, with the keys and values of a shared demonstration inside the graph."""
+"""Writing a model as ONNX, in float32 and int8."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,34 +10,37 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
-from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, check_choice
 from ..hub.checkpoints import ONNX_FILES
-from ..modeling.loading import length_limit
-from ..modeling.onnx_model import OnnxModel, graph_fingerprint, require
-from .backends import inference_module
+from .inference import Logits
+from .loading import length_limit
+from .onnx_model import OnnxModel, graph_fingerprint, require
 
 
 def export_onnx(
     model: PreTrainedModel,
-    demonstration: Demonstration,
     folder: Path,
     dtypes: Sequence[str] = tuple(ONNX_FILES),
+    wrap: Callable[[PreTrainedModel], torch.nn.Module] = Logits,
+    inside: Sequence[int] = (),
 ) -> list[Path]:
-    """Write one file per dtype into `folder/onnx`, after checking the graph against the model."""
+    """Write one file per dtype into `folder/onnx`, after checking the graph against the model.
+
+    `wrap` makes the module to trace, and `inside` are the token ids that this holds as constants.
+    """
     for dtype in dtypes:
         check_choice("The dtype", dtype, ONNX_FILES)
     for package in ("onnx", "onnxscript", "onnxruntime"):
         require(package)
     if model.device.type != "cpu" or model.dtype != torch.float32:
         model = copy.deepcopy(model).to("cpu", torch.float32)
-    module = inference_module(model, demonstration)
+    module = wrap(model).eval()
     targets = [folder / ONNX_FILES[dtype] for dtype in dtypes]
     (folder / "onnx").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder / "onnx", prefix=".") as scratch:
         exact, small = (Path(scratch, Path(ONNX_FILES[dtype]).name) for dtype in ("float32", "int8"))
         program = _trace(module, model.config.vocab_size)
-        program.model.metadata_props["demonstration"] = graph_fingerprint(demonstration)
+        program.model.metadata_props["demonstration"] = graph_fingerprint(inside)
         program.model.metadata_props["length_limit"] = str(length_limit(model))
         program.save(exact)
         _check(OnnxModel(exact, model.config, "cpu"), module)
@@ -77,7 +80,7 @@ def _check(exported: OnnxModel, module: torch.nn.Module) -> None:
     input_ids, attention_mask = _example(2, 6, exported.config.vocab_size)
     with torch.no_grad():
         expected = module(input_ids, attention_mask).numpy()
-    real = attention_mask.bool().numpy()
+    real = attention_mask.bool().numpy() if expected.ndim == 3 else ...
     if not np.allclose(exported(input_ids.numpy(), attention_mask.numpy())[real], expected[real], atol=1e-2):
         raise CheckpointError(
             f"The ONNX graph of this {exported.config.model_type} model gives other results than the model. "
