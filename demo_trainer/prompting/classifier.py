@@ -57,7 +57,8 @@ class Member:
             queries = encode_queries(prompt, rows, self.tokenizer)
             if report:
                 report_cuts(queries, prompt.max_length)
-            lengths = [len(one.ids) + prompt.max_length - 2 - prompt.room for one in queries]
+            added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
+            lengths = [len(one.ids) + added for one in queries]
             for indices in length_batches(lengths, tokens_per_batch(device), batch_size):
                 batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
                 logits[indices] = self._run(batch)

@@ -11,10 +11,11 @@ from transformers import PreTrainedTokenizerFast, TrainerCallback
 
 from ..data.texts import LabelledText, has_label_lists, holds_texts, label_order, read_texts
 from ..demonstrations.modes import resolve_mode
+from ..demonstrations.record import ATTENTIONS
 from ..demonstrations.tokenization import boundary_ids, vocabulary_fingerprint
 from ..errors import DataError, DemoTrainerError, check_choice
 from .augmentation import AUGMENTATIONS, Augmenter
-from .encoding import IGNORE, Encoded, encode_queries, pad, report_cuts
+from .encoding import IGNORE, Encoded, encode_queries, pad, report_cuts, with_demonstrations
 from .label_words import choose_label_words, label_word_ids
 from .pool import DemonstrationPool
 from .presets import generic_preset
@@ -62,6 +63,7 @@ class PromptDataCollator:
         demo_sets: How many demonstration sets are frozen for prediction.
         max_length: The most tokens of an input with its demonstrations.
         seed: For all draws.
+        attention: `full`, or `shared`: the demonstrations come first, and attend only to each other.
 
     Example:
         >>> words = {"negative": "N", "positive": "Y"}
@@ -87,9 +89,11 @@ class PromptDataCollator:
         demo_sets: int = DEMO_SETS,
         max_length: int | None = None,
         seed: int = 42,
+        attention: str = "full",
     ) -> None:
         check_choice("With PromptDataCollator, method", method, PAPERS_METHODS)
         mode = method_mode(method, mode)
+        check_choice("attention", attention, ATTENTIONS)
         check_choice("second_view", second_view, SECOND_VIEWS)
         if demo_sets < 1 or not 0 <= augmentation_rate <= 1:
             raise DemoTrainerError("Set demo_sets to at least 1, and augmentation_rate to between 0 and 1.")
@@ -111,7 +115,8 @@ class PromptDataCollator:
             self._pool.check_room(self.prompt.template, self.prompt.parts)
         self._pool.report()
         self._further = self._view_templates(further_templates)
-        self.prompt = replace(self.prompt, demonstrations=self._freeze(demo_sets))
+        sets = self._freeze(demo_sets)
+        self.prompt = replace(self.prompt, demonstrations=sets, attention=attention if sets else "full")
         self.tokenizer.carrying(self.prompt)
         queries = encode_queries(self.prompt, [one.texts for one in self.examples], self.tokenizer)
         report_cuts(queries, self.prompt.max_length)
@@ -196,7 +201,7 @@ class PromptDataCollator:
         demonstrations = self._pool.draw(texts, parts, self._rng(*key, draw))
         room = self.prompt.max_length - 2 - len(demonstrations)
         (encoded,) = encode_queries(self.prompt, [query], self.tokenizer, parts, room)
-        return encoded._replace(ids=encoded.ids + demonstrations)
+        return with_demonstrations(self.prompt, encoded, demonstrations)
 
     def _read(self, features: Sequence[Any]) -> tuple[list[LabelledText], torch.Tensor]:
         if isinstance(features[0], Mapping) and not holds_texts(features[0]):

@@ -57,6 +57,9 @@ class PromptConfig(RunConfig):
     demo_mode: str | None = option(
         None, "standard (the default), none, wrong_labels, no_labels, random_vocab or random_support."
     )
+    demo_attention: str = option(
+        "full", "full, as in the paper. shared: each set is computed once, which makes prediction faster."
+    )
     demo_sets: int = option(DEMO_SETS, "How many demonstration sets are frozen, and averaged in prediction.")
     demo_seed: int | None = option(None, "The seed of all draws; by default `seed`.")
     demo_similarity_model: str | None = option(

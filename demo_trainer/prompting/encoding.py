@@ -20,6 +20,7 @@ class Encoded(NamedTuple):
     ids: list[int]
     was_cut: bool = False
     type_ids: list[int] | None = None
+    shared: int = 0  # So many tokens at the start attend only to each other.
 
 
 def fill(
@@ -90,13 +91,26 @@ def pad(rows: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
 
     batch = {"input_ids": padded((row.ids for row in rows), pad_id)}
     batch["attention_mask"] = padded([1] * len(row.ids) for row in rows)
+    if any(row.shared for row in rows):
+        is_shared = torch.arange(batch["input_ids"].shape[1]) < torch.tensor([[row.shared] for row in rows])
+        hidden = is_shared[:, :, None] & ~is_shared[:, None, :]
+        batch["attention_mask"] = (batch["attention_mask"].bool()[:, None, :] & ~hidden)[:, None]
     if rows[0].type_ids is not None:
         batch["token_type_ids"] = padded(row.type_ids or [] for row in rows)
     return batch
 
 
+def with_demonstrations(prompt: Prompt, query: Encoded, ids: Sequence[int]) -> Encoded:
+    if prompt.attention == "shared":
+        return query._replace(ids=[query.ids[0], *ids, *query.ids[1:]], shared=1 + len(ids))
+    return query._replace(ids=[*query.ids, *ids])
+
+
 def with_frozen_sets(prompt: Prompt, queries: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
-    """Each query with each of the prompt's demonstration sets, shaped (queries, sets, tokens)."""
-    sets = [one.input_ids for one in prompt.demonstrations] or [()]
+    """Each query with each of the prompt's demonstration sets, shaped (queries, sets, tokens).
+
+    Shared sets are left to `class_logits`, which computes each once for the batch.
+    """
+    sets = [one.input_ids for one in prompt.demonstrations if prompt.attention == "full"] or [()]
     rows = [query._replace(ids=[*query.ids, *ids]) for query in queries for ids in sets]
     return {name: values.view(len(queries), len(sets), -1) for name, values in pad(rows, pad_id).items()}

@@ -12,7 +12,8 @@ from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, PreTrainedModel
 
 from ..errors import CheckpointError, DemoTrainerError
-from ..modeling.loading import load_weights
+from ..modeling.loading import load_weights, position_offset
+from ..modeling.shared_attention import enable_sharing, packed_outputs, supports_sharing
 from .prompt import Prompt
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,12 @@ def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
                 f"The method {prompt.method} needs a masked language model, not a {type(model).__name__}. "
                 "Load it with AutoModelForMaskedLM, or give its name."
             )
+        if prompt.attention == "shared":
+            if not supports_sharing(model.config):
+                raise DemoTrainerError(
+                    f"{model.config.model_type} lacks shared attention. Drop demo_attention."
+                )
+            enable_sharing(model)
         return model
     if model.get_output_embeddings() is not None or model.config.num_labels != len(prompt.labels):
         raise DemoTrainerError(
@@ -69,6 +76,8 @@ def mask_states(model: PreTrainedModel, input_ids: Tensor, attention_mask: Tenso
 def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
     """One logit per class. Inputs shaped (rows, sets, tokens) give the mean over their sets."""
     inputs = {name: batch[name] for name in _INPUTS if name in batch}
+    if inputs["input_ids"].ndim == 3 and prompt.attention == "shared":
+        return _shared_logits(_bare(model), inputs, prompt, mask_id)
     if inputs["input_ids"].ndim == 3:
         widths = inputs["attention_mask"].sum(dim=2).amax(dim=0).tolist()
         sets = [
@@ -80,6 +89,18 @@ def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Pr
     if isinstance(model, torch.nn.DataParallel):  # Its replicas would share the hooks below.
         model = model.module
     return word_logits(model, inputs, prompt.label_word_ids, mask_id)
+
+
+def _shared_logits(
+    model: PreTrainedModel, inputs: Mapping[str, Tensor], prompt: Prompt, mask_id: int
+) -> Tensor:
+    ids, real, logits = inputs["input_ids"][:, 0, 1:], inputs["attention_mask"][:, 0, 1:].bool(), []
+    for one in prompt.demonstrations:
+        prefix = ids.new_tensor([prompt.start_token_id, *one.input_ids])
+        is_mask = functional.pad(ids[real] == mask_id, (len(prefix), 0))[None]
+        with _label_words_only(model, is_mask, prompt.label_word_ids):
+            logits.append(packed_outputs(model, prefix, ids, real, position_offset(model), whole=True)[:, 0])
+    return torch.stack(logits).float().mean(dim=0)
 
 
 def word_logits(

@@ -65,6 +65,7 @@ def build_collator(
         augmentation_rate=args.augmentation_rate,
         similarity_model=args.demo_similarity_model,
         demo_sets=args.demo_sets,
+        attention=args.demo_attention,
         max_length=args.max_length or min(limit, preset.max_length or default_length(len(labels), limit)),
         seed=args.seed if args.demo_seed is None else args.demo_seed,
     )

@@ -61,6 +61,7 @@ class Prompt:
     separator_token_id: int
     vocabulary_sha256: str = field(repr=False)
     decoding: LabelDecoding = field(default=LabelDecoding(), compare=False)
+    attention: str = "full"
 
     @property
     def has_mask(self) -> bool:
@@ -83,14 +84,14 @@ class Prompt:
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
         fields = asdict(self)
-        if self.method in PAPERS_METHODS:
-            del fields["decoding"]
+        if self.method in PAPERS_METHODS and self.attention == "full":
+            del fields["decoding"], fields["attention"]
         return record.write_record(fields, save_directory, TASK)
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Self:
         path = record.find_record(name_or_path, **hub_kwargs)
-        fields = record.read_record(path, TASK, _FIELDS, {"decoding": _decoding})
+        fields = record.read_record(path, TASK, _FIELDS, _FIELDS_SINCE_2)
         if stored := fields.get("decoding"):
             fields["decoding"] = LabelDecoding(stored["multi_label"], stored["none_logit"])
         parts = (Part(p["kind"], tuple(p["ids"]), p["prefix"], tuple(p["filters"])) for p in fields["parts"])
@@ -130,3 +131,4 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     "demonstrations": list_of(lambda one: is_text(one["text"]) and list_of(is_count)(one["input_ids"])),
     **record.COMMON_FIELDS,
 }
+_FIELDS_SINCE_2 = {"decoding": _decoding, "attention": record.ATTENTIONS.__contains__}

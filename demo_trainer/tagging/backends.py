@@ -12,8 +12,8 @@ from ..data.batching import length_batches
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, DemoTrainerError
 from ..modeling.inference import Logits, inference, tokens_per_batch
+from ..modeling.shared_attention import CachedPrefix, supports_sharing
 from .encoding import IGNORE, Encoder
-from .shared_attention import CachedPrefix, supports_sharing
 
 
 class Backend(Protocol):

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from .shared_attention import enable_sharing, packed_outputs
+from ..modeling.shared_attention import enable_sharing, packed_outputs
 
 _MOST_CACHED_TOKENS = 200_000  # 600 MB for a base-size model. Further sentences are computed every time.
 

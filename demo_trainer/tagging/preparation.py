@@ -23,10 +23,10 @@ from ..demonstrations.tokenizer import load_tokenizer
 from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
 from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
+from ..modeling.shared_attention import supports_sharing
 from .config import DemoConfig
 from .decoding import new_decoding
 from .labels import LabelSet, are_placeholders, config_labels
-from .shared_attention import supports_sharing
 
 logger = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from transformers import PreTrainedModel
 
 from ..data.sentences import Sentence, span_types
 from ..errors import DemoTrainerError
+from ..modeling.shared_attention import ARCHITECTURES, supports_sharing
 from ..modeling.warm_start import WarmStart, choose_warm_start
 from .config import DemoConfig
-from .shared_attention import ARCHITECTURES, supports_sharing
 
 logger = logging.getLogger(__name__)
 

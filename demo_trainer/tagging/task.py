@@ -28,6 +28,7 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RUN_FILE, RunRecord
+from ..modeling.shared_attention import enable_sharing, packed_logits, packed_outputs
 from ..training.task import Setup
 from .card import tagger_card
 from .collator import DemoDataCollator
@@ -45,7 +46,6 @@ from .preparation import (
     with_rules,
     without_demonstration,
 )
-from .shared_attention import enable_sharing, packed_logits, packed_outputs
 from .starting import count_frozen_layers, find_warm_start
 from .tagger import Tagger
 

@@ -22,11 +22,11 @@ from ..modeling.loading import (
     load_weights,
     position_offset,
 )
+from ..modeling.shared_attention import supports_sharing
 from ..prompting.encoding import Encoded, pad
 from ..prompting.models import word_logits
 from ..prompting.templates import compile_template, text_ids
 from ..prompting.tokenizer import PromptTokenizer
-from ..tagging.shared_attention import supports_sharing
 from .packing import Pack, pack, packed_inputs
 
 QUESTION = "{text} is a {mask}."

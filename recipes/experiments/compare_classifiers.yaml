@@ -17,6 +17,7 @@ variants:
   pet_supcon: {<<: *defaults, method: pet_supcon}
   lmbff: {<<: *defaults, method: lmbff}
   lmbff_supcon: {<<: *defaults, method: lmbff_supcon}
+  shared: {<<: *defaults, title: "lmbff, shared attention", method: lmbff, demo_attention: shared}
   finetune: {<<: *defaults, method: finetune}
   contrastive: {method: contrastive, label_words: "{}"}  # The labels' own names, as in the plain command.
   setfit: {kind: setfit}  # It needs the extra `setfit`.
@@ -27,7 +28,7 @@ show:
     test_seconds: Seconds of scoring
     total_seconds: Seconds of the whole run
 cpu:
-  - {variant: [lmbff_supcon, pet, lmbff]}
+  - {variant: [lmbff_supcon, pet, lmbff, shared]}
   - {variant: [contrastive, setfit], model_name_or_path: sentence-transformers/all-mpnet-base-v2}
   - {variant: contrastive, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13}
   - {variant: setfit, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13, max_steps: 200, precision: bf16}

@@ -44,5 +44,7 @@ def test_a_released_classifier_predicts_as_it_did(folder, tmp_path):
     expected = json.loads((folder / "expected.json").read_text())
     Classifier.from_pretrained(folder).save_pretrained(tmp_path / "again")
     for source in (folder, tmp_path / "again"):
-        logits = Classifier.from_pretrained(source).predict_logits(expected["input"])[0]
-        assert logits.tolist() == pytest.approx(expected["logits"], abs=1e-4)
+        classifier = Classifier.from_pretrained(source)
+        for name in {"logits", "probabilities"} & set(expected):
+            found = getattr(classifier, f"predict_{name}")(expected["input"])[0]
+            assert found.tolist() == pytest.approx(expected[name], abs=1e-4)

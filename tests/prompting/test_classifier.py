@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from demo_trainer import Classifier, DemoTrainerError, PromptConfig, Tagger, train_ensemble
+from demo_trainer.prompting.encoding import encode_queries, pad, with_demonstrations
+from demo_trainer.prompting.models import class_logits
 from tests import tiny
 from tests.hub.stand_in import TOKEN
 from tests.processes import assert_same_weights, python
@@ -162,3 +164,27 @@ def test_the_other_tasks_checkpoint_names_the_right_class(trained, trained_class
     for kind, folder in [(Classifier, trained()), (Tagger, trained_classifier())]:
         with pytest.raises(DemoTrainerError, match="Load a tagger with Tagger, and a classifier"):
             kind.from_pretrained(folder)
+
+
+@pytest.mark.parametrize("name", ["bert", "roberta"])
+def test_shared_attention_is_the_same_in_training_prediction_and_the_card(masked, reviews, tmp_path, name):
+    trainer = tiny.prompt_trainer(masked(name), reviews, tmp_path, demo_attention="shared", max_steps=20)
+    trainer.train()
+    trainer.save_model()
+    classifier, texts = Classifier.from_pretrained(tmp_path), ["I would buy it again.", "No."]
+    (member,), names = classifier.members, {}
+    queries = encode_queries(member.prompt, [(text,) for text in texts], member.tokenizer)
+    batches = (
+        pad(
+            [with_demonstrations(member.prompt, one, shown.input_ids) for one in queries],
+            member.tokenizer.pad_token_id,
+        )
+        for shown in member.prompt.demonstrations
+    )
+    dense = [
+        class_logits(member.model, one, member.prompt, member.tokenizer.mask_token_id) for one in batches
+    ]
+    assert classifier.predict_logits(texts) == pytest.approx((sum(dense) / 2).detach().numpy(), abs=1e-4)
+    code = (tmp_path / "README.md").read_text().split("```python")[2].partition("```")[0]
+    exec(code.replace("path/to/this/model", str(tmp_path)), names)
+    assert names["prediction"] == pytest.approx(classifier(texts[0]), abs=1e-4)

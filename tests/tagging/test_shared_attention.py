@@ -5,7 +5,7 @@ from transformers import AutoModelForTokenClassification
 
 from demo_trainer import DemoTrainer, Tagger
 from demo_trainer.modeling.loading import position_offset
-from demo_trainer.tagging.shared_attention import ARCHITECTURES, CachedPrefix, enable_sharing, packed_logits
+from demo_trainer.modeling.shared_attention import ARCHITECTURES, CachedPrefix, enable_sharing, packed_logits
 from tests import tiny
 
 PREFIX = 6

@@ -20,9 +20,9 @@ from ...data.sentences import Sentence, read_sentences
 from ...demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ...errors import DemoTrainerError
 from ...jobs.process import describe_hardware, quiet_libraries
+from ...modeling.shared_attention import ARCHITECTURES, supports_sharing
 from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
-from ...tagging.shared_attention import ARCHITECTURES, supports_sharing
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
 from .contenders import TITLES, load_contender

@@ -9,8 +9,8 @@ from transformers import PreTrainedModel
 
 from ...errors import DemoTrainerError
 from ...modeling.loading import position_offset
+from ...modeling.shared_attention import enable_sharing, packed_outputs
 from ...tagging.encoding import IGNORE
-from ...tagging.shared_attention import enable_sharing, packed_outputs
 
 READER_SIZE = 64
 _READER_WEIGHT = 0.5

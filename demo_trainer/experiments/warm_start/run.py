@@ -16,8 +16,8 @@ from ...data.files import read_text
 from ...demonstrations.tokenizer import load_stock_tokenizer
 from ...errors import DataError, DemoTrainerError
 from ...modeling.loading import DEFAULT_MODEL, hub_id, load_weights
+from ...modeling.shared_attention import ARCHITECTURES, supports_sharing
 from ...modeling.warm_start import FORMAT_VERSION, HEADS_FILE, RECORD_FILE, WEIGHTS_FILE, encoder_fingerprint
-from ...tagging.shared_attention import ARCHITECTURES, supports_sharing
 from ...training.config import option
 from .batches import Batches
 from .mix import Corpus

@@ -32,9 +32,17 @@ def enable_sharing(model: PreTrainedModel) -> None:
 
 
 def packed_outputs(
-    model: PreTrainedModel, prefix_ids: Tensor, input_ids: Tensor, real: Tensor, offset: int
+    model: PreTrainedModel,
+    prefix_ids: Tensor,
+    input_ids: Tensor,
+    real: Tensor,
+    offset: int,
+    whole: bool = False,
 ) -> Tensor:
-    """Run the prefix and then the `real` tokens of all rows as one sequence, without padding."""
+    """Run the prefix and then the `real` tokens of all rows as one sequence, without padding.
+
+    The output loses its axis of rows, unless it is wanted `whole`.
+    """
     prefix, (rows, columns) = len(prefix_ids), real.nonzero(as_tuple=True)
     slots = (real.flatten().cumsum(0) - 1).view_as(real)  # Where each padded position is in the pack.
 
@@ -53,7 +61,8 @@ def packed_outputs(
 
     ids = torch.cat([prefix_ids, input_ids[rows, columns]])
     positions = torch.cat([torch.arange(prefix, device=ids.device), columns + prefix]) + offset
-    return _forward(model, ids[None], positions[None], attend)[0]
+    outputs = _forward(model, ids[None], positions[None], attend)
+    return outputs if whole else outputs[0]
 
 
 def packed_logits(
