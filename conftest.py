@@ -66,6 +66,14 @@ def seeded():
     torch.manual_seed(0)
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """Commands note their outputs in the cache."""
+    monkeypatch.setattr(
+        "huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path_factory.mktemp("cache")
+    )
+
+
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory):
     """`built_once(name, build)` is a folder that `build(folder)` has filled, once for all workers."""

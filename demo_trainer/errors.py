@@ -11,6 +11,10 @@ class DataError(DemoTrainerError):
     """A file or dataset cannot be used as it is."""
 
 
+class NoExamples(DataError):
+    """It has no labelled row."""
+
+
 class CheckpointError(DemoTrainerError):
     """A checkpoint cannot be loaded, resumed or written."""
 

@@ -101,11 +101,13 @@ def _tagger(source: str, revision: str | None) -> Sections:
     from transformers import AutoConfig
 
     from ..demonstrations.demonstration import Demonstration
+    from ..demonstrations.record import find_file
     from ..demonstrations.tokenizer import load_tokenizer
     from ..tagging.labels import are_placeholders, config_labels
 
     found: Demonstration | None = getattr(load_tokenizer(source, revision=revision), "demonstration", None)
-    labels = config_labels(AutoConfig.from_pretrained(source, revision=revision))
+    is_adapter = found and not find_file(source, "config.json", revision=revision)
+    labels = [] if is_adapter else config_labels(AutoConfig.from_pretrained(source, revision=revision))
     labels = list(found.labels) if found and are_placeholders(labels) else labels
     sections = {"A tagger with the labels": [" ".join(labels)]}
     if found and (rules := found.rules):

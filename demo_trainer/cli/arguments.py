@@ -4,6 +4,7 @@ import difflib
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,7 @@ from transformers import HfArgumentParser
 
 from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
+from ..hub.ownership import LOCK_FILE
 from ..jobs.classification import ClassificationJob
 from ..jobs.job import Job
 from ..jobs.methods import choose_method
@@ -63,6 +65,7 @@ def parse_job(
     job = job_class(**{field.name: values.pop(field.name) for field in fields(job_class)})
     del values["config"]
     is_resuming = values["resume_from_checkpoint"] is not None
+    job.free_output = None if values["output_dir"] or is_resuming else output
     values["output_dir"] = values["output_dir"] or _default_output(output, is_resuming)
     if values.get("method", "") is None:
         given = {name: value for name, value in values.items() if value != parser.get_default(name)}
@@ -111,3 +114,13 @@ def _default_output(first: str, resuming: bool) -> str:
             break
         previous = folder
     return previous if resuming else folder
+
+
+def claim_free_output(first: str) -> str:
+    """Making the lock file is one step, so two trainings that start together get different folders."""
+    while True:
+        folder = Path(_default_output(first, resuming=False))
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (folder / LOCK_FILE).touch(exist_ok=False)
+            return folder.as_posix()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..experiments.benchmark.settings import PARTS, Settings
-from .options import check_output
+from .outputs import check_output, output_file
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
@@ -42,4 +42,5 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     results = run_benchmark(settings)
     print(format_report(results))
     if output:
-        output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+        with output_file(output) as path:
+            path.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import options
+from .outputs import check_output, output_file
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
@@ -19,8 +20,10 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     parser.add_argument("--max_samples", type=options.positive, help="Score a fixed random sample.")
     options.add_data_options(parser, split="test")
     args = parser.parse_args(argv)
+    if args.report and args.output_file and args.report.resolve() == args.output_file.resolve():
+        parser.error("--report and --output_file name the same file")
     for path in (args.report, args.output_file):
-        options.check_output(path, args.data)
+        check_output(path, args.data)
 
     from ..analysis.evaluation import evaluate_classifier, evaluate_tagger
     from ..analysis.inspection import aligned
@@ -38,8 +41,10 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         evaluation = evaluate_classifier(model, fixed_sample(rows, args.max_samples))
     options.print_sections({evaluation.summary: aligned(evaluation.per_type())})
     if args.output_file:
-        args.output_file.write_text(json.dumps(evaluation.scores, indent=2) + "\n", encoding="utf-8")
+        with output_file(args.output_file) as path:
+            path.write_text(json.dumps(evaluation.scores, indent=2) + "\n", encoding="utf-8")
     if args.report:
         title = f"{Path(args.model).name} on {args.data.name}"
-        args.report.write_text(html_report(evaluation, title), encoding="utf-8")
+        with output_file(args.report) as path:
+            path.write_text(html_report(evaluation, title), encoding="utf-8")
         options.print_sections({f"\nThe report is in {args.report}": []})

@@ -22,10 +22,13 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 
     from ..analysis.models import load_any
     from ..hub.checkpoints import holds_model
+    from ..hub.ownership import check_no_foreign_files
 
     in_place = folder.resolve() == Path(args.model).resolve()
     if not in_place and holds_model(folder):
         raise CheckpointError(f"{folder} already holds a model. Choose another --output_dir.")
+    if not in_place:
+        check_no_foreign_files(folder)
     model: Any = load_any(args.model, device="cpu", revision=args.revision)
     if not in_place:
         model.save_pretrained(folder)

@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import DemoTrainerError
 from ..terminal import printable
+from .outputs import output_file
 
 if TYPE_CHECKING:
     from ..modeling.predictor import Predictor
@@ -95,21 +96,14 @@ def output_format(args: argparse.Namespace) -> str:
     return args.format or next((name for name, ending in _OUTPUT_FORMATS.items() if ending == suffix), "text")
 
 
-def open_output(args: argparse.Namespace) -> AbstractContextManager[Any]:
+@contextmanager
+def open_output(args: argparse.Namespace) -> Iterator[Any]:
     format = output_format(args)
     if args.output_file:
-        # The mark tells Excel that the file is UTF-8.
-        return args.output_file.open("w", encoding="utf-8-sig" if format == "csv" else "utf-8")
+        encoding = "utf-8-sig" if format == "csv" else "utf-8"  # The mark tells Excel that it is UTF-8.
+        with output_file(args.output_file) as path, path.open("w", encoding=encoding) as file:
+            yield file
+        return
     if format != "text" and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
-    return nullcontext(sys.stdout)
-
-
-def check_output(path: Path | None, source: Path | None) -> None:
-    """Refuse before any work is done."""
-    if path is None:
-        return
-    if path.is_dir() or not path.parent.is_dir():
-        raise DemoTrainerError(f"{path} cannot be written. Name a file in a folder that exists.")
-    if source is not None and path.exists() and source.exists() and path.samefile(source):
-        raise DemoTrainerError(f"{path} is the input, and would be lost. Write to another file.")
+    yield sys.stdout

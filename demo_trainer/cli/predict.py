@@ -11,11 +11,11 @@ from ..errors import DemoTrainerError
 from .options import (
     add_model_options,
     add_output_options,
-    check_output,
     load_model,
     open_output,
     output_format,
 )
+from .outputs import check_output
 
 _INPUT_FORMATS = {".jsonl": "jsonl", ".json": "table", ".csv": "table", ".tsv": "table", ".xlsx": "table"}
 _READ_AHEAD = 512
@@ -98,9 +98,9 @@ def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Ite
         return inputs.from_table(args.file, fields, args.encoding, report)
     # A file of its own: Python aborts at exit if a thread still waits on sys.stdin.
     file = open(args.file or sys.stdin.fileno(), "rb", closefd=bool(args.file))  # noqa: SIM115
-    lines = stream_lines(file, name, args.encoding, report)
     if kind == "document":
-        return inputs.as_document(lines, name)
+        return inputs.as_document(file, name, args.encoding, report)
+    lines = stream_lines(file, name, args.encoding, report)
     return (
         inputs.from_json_lines(lines, name, fields) if kind == "jsonl" else inputs.from_lines(lines, fields)
     )

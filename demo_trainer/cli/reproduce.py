@@ -11,6 +11,7 @@ from ..experiments.reproduction import open_sweep, reproduce, select_runs
 from ..experiments.sweep.catalogue import SCALES, Experiment, experiment_names
 from ..experiments.sweep.launcher import become_worker
 from ..terminal import printable
+from .outputs import check_output
 
 
 def _condition(text: str) -> tuple[str, list[str]]:
@@ -45,6 +46,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if not args.names:
         parser.error("name an experiment, or `all`; --list shows them")
 
+    check_output(args.page)
     papers = [name for name in experiment_names() if "all" in args.names and Experiment.named(name).is_papers]
     names = dict.fromkeys([*papers, *(name for name in args.names if name != "all")])
     experiments = [Experiment.named(name) for name in names]

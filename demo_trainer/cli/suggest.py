@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import DemoTrainerError
 from . import options
+from .outputs import check_output
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
@@ -23,8 +24,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     add("--encoding", help="The files', if it is not UTF-8, UTF-16 or Windows-1252.")
     options.add_output_options(parser)
     args = parser.parse_args(argv)
-    for source in (args.unlabeled_file, *args.exclude):
-        options.check_output(args.output_file, source)
+    check_output(args.output_file, args.unlabeled_file, *args.exclude)
     if args.output_file and args.output_file.is_file() and args.output_file.stat().st_size:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
 

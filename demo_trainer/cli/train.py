@@ -74,15 +74,20 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
     chosen, argv = chooser.parse_known_args(["--help" if one == "--help_all" else one for one in argv])
 
     from accelerate import PartialState
+    from accelerate.utils import broadcast_object_list
 
     from ..jobs.process import hide_loading_bars, tune_process
     from ..jobs.report import run_report
-    from .arguments import parse_job
+    from ..training.output import exclusive
+    from .arguments import claim_free_output, parse_job
 
     tune_process()
     hide_loading_bars()
     job, args = parse_job(chosen.kind or _infer_kind(argv, prog), argv, prog, chooses_method=kind is None)
-    outcome = job.run(args)
+    if job.free_output:
+        (args.output_dir,) = broadcast_object_list([args.process_index or claim_free_output(job.free_output)])
+    with exclusive(args):
+        outcome = job.run(args)
     if args.process_index == 0:
         print(run_report(job, args, outcome))
     PartialState().destroy_process_group()

@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from datasets import ClassLabel, Dataset, Features, List, Value, load_dataset
+from pyarrow import Table, concat_tables
 
 from ..errors import DataError
 from .files import without_garbage_collection
@@ -25,6 +27,7 @@ from .sentences import (
 )
 from .sources import Source, choose_split
 
+_PART = 5000
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
 _SCRIPT_DATASETS = ("eriktks/conll2003", "eriktks/conll2000", "tner/ontonotes5", "CogComp/trec")
 _FILE_SUFFIXES = (
@@ -146,7 +149,15 @@ def resolve_source(source: Any, split: str, hub_kwargs: dict[str, Any]) -> Any:
 
 
 def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
-    """Store sentences with the spans of `types`."""
+    """Store sentences with the spans of `types`. Arrow needs room to convert, so it gets a part at a time."""
+    has_ignored, has_lines = any(one.ignored for one in sentences), any(one.line_starts for one in sentences)
+    parts = (sentences[at : at + _PART] for at in range(0, max(1, len(sentences)), _PART))
+    tables = [_table(part, types, has_ignored, has_lines) for part in parts]
+    # Without a fingerprint, datasets would copy all the data to hash it.
+    return Dataset(concat_tables(tables), fingerprint=uuid4().hex)
+
+
+def _table(sentences: Sequence[Sentence], types: Sequence[str], has_ignored: bool, has_lines: bool) -> Table:
     labels = scheme_labels(types)
     ids = {label: index for index, label in enumerate(labels)}
     columns: dict[str, list[Any]] = {
@@ -157,15 +168,14 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
         ],
     }
     features = Features({"tokens": List(Value("string")), "ner_tags": List(ClassLabel(names=labels))})
-    if any(one.ignored for one in sentences):
+    if has_ignored:
         columns[IGNORED_COLUMN] = [one.ignored for one in sentences]
         features[IGNORED_COLUMN] = List(List(Value("int32")))
-    if any(one.line_starts for one in sentences):
+    if has_lines:
         columns[LINES_COLUMN] = [one.line_starts for one in sentences]
         features[LINES_COLUMN] = List(Value("int32"))
-    # Casting integers in Arrow is many times faster than encoding each one as a ClassLabel.
-    plain = Dataset.from_dict(columns).data.table.cast(features.arrow_schema)
-    return Dataset(plain)
+    # This is many times faster than having datasets encode each integer as a ClassLabel.
+    return Table.from_pydict(columns, features.arrow_schema)
 
 
 def _is_hub_id(source: str) -> bool:

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import psutil
 from charset_normalizer import from_bytes
 from charset_normalizer.utils import identify_sig_or_bom
 
@@ -23,6 +24,10 @@ from .report import ReadReport
 MAX_FILE_BYTES = 2**31  # After decompression.
 MAX_RECORD_CHARACTERS = 10_000_000  # A line, a table's row, or an element of a JSON array.
 MAX_NESTING = 100
+LEAST_FACTOR, WHOLE_FILE_FACTOR = (
+    15,
+    100,
+)  # Bytes of memory per byte: of CoNLL, and of other formats at worst.
 
 GZIP_MAGIC = b"\x1f\x8b"
 
@@ -75,12 +80,21 @@ def read_bytes(path: Path) -> bytes:
         while part := stream.read(2**16):
             content.write(part)
             check_file_size(path, content.tell())
+    check_memory(path, content.tell())
     return content.getvalue()
 
 
 def check_file_size(path: Path, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise DataError(f"{path}: holds more than {MAX_FILE_BYTES:,} bytes. Split it into several files.")
+
+
+def check_memory(path: Path, size: int, factor: int = LEAST_FACTOR) -> None:
+    if size * factor > (memory := psutil.virtual_memory().total):
+        raise DataError(
+            f"{path}: reading it may take {size * factor / 1e9:.1f} GB, and this machine has "
+            f"{memory / 1e9:.1f}. Use a part of it."
+        )
 
 
 def check_record_size(place: str, size: int) -> None:
@@ -127,16 +141,18 @@ def read_text(path: Path, encoding: str | None, report: ReadReport | None = None
     return decode(read_bytes(path), path, encoding, report)
 
 
-def split_lines(path: Path, text: str) -> list[str]:
+def split_lines(path: Path, text: str, above: int = 0) -> list[str]:
     # Not splitlines(): that also breaks at U+2028 and U+0085, which occur inside words.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     longest = max(lines, key=len)
     if len(longest) > MAX_RECORD_CHARACTERS:
-        check_record_size(f"{path}, line {lines.index(longest) + 1}", len(longest))
+        check_record_size(f"{path}, line {above + lines.index(longest) + 1}", len(longest))
     return lines
 
 
-def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Row]:
+def stream_lines(
+    file: IO[bytes], name: str, encoding: str | None, report: ReadReport, keep_ends: bool = False
+) -> Iterator[Row]:
     """Each line as soon as it arrives, by the rules of `decode`."""
     stream: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
     with refusing(f"{name}: cannot be read", "Check its encoding, and that it is whole.", _READ_ERRORS):
@@ -145,11 +161,12 @@ def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadR
         marked, _ = identify_sig_or_bom(stream.peek(4))
         wide = encoding or (marked if marked in ("utf_16", "utf_32") else None)
         # Latin-1 passes the bytes through, for `decode` to judge line by line.
-        lines, number = io.TextIOWrapper(stream, wide or "latin-1"), 0
-        while line := lines.readline(MAX_RECORD_CHARACTERS + 2):
-            number, line = number + 1, line.removesuffix("\n")
-            check_record_size(f"{name}, line {number}", len(line))
+        lines, number = io.TextIOWrapper(stream, wide or "latin-1", newline="" if keep_ends else None), 0
+        while line := lines.readline(4 * MAX_RECORD_CHARACTERS + 2):
+            number, line = number + 1, line if keep_ends else line.removesuffix("\n")
+            check_record_size(f"{name}, line {number}", -(-len(line) // 4))  # It may end inside a character.
             text = line if wide else decode(line.encode("latin-1"), name, None, report, number)
+            check_record_size(f"{name}, line {number}", len(text))
             yield Row(f"{name}, line {number}", text.removeprefix("\ufeff"))
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from queue import Queue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from ..errors import DataError
-from .files import Row, check_record_size, read_json
+from .files import Row, check_record_size, read_json, stream_lines
 from .report import ReadReport
 from .sources import Source
 from .tables import table_rows
@@ -24,12 +24,15 @@ def from_lines(lines: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str
         yield dict(zip(fields, texts, strict=True))
 
 
-def as_document(lines: Iterable[Row], name: str) -> Iterator[dict[str, Any]]:
+def as_document(
+    file: IO[bytes], name: str, encoding: str | None, report: ReadReport
+) -> Iterator[dict[str, Any]]:
+    """With its own line ends, so that offsets count the file's characters."""
     parts, size = [], 0
-    for _, line in lines:
+    for _, line in stream_lines(file, name, encoding, report, keep_ends=True):
         parts.append(line)
         check_record_size(name, size := size + len(line))
-    yield {"text": "\n".join(parts)}
+    yield {"text": "".join(parts).removesuffix("\n").removesuffix("\r")}
 
 
 def from_json_lines(lines: Iterable[Row], name: str, fields: Sequence[str]) -> Iterator[dict[str, Any]]:

@@ -1,12 +1,13 @@
 """Telling a classification set from a tagged corpus."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
 from .files import parse_literal
 from .labels import flag_columns
-from .schemes import is_outside, looks_like_tag
+from .schemes import are_tags
 from .sentences import find_column
 from .sources import Source
 from .texts import LABEL_COLUMNS, file_rows, holds_texts
@@ -21,22 +22,21 @@ def data_kind(path: Path, encoding: str | None = None, split: str = "train") -> 
         rows, _ = file_rows(source, split, None, None)
     except DataError:
         # With the header of a classification set, its reader has the better message.
-        header = source.lines[0].lower() if source.container == "text" else ""
+        header = source.head[0].lower() if source.container == "text" else ""
         return "classification" if "label" in header and "text" in header else "tagging"
     records = [fields for _, fields in rows if isinstance(fields, dict) and holds_texts(fields)]
+    if source.report.format == "rasa" and any(fields["spans"] for fields in records):
+        return "tagging"
     if records and not any(find_column(fields, LABEL_COLUMNS) for fields in records):
         return "classification" if flag_columns(records, ()) else "tagging"
     labels = [fields.get(find_column(fields, LABEL_COLUMNS)) for fields in records]
     given = [one for one in labels if one not in ("", [], "[]")]
-    are_tags = _are_tags(given)
-    return "classification" if not are_tags and 2 * sum(map(_is_class, given)) > len(given) else "tagging"
-
-
-def _are_tags(labels: list[Any]) -> bool:
-    """Every scheme has O or B-, so `e-mail` and `e-commerce` alone are classes."""
-    parts = [part for one in labels for part in (one if isinstance(one, list) else str(one).split())]
-    tags = [part for part in parts if isinstance(part, str) and looks_like_tag(part)]
-    return 2 * len(tags) > len(parts) and any(is_outside(tag) or tag[:2] == "B-" for tag in tags)
+    parts = [
+        part for one in given for part in (one if isinstance(one, list) else re.findall(r"[\w-]+", str(one)))
+    ]
+    return (
+        "classification" if not are_tags(parts) and 2 * sum(map(_is_class, given)) > len(given) else "tagging"
+    )
 
 
 def _is_class(label: Any) -> bool:

@@ -39,7 +39,7 @@ def tagged_row(
     if not words:
         report.note("blank_text", place)
         return None
-    tags = spans_to_tags(_without_overlaps(found, len(words), place, report), len(words))
+    tags = spans_to_tags(without_overlaps(found, len(words), place, report), len(words))
     fields = {"tokens": [text[start:end] for start, end in words], "ner_tags": tags}
     return Row(place, {**fields, LINES_COLUMN: lines} if (lines := line_starts(text, words)) else fields)
 
@@ -62,7 +62,7 @@ def _split_at_punctuation(
     return pieces
 
 
-def _without_overlaps(spans: list[Span], length: int, place: str, report: ReadReport) -> list[Span]:
+def without_overlaps(spans: list[Span], length: int, place: str, report: ReadReport) -> list[Span]:
     taken, kept = bytearray(length), []
     for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
         # Those that are taken are at least as long, so any overlap covers one of this span's ends.

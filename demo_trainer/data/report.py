@@ -29,6 +29,10 @@ RULES = {
     "not_markup": "brackets look like markup but are read as text; write [words](type) without a space",
     "no_label": "a text has no label, and is read as an example of none of them",
     "not_a_list": "a label looks like a list, but no part occurs elsewhere; to split it, set multi_label",
+    "offset_unit": "the offsets cut words if they count characters, so they are read in this unit",
+    "unsure_unit": "the offsets fit another unit as well; check the entities, or give each span its text",
+    "no_span": "a record has no span, and is read as having no entity; remove it if nobody has labelled it",
+    "joined": "a text has a record for each span, and those are read as one",
     "other_sheet": "only the first sheet with a fitting header is read",
 }
 _HARMLESS = ("comment",)

@@ -36,6 +36,14 @@ def looks_like_tag(text: str) -> bool:
     return is_outside(text) or _PREFIXED.fullmatch(text) is not None
 
 
+def are_tags(values: Sequence[object]) -> bool:
+    """Whether most are tags. Every scheme has O or B-, so `e-mail` and `e-commerce` alone are not."""
+    tags = [one for one in values if isinstance(one, str) and looks_like_tag(one)]
+    return 2 * len(tags) > len(values) and any(
+        tag == OUTSIDE or tag[:2] in ("B-", "I-", "U-") for tag in tags
+    )
+
+
 class TagReader:
     """Reads BIO, IOB1, IO, IOE, BIOES, BILOU, BMES and tags without a prefix.
 

@@ -18,7 +18,7 @@ IGNORED_COLUMN = "ignored_spans"
 LINES_COLUMN = "line_starts"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sentence:
     """Words and the spans over them. The label of the words in `ignored` is not known."""
 
@@ -159,14 +159,14 @@ def row_words(row: Row, tokens_column: str | None = None) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _zero_as_outside(checked: list[tuple[Any, list[Any]]]) -> list[tuple[Any, list[Any]]]:
+def _zero_as_outside(checked: list[tuple[Any, Sequence[Any]]]) -> list[tuple[Any, Sequence[Any]]]:
     """Beside named tags, the digit 0 is a common misspelling of the letter O."""
     if any(isinstance(tag, str) and tag.isdigit() and tag != "0" for _, tags in checked for tag in tags):
         return checked
     return [(words, [OUTSIDE if tag == "0" else tag for tag in tags]) for words, tags in checked]
 
 
-def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: str) -> list[Any]:
+def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: str) -> Sequence[Any]:
     if not isinstance(row.fields, Mapping):
         raise DataError(f"{row.place}: expected an object with 'tokens' and 'ner_tags', one per sentence.")
     if column is None:
@@ -182,7 +182,7 @@ def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: st
         raise DataError(
             f"{row.place}: {column!r} is {value!r:.60}. It must be a list with one entry per word."
         )
-    return list(value)
+    return value
 
 
 def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +13,24 @@ from datasets import Dataset, DatasetDict, load_from_disk
 from pyarrow import parquet
 
 from ..errors import DataError
-from .files import Row, decode, looks_like_json, read_bytes, read_json, refusing, split_lines
+from .files import (
+    WHOLE_FILE_FACTOR,
+    Row,
+    check_memory,
+    decode,
+    looks_like_json,
+    read_bytes,
+    read_json,
+    refusing,
+    split_lines,
+)
 from .report import ReadReport
 from .sentences import memory_rows
 from .tables import Cells, IsHeader, find_sheet, find_table
 
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel"}
+_PART_SIZE = 100_000
+_BLANK_LINE = re.compile(r"\n[ \t\r,;]*+\n")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -39,7 +52,23 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
+        check_memory(self.path, len(self.data), WHOLE_FILE_FACTOR)
         return split_lines(self.path, self.text)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first lines, which show the format."""
+        return split_lines(self.path, self.text[:_PART_SIZE])
+
+    def parts(self) -> Iterator[tuple[list[str], int]]:
+        """Some thousand lines at a time, up to a blank one, and the number of lines above them."""
+        start = above = 0
+        while start < len(self.text):
+            blank = _BLANK_LINE.search(self.text, start + _PART_SIZE)
+            end = blank.end() if blank else len(self.text)
+            lines = split_lines(self.path, self.text[start:end], above)
+            yield lines, above
+            start, above = end, above + len(lines) - 1
 
     @cached_property
     def container(self) -> str:
@@ -56,12 +85,13 @@ class Source:
         return "json" if is_json else "text"
 
     def records(self) -> list[Row]:
+        check_memory(self.path, len(self.data), WHOLE_FILE_FACTOR)
         return list(read_json(self.path, self.text))
 
     def table(self, is_header: IsHeader) -> Cells | None:
         if self.container == "excel":
             return find_sheet(self.path, self.data, is_header, self.report)
-        return find_table(self.path, self.lines, is_header)
+        return find_table(self.path, self.head, lambda: self.lines, is_header)
 
     def dataset(self, split: str) -> Dataset:
         """A Parquet file, or a folder that `save_to_disk` wrote."""

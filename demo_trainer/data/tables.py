@@ -5,7 +5,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ..errors import DataError
 from .files import Row, check_file_size, check_record_size, refusing
@@ -16,16 +18,22 @@ IsHeader = Callable[[Sequence[str]], bool]
 
 LINES_ABOVE_HEADER = 10
 
+_SPARE_COLUMNS = 16
 _DELIMITERS = "\t,;|"
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
-def find_table(path: Path, lines: list[str], is_header: IsHeader) -> Cells | None:
+def find_table(
+    path: Path, head: list[str], lines: Callable[[], list[str]], is_header: IsHeader
+) -> Cells | None:
     """The cells from the first line that `is_header` accepts. That line also shows the delimiter."""
-    for start, line in enumerate(lines[:LINES_ABOVE_HEADER]):
+    for start, line in enumerate(head[:LINES_ABOVE_HEADER]):
         for delimiter in _DELIMITERS:
             if is_header([cell.strip().strip('"').strip() for cell in line.split(delimiter)]):
-                return split_cells(path, lines, delimiter, start)
+                if delimiter not in line and ".tsv" not in path.suffixes:
+                    with suppress(DataError):  # A single column, which may be quoted as CSV or not at all.
+                        return list(quoted_cells(path, lines(), start, delimiter))
+                return split_cells(path, lines(), delimiter, start)
     return None
 
 
@@ -53,12 +61,13 @@ def table_rows(path: Path, cells: Cells) -> list[Row]:
     return rows
 
 
-def split_cells(path: Path, lines: list[str], delimiter: str, start: int = 0) -> Cells:
+def split_cells(path: Path, lines: list[str], delimiter: str, start: int = 0, above: int = 0) -> Cells:
+    """`above` counts the file's lines before these."""
     if delimiter == "\t":
-        plain = [(number, line.split("\t")) for number, line in enumerate(lines[start:], start + 1)]
+        plain = [(number, line.split("\t")) for number, line in enumerate(lines[start:], above + start + 1)]
         if quotes_are_text(plain):
             return plain
-    return list(quoted_cells(path, lines, start, delimiter))
+    return list(quoted_cells(path, lines, start, delimiter, above))
 
 
 def quotes_are_text(cells: Cells) -> bool:
@@ -75,12 +84,14 @@ def quotes_are_text(cells: Cells) -> bool:
     return not (rows[0][0].startswith('"') or any(re.search('[",;]', cell[1:-1]) for cell in with_quotes))
 
 
-def quoted_cells(path: Path, lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def quoted_cells(
+    path: Path, lines: list[str], start: int, delimiter: str, above: int = 0
+) -> Iterator[tuple[int, list[str]]]:
     # The csv module's limit on a cell is a setting of the whole process, and it refuses blanks
     # behind a quote.
     blanks = " \t".replace(delimiter, "")
     cell = re.compile(rf' *+"((?:[^"]++|"")*+)"[{blanks}]*+(?=[{delimiter}\n])|(?! *+")([^{delimiter}\n]*+)')
-    text, position, number = "\n".join([*lines[start:], ""]), 0, start + 1
+    text, position, number = "\n".join([*lines[start:], ""]), 0, above + start + 1
     while position < len(text):
         begin = position
         row: list[str] = []
@@ -114,9 +125,26 @@ def _sheets(path: Path, data: bytes) -> list[Cells]:
     with refusing(f"{path}: cannot be read as an Excel workbook", "Save it as .xlsx or CSV."):
         check_file_size(path, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-            sheets = []
-            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # A sheet may claim a million rows that it does not have.
-                rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-                sheets.append(list(enumerate(rows, 1)) if any(map(any, rows)) else [])
-            return sheets
+            workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            return [_sheet_cells(sheet) for sheet in workbook.worksheets]
+
+
+def _sheet_cells(sheet: Any) -> Cells:
+    """Formats make empty cells, up to the last of 16,384 columns. Few beyond the header's are read."""
+    sheet.reset_dimensions()  # A sheet may claim a million rows that it does not have.
+    top = sheet.iter_rows(max_row=LINES_ABOVE_HEADER, values_only=True)
+    width = max((at for row in top for at, cell in enumerate(row, 1) if cell is not None), default=0)
+    cells: Cells = []
+    for number, row in enumerate(sheet.iter_rows(max_col=width + _SPARE_COLUMNS, values_only=True), 1):
+        texts = [_unescaped(cell) for cell in row] if row.count(None) < len(row) else []
+        while texts and not texts[-1] and len(texts) > width:
+            texts.pop()
+        if texts or not cells or cells[-1][1]:
+            cells.append((number, texts))
+    return cells if any(row for _, row in cells) else []
+
+
+def _unescaped(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    return "" if cell is None else unescape(str(cell))

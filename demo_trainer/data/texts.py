@@ -1,6 +1,8 @@
 """Labelled texts and pairs of texts, for classification."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +10,11 @@ from typing import Any
 
 from datasets import ClassLabel, Dataset, Features, List, Value
 
-from ..errors import DataError
+from ..errors import DataError, NoExamples
 from .corpus import resolve_source, source_name
 from .files import Row, without_garbage_collection
-from .formats.label_studio import is_task, task_results
+from .formats.label_studio import is_task, leaf, task_results
+from .formats.rasa import is_rasa, read_rasa
 from .labels import Label, as_tuple, flag_columns, read_labels
 from .report import ReadReport
 from .sentences import find_column, memory_rows
@@ -24,6 +27,8 @@ LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class", "intent",
 
 _GLUE_COLUMNS = ("sentence1 sentence2", "premise hypothesis", "question1 question2", "question sentence")
 _TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, "text", "sentence")]
+_FASTTEXT = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,(?=\s))?")
+_MOST_SINGLE_EXAMPLES = 1000
 _ADVICE = (
     "Name the columns text and label (for pairs text_a, text_b and label), "
     "or give their names as text_columns and label_column."
@@ -96,11 +101,22 @@ def read_examples(
     else:
         rows, stored_names = memory_rows(source), label_order(source, label_column)
         multi_label = _stores_lists(source, label_column) if multi_label is None else multi_label
+    if stored_names:  # GLUE and others hide a label as -1.
+        hidden = {at for at, one in rows if one.get(_label_column(one, label_column)) == -1}
+        report.note("unannotated", f"{name}, the label -1", len(hidden))
+        rows = [row for row in rows if row.place not in hidden]
     if not rows:
         reasons = " ".join(map(report.describe, report.counts))
-        raise DataError(f"{name} holds no texts. Add at least one, with its label. {reasons}".strip())
+        raise NoExamples(f"{name} holds no texts. Add at least one, with its label. {reasons}".strip())
     label_names = label_names or stored_names
     examples = parse_texts(rows, columns, label_column, label_names, True, multi_label, report)
+    counts = Counter(label for one in examples for label in as_tuple(one.label))
+    if label_column is None and list(counts.values()).count(1) > max(_MOST_SINGLE_EXAMPLES, len(counts) // 2):
+        raise DataError(
+            f"{name}: its {len(examples)} rows have {len(counts)} different labels, "
+            f"such as {next(iter(counts))!r:.60}. "
+            "If those are classes, name their column with label_column."
+        )
     report.note_similar(name, used_labels(examples))
     return examples, label_names, report
 
@@ -213,17 +229,39 @@ def file_rows(
         dataset = source.dataset(split)
         return source.rows_of(dataset), label_order(dataset, label)
     if source.container == "json":
-        return [row for record in source.records() if (row := _flattened(record, source.report))], None
+        records = _with_rejects_as_class(source.records())
+        return [row for record in records if (row := _flattened(record, source.report))], None
+    if source.container == "text" and is_rasa(source.text):
+        source.report.format = "rasa"
+        return list(read_rasa(source.path, source.text)), None
+    if source.container == "text" and _FASTTEXT.match(source.text.lstrip()):
+        source.report.format = "fasttext"
+        lines = ((f"{source.path}, line {at}", one) for at, one in enumerate(source.lines, 1) if one.strip())
+        return [
+            Row(at, {"text": _FASTTEXT.sub("", one), "label": _FASTTEXT.findall(one)}) for at, one in lines
+        ], None
     cells = source.table(lambda names: bool(_text_columns(names, columns) and _label_column(names, label)))
     if cells is None and label is None:
         cells = source.table(lambda names: bool(_text_columns(names, columns) and names[2:]))
     if cells is None:
-        lines = source.lines if source.container == "text" else []
-        number, line = next(((at, line) for at, line in enumerate(lines, 1) if line.strip()), (1, ""))
+        head = source.head if source.container == "text" else []
+        number, line = next(((at, line) for at, line in enumerate(head, 1) if line.strip()), (1, ""))
         raise DataError(
             f"{source.path}, line {number}: {line[:80]!r} is not the header that is needed. {_ADVICE}"
         )
     return table_rows(source.path, cells), None
+
+
+def _with_rejects_as_class(records: list[Row]) -> list[Row]:
+    """Where Prodigy has asked about one label alone, `reject` is the other class."""
+    asked = [
+        fields.get("label") if isinstance(fields, dict) and "answer" in fields else None
+        for _, fields in records
+    ]
+    if not all(isinstance(label, str) and label == asked[0] for label in asked):
+        return records
+    other = {"label": f"not {asked[0]}", "answer": "accept"} if asked else {}
+    return [Row(place, {**one, **other} if one["answer"] == "reject" else one) for place, one in records]
 
 
 def _flattened(record: Row, report: ReadReport) -> Row | None:
@@ -233,8 +271,8 @@ def _flattened(record: Row, report: ReadReport) -> Row | None:
         found = task_results(place, fields, "choices", report)
         if found is None:
             return None
-        choices = [value.get("choices") for value in found[1]]
-        chosen = [one for own in choices for one in (own if isinstance(own, list) else [own])]
+        choices = [value.get("choices", value.get("taxonomy")) for value in found[1]]
+        chosen = [leaf(one) for own in choices for one in (own if isinstance(own, list) else [own])]
         return Row(place, {**found[0], "label": chosen})
     if isinstance(fields, dict) and fields.get("answer") in ("reject", "ignore"):
         report.note("rejected", place)

@@ -12,8 +12,11 @@ from ..errors import DataError, DemoTrainerError
 from .files import Row, without_garbage_collection
 from .formats.conllu import looks_like_conllu
 from .formats.detection import read_file
+from .formats.dialects import plain_records
 from .formats.inline import looks_like_inline, starts_or_ends_with_tags, without_markup
+from .formats.rasa import is_rasa
 from .formats.records import with_lists
+from .formats.webanno import is_webanno
 from .report import ReadReport
 from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
 from .sources import Source, choose_split, first_of, lower_keys
@@ -61,7 +64,9 @@ def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator
     elif source.container in ("parquet", "datasets"):
         yield from map(_from_row, source.rows_of(source.dataset("train")))
     elif source.container == "json":
-        yield from map(_from_row, source.records())
+        yield from map(_from_row, plain_records(source.records(), report))
+    elif source.container == "text" and (is_rasa(source.text) or is_webanno(source.text)):
+        yield from map(_from_row, read_file(source, None, "train", None, None)[0])
     elif source.container == "text" and looks_like_conllu(source.lines):
         rows = ([line.split("\t") for line in block] for block in _blocks(source.lines))
         yield from (tuple(row[1] for row in one if row[0].isdecimal() and row[1:]) for one in rows)
@@ -74,7 +79,9 @@ def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator
     elif _has_a_word_per_line(source.lines):
         yield from map(tuple, _blocks(source.lines))
     else:
-        yield from map(without_markup, source.lines) if looks_like_inline(source.lines) else source.lines
+        yield from (
+            map(without_markup, source.lines) if looks_like_inline(source.head, source.text) else source.lines
+        )
 
 
 def _is_prose(source: Source) -> bool:
@@ -88,7 +95,7 @@ def _has_text_column(names: Sequence[str]) -> bool:
 
 def _has_a_tag_per_row(source: Source) -> bool:
     if source.container == "text":
-        return starts_or_ends_with_tags(source.lines)
+        return starts_or_ends_with_tags(source.head)
     sheet = source.table(lambda names: any(name.strip().lower() in ("tag", "ner_tag") for name in names))
     return starts_or_ends_with_tags([" ".join(row) for _, row in sheet or []])
 

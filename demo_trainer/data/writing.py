@@ -2,17 +2,30 @@
 
 import json
 import os
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Write UTF-8 beside `path`, and rename it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def aside(path: Path) -> Iterator[Path]:
+    """A scratch path beside `path`, which takes its place unless there is an error."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(text.encode())
-    partial.replace(path)
+    try:
+        yield partial
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with aside(path) as partial:
+        partial.write_bytes(text.encode())
 
 
 def write_fields(path: Path, fields: Mapping[str, Any]) -> None:

@@ -71,7 +71,7 @@ def build_segments(
     if capacity - _length(segments) < _LEAST_ROOM:
         raise DemoTrainerError(
             f"Even without contexts, the demonstration of {len(examples)} types takes {_length(segments)} of "
-            f"{capacity} tokens. Raise max_length, use a shorter template, or keep fewer types."
+            f"{capacity} tokens. Keep fewer types, shorten demo_template, or set demo_mode to none."
         )
     logger.warning(
         "The demonstration took %d of %d tokens. Its contexts are shortened to %d words on each side of the "

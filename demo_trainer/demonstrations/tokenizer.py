@@ -2,8 +2,10 @@
 
 import copy
 import json
+import logging
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
@@ -12,6 +14,11 @@ from ..errors import CheckpointError, DemoTrainerError
 from .demonstration import Demonstration
 from .record import find_file, given_options
 from .tokenization import FILE_NAME, MARKER, has_marker, tokenizer_arguments
+
+logger = logging.getLogger(__name__)
+
+# A key of tokenizer_config.json. A stock tokenizer knows its name, but not the revision that was loaded.
+_RECORD_COPY = "demonstration_record"
 
 
 class RecordTokenizer(PreTrainedTokenizerFast):
@@ -31,6 +38,7 @@ class RecordTokenizer(PreTrainedTokenizerFast):
         config_path = Path(files[0])
         config = json.loads(config_path.read_text(encoding="utf-8"))
         config["tokenizer_class"] = "PreTrainedTokenizerFast"
+        config[_RECORD_COPY] = json.dumps(json.loads(record.read_bytes()), ensure_ascii=False)
         config_path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
         return (*files, str(record))
 
@@ -56,6 +64,10 @@ class DemoTokenizer(RecordTokenizer):
 
 
 def load_stock_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
+    has_config = find_file(name_or_path, "tokenizer_config.json", **hub_kwargs) is not None
+    if not has_config and find_file(name_or_path, FILE_NAME, **hub_kwargs):
+        advice = "Without it the text would be read wrongly: copy it from the original checkpoint."
+        raise CheckpointError(f"tokenizer_config.json is missing from {name_or_path}. {advice}")
     try:
         return AutoTokenizer.from_pretrained(name_or_path, **given_options(hub_kwargs))
     except (OSError, ValueError) as error:
@@ -72,3 +84,23 @@ def load_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> A
     if not has_record and not has_marker(tokenizer):
         return tokenizer
     return DemoTokenizer.wrap(tokenizer, Demonstration.from_pretrained(name_or_path, **hub_kwargs))
+
+
+def carried_record(tokenizer: PreTrainedTokenizerFast, kind: Any, **hub_kwargs: Any) -> Any:
+    """The `Demonstration` or `Prompt` that was saved with a tokenizer which stock transformers has loaded."""
+    source, stored = tokenizer.name_or_path, tokenizer.init_kwargs.get(_RECORD_COPY)
+    if Path(source).is_dir() or hub_kwargs.get("revision"):
+        return kind.from_pretrained(source, **hub_kwargs)
+    if stored:
+        with TemporaryDirectory() as folder:
+            Path(folder, FILE_NAME).write_text(stored, encoding="utf-8")
+            return kind.from_pretrained(folder)
+    record = kind.from_pretrained(source, **hub_kwargs)
+    advice = "If you loaded another revision, use from_pretrained of Tagger or Classifier with that revision."
+    if kind is Demonstration and tokenizer.encode("") != [*record.prefix_ids, *record.suffix_ids]:
+        raise CheckpointError(
+            f"This tokenizer has another demonstration than the main branch of {source}. {advice}"
+        )
+    if kind is not Demonstration:
+        logger.warning("The prompt is that of the main branch of %s. %s", source, advice)
+    return record

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import shutil
 import zipfile
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
 
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
@@ -68,6 +71,11 @@ def why_not_resumable(checkpoint: Path) -> str | None:
         return f"{STATE_FILE} or {RUN_FILE} is missing or cut short"
     if not (files_in(checkpoint, WEIGHT_FILES) and files_in(checkpoint, CONFIG_FILES)):
         return "its weights are missing"
+    for path in files_in(checkpoint, (*WEIGHT_FILES, *CONFIG_FILES, FILE_NAME)):
+        try:
+            json.loads(path.read_bytes()) if path.suffix == ".json" else safe_open(path, "numpy")
+        except (OSError, ValueError, SafetensorError):
+            return f"{path.name} is damaged or cut short"
     ranks = [f"_{rank}" for rank in range(processes)] if processes > 1 else [""]
     for name in ("optimizer.pt", "scheduler.pt", *(f"rng_state{rank}.pth" for rank in ranks)):
         if not zipfile.is_zipfile(checkpoint / name):  # A zip file's index comes last.
@@ -134,22 +142,44 @@ def staged(folder: Path) -> Iterator[Path]:
 
     The config leaves first and arrives last, so a killed process never leaves a mix of two models
     that would load. Model files that the new model lacks, such as an export of the old one, are removed.
+    If a file cannot be replaced, the old model is put back.
     """
     staging = folder / _STAGING
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
         yield staging
-        written = sorted(files_in(staging, ("**/*",)), key=lambda path: path.name in CONFIG_FILES)
-        for path in files_in(folder, (*CONFIG_FILES, "member-??/config.json")):
-            path.unlink()
-        for path in files_in(folder, MODEL_FILES):
-            if not (staging / path.relative_to(folder)).exists():
-                logger.warning("Removing %s, which belongs to the model that is being replaced.", path)
-                path.unlink()
-        for path in written:
-            target = folder / path.relative_to(staging)
-            target.parent.mkdir(exist_ok=True)
-            path.replace(target)
+        _move_in(staging, folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def _move_in(staging: Path, folder: Path) -> None:
+    written = sorted(files_in(staging, ("**/*",)), key=lambda path: path.name in CONFIG_FILES)
+    steps: list[tuple[Path, Path | None]] = [
+        (path, None) for path in files_in(folder, (*CONFIG_FILES, "member-??/config.json"))
+    ]
+    for path in files_in(folder, MODEL_FILES):
+        if not (staging / path.relative_to(folder)).exists() and path.name not in CONFIG_FILES:
+            logger.warning("Removing %s, which belongs to the model that is being replaced.", path)
+            steps.append((path, None))
+    steps += [(folder / path.relative_to(staging), path) for path in written]
+    done: list[tuple[Path, Path]] = []
+    try:
+        for number, (target, source) in enumerate(steps):
+            target.parent.mkdir(exist_ok=True)
+            _keep(target, old := staging / f"old-{number}")
+            source.replace(target) if source else target.unlink()
+            done.append((target, old))
+    except BaseException:
+        for target, old in reversed(done):
+            old.replace(target) if old.exists() else target.unlink()
+        raise
+
+
+def _keep(path: Path, copy: Path) -> None:
+    if path.exists():
+        try:
+            os.link(path, copy)
+        except OSError:  # Not every file system has links.
+            shutil.copy2(path, copy)

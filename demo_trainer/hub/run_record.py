@@ -71,6 +71,7 @@ class RunRecord:
     versions: dict[str, str] = field(default_factory=dict)
     warm_start: str | None = None
     frozen_layers: int = 0
+    optimizer: dict[str, float | None] = field(default_factory=dict)
     distillation: Teaching = field(default_factory=lambda: Teaching())
 
     def add_teaching(self, data: Any, facts: Teaching) -> None:

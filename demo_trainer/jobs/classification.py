@@ -13,7 +13,7 @@ from ..data.manifest import is_pinned
 from ..data.sampling import sample_k_shot
 from ..data.texts import has_label_lists, load_texts, read_texts
 from ..data.unlabeled import read_unlabeled
-from ..errors import DemoTrainerError
+from ..errors import DataError, DemoTrainerError, NoExamples
 from ..prompting.config import PromptConfig
 from ..prompting.embedding import MAX_UNLABELED_TEXTS
 from ..training.config import option
@@ -93,7 +93,7 @@ class ClassificationJob(Job):
 
     def _read_split(self, split: str, like: Dataset | None = None) -> Dataset:
         if self.dataset_name:
-            return self._read(self.dataset_name, like, split=split, name=self.dataset_config_name)
+            return self._read(self.dataset_name, like, split=split, **self.hub_options)
         return load_texts(embedded.reviews_path(split))
 
     @cached_property
@@ -105,12 +105,24 @@ class ClassificationJob(Job):
         if not self.train_file:
             if uses_validation and not self.validation_file:
                 splits.validation = self._read_split("validation", splits.support)
-            splits.tests = {} if self.test_file else {"test": self._read_split("test", splits.support)}
+            splits.tests = {} if self.test_file else self._tests(splits)
             splits.name = self.dataset_name or embedded.DESCRIPTION
         if self.k_shot is not None:
             splits.support = sample_k_shot(splits.support, self.k_shot, self.split_seed)
             splits.split_seed = self.split_seed
         return splits
+
+    def _tests(self, splits: Splits) -> dict[str, Dataset]:
+        """Many Hub sets hide their test labels. Their validation set then serves, unless training uses it."""
+        for split in ("test", "validation")[: 1 if splits.validation else 2]:
+            try:
+                return {"test": self._read_split(split, splits.support)}
+            except DataError as error:
+                if split == "test" and not isinstance(error, NoExamples):
+                    raise
+                instead = "The validation set takes its place." * (split == "test" and not splits.validation)
+                logger.warning("The %s set of %s has no labels. %s", split, self.dataset_name, instead)
+        return {}
 
     def _load_task(self, task: str, uses_validation: bool) -> Splits:
         folder = corpus_folder("classification", task, self.data_dir)

@@ -28,6 +28,7 @@ from ..teachers.cloze_teacher import ClozeTeacher
 from ..teachers.label_words import WordsSource
 from ..teachers.stages import Stages
 from ..teachers.teacher import Teacher
+from ..training.output import exclusive
 from ..training.task import Setup
 from ..training.trainer import FewShotTrainer
 from .fallback import compare
@@ -144,7 +145,10 @@ class DistillationTrainer(FewShotTrainer):
 
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
         """Label the pool, unless that has been done, and then train as `Trainer.train`."""
-        request = self.args.resume_request(resume_from_checkpoint)
+        with exclusive(self.args):
+            return self._label_and_train(self.args.resume_request(resume_from_checkpoint), *args, **kwargs)
+
+    def _label_and_train(self, request: str | bool | None, *args: Any, **kwargs: Any) -> Any:
         if str(request).lower() in ("true", "last") and self._stages.finished():
             request = "auto"  # A run that stopped before the student's first checkpoint has its stages.
         if (teacher := self.teacher) is not None:

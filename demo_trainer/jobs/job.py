@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..data.sampling import fixed_sample
+from ..demonstrations.record import given_options
 from ..modeling.loading import DEFAULT_MODEL
 from ..training.config import option
 from .training import Outcome, Splits, run_job
@@ -21,6 +22,7 @@ class Job(ABC):
         None, "A Hub dataset; for tagging, also a folder under data_dir/tagging."
     )
     dataset_config_name: str | None = option(None, "The configuration of that Hub dataset.")
+    dataset_revision: str | None = option(None, "Its branch, tag or commit.")
     data_dir: str | None = option(None, "A folder of corpora; by default $DEMO_TRAINER_DATA.")
     encoding: str | None = option(None, "The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
     k_shot: int | None = option(
@@ -29,6 +31,13 @@ class Job(ABC):
     split_seed: int = option(42, "The seed of that sample.")
     max_test_samples: int | None = option(None, "Score a fixed random sample of the test set.")
     max_validation_samples: int | None = option(None, "Use a fixed random sample of the validation set.")
+
+    def __post_init__(self) -> None:
+        self.free_output: str | None = None  # If no folder was named: the first one to try.
+
+    @property
+    def hub_options(self) -> dict[str, Any]:
+        return given_options({"name": self.dataset_config_name, "revision": self.dataset_revision})
 
     @abstractmethod
     def splits(self, args: Any) -> Splits: ...

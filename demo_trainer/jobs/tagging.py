@@ -70,7 +70,7 @@ class TaggingJob(Job):
             source = next(iter(sorted(folder.glob(f"{split}.*"))), None)
         else:
             source = self.dataset_name
-            options.update(split=split, name=self.dataset_config_name)
+            options.update(split=split, **self.hub_options)
         if source is None:
             return None
         if split == "train" or not self.types:

@@ -25,6 +25,7 @@ from ..teachers.cloze import load_cloze
 from ..teachers.invention import invent_sentences
 from ..teachers.label_words import WordsSource
 from ..training.config import RunConfig
+from ..training.output import exclusive
 from ..training.trainer import FewShotTrainer
 from .distillation import DistillationTrainer
 from .files import write_results
@@ -86,6 +87,13 @@ def run_job(
     model: ModelSource | None, args: RunConfig, splits: Splits, ensemble_size: int = 1, **options: Any
 ) -> Outcome:
     """Train, score on the test sets and save in `args.output_dir`. `options` go to the trainer."""
+    with exclusive(args):
+        return _run_job(model, args, splits, ensemble_size, options)
+
+
+def _run_job(
+    model: ModelSource | None, args: RunConfig, splits: Splits, ensemble_size: int, options: dict[str, Any]
+) -> Outcome:
     options.update(train_dataset=splits.support, eval_dataset=splits.validation)
     trainer = build_trainer(model, args, **options) if ensemble_size == 1 else None
     logger.info("Training on %s.", describe_hardware(args.device))

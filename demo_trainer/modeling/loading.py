@@ -1,5 +1,6 @@
 """Loading an encoder's weights, and reading off how long its inputs may be."""
 
+import json
 import logging
 import os
 from pathlib import Path
@@ -9,7 +10,8 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import logging as transformers_logging
 
 from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
-from ..demonstrations.record import given_options
+from ..demonstrations.record import find_file, given_options
+from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
 
 logger = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ DEFAULT_MODEL = "FacebookAI/roberta-base"
 ModelSource: TypeAlias = PreTrainedModel | str | os.PathLike[str]  # A model, its folder or its Hub id.
 
 HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")
+_ADAPTER = "adapter_config.json"
 
 
 def load_weights(
@@ -25,6 +28,9 @@ def load_weights(
 ) -> tuple[PreTrainedModel, list[str]]:
     """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
     options = {"dtype": "float32", **given_options(kwargs)}
+    hub = {key: kwargs.get(key) for key in HUB_OPTIONS}
+    if not find_file(name_or_path, "config.json", **hub) and find_file(name_or_path, _ADAPTER, **hub):
+        return _with_adapter(auto_class, name_or_path, options, given_options(hub)), []
     # Its table of missing and unexpected weights reads like a fault whenever a model gets a new head.
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
@@ -47,6 +53,25 @@ def load_weights(
             untrained[0],
         )
     return model, missing
+
+
+def _with_adapter(
+    auto_class: Any, source: Any, options: dict[str, Any], hub: dict[str, Any]
+) -> PreTrainedModel:
+    """A checkpoint of peft holds no base model and no labels. The adapter is merged."""
+    try:
+        from peft import PeftConfig, PeftModel
+    except ImportError as error:
+        raise CheckpointError(f"{source} is an adapter, which needs peft. Run: pip install peft") from error
+    adapter, record = PeftConfig.from_pretrained(source, **hub), find_file(source, FILE_NAME, **hub)
+    own = {**options, "revision": adapter.revision, "subfolder": None}
+    if record and "MaskedLM" not in auto_class.__name__:
+        labels = json.loads(record.read_bytes())["labels"]
+        own.update(id2label=dict(enumerate(labels)), num_labels=len(labels), ignore_mismatched_sizes=True)
+    base, _ = load_weights(auto_class, str(adapter.base_model_name_or_path), **own)
+    model: PreTrainedModel = PeftModel.from_pretrained(base, source, **hub).merge_and_unload()
+    model.config.name_or_path = os.fspath(source)
+    return model.requires_grad_(True)
 
 
 def hub_id(model: PreTrainedModel) -> str | None:

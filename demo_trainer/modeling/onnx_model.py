@@ -66,8 +66,11 @@ class OnnxModel:
             raise CheckpointError(
                 f"{path} is damaged or was not written by `demo-trainer export` ({error}). Export it again."
             ) from error
-        self.config = config
+        self.config, self._path = config, path
         self.tokens_per_batch = 512 if self.device.type == "cpu" else 16384
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._path, self.config, self.device)
 
     @classmethod
     def from_pretrained(

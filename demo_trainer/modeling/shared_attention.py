@@ -26,8 +26,6 @@ def supports_sharing(config: Any) -> bool:
 
 def enable_sharing(model: PreTrainedModel) -> None:
     """Route the model's attention through this module. An ordinary call still gets plain SDPA."""
-    AttentionInterface.register(_IMPLEMENTATION, _dispatch)
-    AttentionMaskInterface.register(_IMPLEMENTATION, AttentionMaskInterface()["sdpa"])
     model.set_attn_implementation(_IMPLEMENTATION)
 
 
@@ -95,12 +93,12 @@ class CachedPrefix(nn.Module):
         enable_sharing(model)
         self.model = model
         self._first_position = offset + len(prefix_ids)
-        self._layers: dict[int, int] = {}
+        self._layers: dict[nn.Module, int] = {}
 
         def record(
             layer: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, _: float
         ) -> Tensor:
-            index = self._layers.setdefault(id(layer), len(self._layers))
+            index = self._layers.setdefault(layer, len(self._layers))
             self.register_buffer(f"keys_{index}", key[0].contiguous())
             self.register_buffer(f"values_{index}", value[0].contiguous())
             return functional.scaled_dot_product_attention(query, key, value, scale=scale).transpose(1, 2)
@@ -117,7 +115,7 @@ class CachedPrefix(nn.Module):
         def attend(
             layer: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, _: float
         ) -> Tensor:
-            index = self._layers[id(layer)]
+            index = self._layers[layer]
             q, k, v = (x.transpose(0, 1) for x in (query, key, value))
             keys, values = getattr(self, f"keys_{index}"), getattr(self, f"values_{index}")
             return _attend(q, k, v, keys, values, real, scale, 0.0).permute(1, 2, 0, 3)
@@ -176,3 +174,8 @@ def _dispatch(
         return AttentionInterface()["sdpa"](module, query, key, value, attention_mask, **kwargs)
     scale = kwargs.get("scaling") or query.shape[-1] ** -0.5
     return demo_attend(module, query, key, value, scale, kwargs.get("dropout", 0.0)), None
+
+
+# On import, so that an unpickled model finds them.
+AttentionInterface.register(_IMPLEMENTATION, _dispatch)
+AttentionMaskInterface.register(_IMPLEMENTATION, AttentionMaskInterface()["sdpa"])

@@ -16,7 +16,7 @@ from ..data.labels import Label
 from ..data.texts import FIELDS
 from ..data.words import repair_surrogates
 from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
-from ..demonstrations.tokenizer import load_stock_tokenizer
+from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
 from ..errors import CheckpointError, DataError, DemoTrainerError
 from ..hub.checkpoints import MEMBER_FOLDER, ONNX_FILES
 from ..hub.published import PublishedModel, default_device
@@ -49,6 +49,9 @@ class Member:
         self.model, self.prompt = model if isinstance(model, OnnxModel) else fit_model(model, prompt), prompt
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
         self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
 
     def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
         prompt, device = self.prompt, self.model.device
@@ -98,7 +101,7 @@ class Classifier(PublishedModel):
         batch_size: int | None = None,
     ) -> None:
         carried = getattr(tokenizer, "demonstration", None)
-        prompt = prompt or carried or Prompt.from_pretrained(tokenizer.name_or_path)
+        prompt = prompt or carried or carried_record(tokenizer, Prompt)
         self.members = [Member(model, tokenizer, prompt)]
         self.labels = self.types = prompt.labels
         self.multi_label = prompt.multi_label

@@ -97,10 +97,14 @@ class PromptConfig(RunConfig):
             template_texts(template)
         if isinstance(self.label_words, str):
             self.label_words = read_mapping(self.label_words, "label_words", '{"positive": "great"}')
-        metric = self.preset(texts=1).metric
+        metric = self.main_metric
         if self.metric_for_best_model is None and self.selects_by_validation:
             self.metric_for_best_model = metric
         super().__post_init__()
+
+    @property
+    def main_metric(self) -> str:
+        return self.preset(texts=1).metric
 
     def _default_epochs(self, steps_per_epoch: int) -> int:
         if self.method == "contrastive":

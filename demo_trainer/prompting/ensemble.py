@@ -15,6 +15,7 @@ from ..demonstrations.tokenization import FILE_NAME
 from ..errors import DemoTrainerError
 from ..hub import checkpoints
 from ..hub.card_files import write_card
+from ..hub.ownership import check_no_foreign_files
 from ..hub.push import UNTRAINED_ADVICE, Destination
 from ..hub.run_record import RUN_FILE, RunRecord
 from .card import classifier_card
@@ -110,6 +111,8 @@ def _claim(root: Path, args: PromptConfig, resuming: bool) -> None:
     is_single_model = bool(checkpoints.files_in(root, checkpoints.WEIGHT_FILES))
     if checkpoints.holds_model(root) and not args.overwrite_output_dir and (is_single_model or not resuming):
         raise checkpoints.refuse_to_overwrite(root, "a finished model")
+    if not (args.overwrite_output_dir or resuming):
+        check_no_foreign_files(root)
     PartialState().wait_for_everyone()
     if args.should_save:
         # Without its record the folder does not load, so old and new members are never averaged.

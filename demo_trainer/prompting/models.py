@@ -86,8 +86,6 @@ def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Pr
         return torch.stack([class_logits(model, one, prompt, mask_id) for one in sets]).mean(dim=0)
     if not prompt.has_mask:
         return model(**inputs)["logits"].float()
-    if isinstance(model, torch.nn.DataParallel):  # Its replicas would share the hooks below.
-        model = model.module
     return word_logits(model, inputs, prompt.label_word_ids, mask_id)
 
 

@@ -15,7 +15,7 @@ from ..data.labels import as_tuple
 from ..data.texts import LabelledText, has_label_lists, read_texts, used_labels
 from ..demonstrations.record import find_record, record_task
 from ..demonstrations.tokenization import boundary_ids, has_marker, vocabulary_fingerprint
-from ..demonstrations.tokenizer import load_stock_tokenizer
+from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
 from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
 from ..modeling.loading import default_max_length, hub_id, length_limit
@@ -127,7 +127,7 @@ def _earlier_prompt(tokenizer: PreTrainedTokenizerFast, hub_kwargs: dict[str, An
         raise DemoTrainerError(
             "This is a tagger's tokenizer, which adds its demonstration. Use the base model's."
         )
-    return Prompt.from_pretrained(tokenizer.name_or_path, **hub_kwargs)
+    return carried_record(tokenizer, Prompt, **hub_kwargs)
 
 
 def check_settings(prompt: Prompt, model: PreTrainedModel, positive_label: str | None) -> None:

@@ -1,5 +1,6 @@
 """A drop-in for `DataCollatorForTokenClassification` that joins a demonstration to every input."""
 
+import inspect
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,22 @@ from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
 
 logger = logging.getLogger(__name__)
+
+
+class _SplitBatch(dict[str, Any]):
+    """It has more rows than features. A stock Trainer can train on it, but would drop rows when it scores."""
+
+    def items(self) -> Any:
+        # This is asked in the main process. A collator's own call may be in a worker, which cannot tell.
+        frame = inspect.currentframe()
+        while frame := frame and frame.f_back:
+            if frame.f_code.co_qualname == "Trainer.evaluation_loop":
+                raise DataError(
+                    "An input does not fit beside the demonstration, so it became several rows, and the "
+                    "Trainer would take those for other examples. Split long inputs yourself, or use "
+                    "DemoTrainer or Tagger, which join the rows again."
+                )
+        return super().items()
 
 
 class DemoDataCollator:
@@ -118,7 +135,8 @@ class DemoDataCollator:
             batch.update(_other_columns(features, groups, batch["input_ids"]))
         if (return_tensors or self.return_tensors) == "np":
             return batch
-        return {key: torch.from_numpy(value) for key, value in batch.items()}
+        tensors = {key: torch.from_numpy(value) for key, value in batch.items()}
+        return _SplitBatch(tensors) if len(pieces) > len(features) else tensors
 
     def _cut_tokenized(self, feature: Mapping[str, Any], label_key: str | None, row: int) -> list[Piece]:
         ids = _as_list(feature["input_ids"])

@@ -33,7 +33,8 @@ def fit_head(model: PreTrainedModel, labels: Sequence[str]) -> None:
         return
     if not are_placeholders(present) or len(present) != len(labels):
         old = getattr(model, "classifier", None)
-        if not isinstance(old, nn.Linear):
+        heads = [one for one in (old.modules() if old else ()) if isinstance(one, nn.Linear)]
+        if len(heads) != 1 and not hasattr(old, "modules_to_save"):  # peft keeps a copy to train.
             raise DemoTrainerError(
                 f"{type(model).__name__} has no linear token classifier to resize. Build it with "
                 f"AutoModelForTokenClassification and num_labels={len(labels)}."
@@ -41,10 +42,12 @@ def fit_head(model: PreTrainedModel, labels: Sequence[str]) -> None:
         if not are_placeholders(present):
             message = "The model's labels %s do not fit the data. It gets a new head for %s."
             logger.warning(message, present, labels)
-        head = nn.Linear(old.in_features, len(labels), device=old.weight.device, dtype=old.weight.dtype)
-        nn.init.normal_(head.weight, std=getattr(model.config, "initializer_range", 0.02))
-        nn.init.zeros_(head.bias)
-        model.classifier = head
-        model.num_labels = len(labels)
+        for head in heads:
+            new = nn.Linear(head.in_features, len(labels), device=head.weight.device, dtype=head.weight.dtype)
+            nn.init.normal_(new.weight, std=getattr(model.config, "initializer_range", 0.02))
+            nn.init.zeros_(new.bias)
+            new.requires_grad_(head.weight.requires_grad)
+            head.weight, head.bias, head.out_features = new.weight, new.bias, len(labels)
+        getattr(model, "get_base_model", lambda: model)().num_labels = len(labels)
     model.config.id2label = dict(enumerate(labels))
     model.config.label2id = {label: index for index, label in enumerate(labels)}

@@ -19,7 +19,7 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.templates import resolve_template
 from ..demonstrations.tokenization import FILE_NAME, has_marker
-from ..demonstrations.tokenizer import load_tokenizer
+from ..demonstrations.tokenizer import carried_record, load_tokenizer
 from ..errors import DataError, DemoTrainerError
 from ..hub.run_record import RunRecord
 from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
@@ -45,7 +45,7 @@ def find_tokenizer(
     if inherited := getattr(tokenizer, "demonstration", None):
         return tokenizer, inherited
     if has_marker(tokenizer):  # One of our checkpoints, loaded with AutoTokenizer.
-        return tokenizer, Demonstration.from_pretrained(tokenizer.name_or_path, **hub_kwargs)
+        return tokenizer, carried_record(tokenizer, Demonstration, **hub_kwargs)
     if source and Path(source).is_dir() and find_file(source, FILE_NAME, **hub_kwargs):
         return tokenizer, Demonstration.from_pretrained(source, **hub_kwargs)
     return tokenizer, None

@@ -21,6 +21,10 @@ def find_warm_start(
     model: PreTrainedModel, support: Sequence[Sentence], args: DemoConfig, is_checkpoint: bool
 ) -> WarmStart | None:
     """`auto` leaves it out for chunks: the packaged one has learned that most of their words are O."""
+    if hasattr(model, "peft_config"):  # Its checkpoints would lack the changed base weights.
+        if args.warm_start not in ("auto", "none"):
+            raise DemoTrainerError("A peft model saves only its adapter. Set warm_start to none.")
+        return None
     inside = sum(span.end - span.start for one in support for span in one.spans)
     if args.warm_start == "auto" and 4 * inside > 3 * sum(len(one.words) for one in support):
         logger.info(

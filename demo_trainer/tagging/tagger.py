@@ -18,7 +18,7 @@ from ..data.schemes import Span, spans_to_tags
 from ..data.words import line_starts, split_words
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
-from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
+from ..demonstrations.tokenizer import DemoTokenizer, carried_record, load_tokenizer
 from ..errors import DemoTrainerError
 from ..hub.checkpoints import ONNX_FILES
 from ..hub.published import PublishedModel, default_device
@@ -78,7 +78,7 @@ class Tagger(PublishedModel):
     ) -> None:
         demonstration = demonstration or getattr(tokenizer, "demonstration", None)
         if demonstration is None and has_marker(tokenizer):
-            demonstration = Demonstration.from_pretrained(tokenizer.name_or_path)
+            demonstration = carried_record(tokenizer, Demonstration)
         labels = config_labels(model.config)
         limit = model.length_limit if isinstance(model, OnnxModel) else length_limit(model)
         if demonstration is None:

@@ -204,8 +204,9 @@ class TaggingTask:
     def is_columns(self, dataset: dict[str, Any]) -> bool:
         return find_column(dataset, TAG_COLUMNS) is not None
 
-    def train_batch(self, rows: list[Any]) -> dict[str, torch.Tensor]:
-        return self.collator(rows)
+    @property
+    def train_batch(self) -> Any:
+        return self.collator  # Not a method: a loader's workers would each get a copy of the model.
 
     def logits(
         self, model: PreTrainedModel, inputs: dict[str, torch.Tensor], cached: bool = False
@@ -218,8 +219,6 @@ class TaggingTask:
         )
         if not (is_shared or frozen):
             return model(input_ids=input_ids, attention_mask=mask)[0]
-        if isinstance(model, torch.nn.DataParallel):  # It cannot divide a packed sequence.
-            model = model.module
         prefix, run = (
             len(demonstration.prefix_ids) if is_shared else 0,
             frozen.outputs if frozen else packed_outputs,

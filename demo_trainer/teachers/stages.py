@@ -33,6 +33,9 @@ class Stages:
 
     def forget(self) -> None:
         for path in self.finished() if PartialState().is_main_process else ():
+            if not path.read_bytes().startswith(b'{"format_version"'):
+                advice = "Move it, or choose another output_dir."
+                raise CheckpointError(f"{path} was not written by demo-trainer. {advice}")
             path.unlink()
         PartialState().wait_for_everyone()
 

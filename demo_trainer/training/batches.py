@@ -46,6 +46,9 @@ def loader(
         collate_fn=collate,
         num_workers=trainer.args.dataloader_num_workers,
         pin_memory=trainer.args.dataloader_pin_memory,
+        persistent_workers=trainer.args.dataloader_persistent_workers,
+        prefetch_factor=trainer.args.dataloader_prefetch_factor,
+        multiprocessing_context=trainer.args.dataloader_multiprocessing_context,
         generator=torch.Generator(),  # Else each pass draws from the generator that dropout uses.
         **kwargs,
     )

@@ -1,6 +1,7 @@
 """Settings that every trainer of this package has: run length, checkpoint selection and overwriting."""
 
 import copy
+import logging
 import math
 import os
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from transformers.trainer_utils import SaveStrategy
 
 from ..errors import DemoTrainerError, check_choice
 from ..hub.push import Destination
+
+logger = logging.getLogger(__name__)
 
 
 def option(default: Any, help: str) -> Any:
@@ -43,6 +46,10 @@ class RunConfig(TrainingArguments):
     def selects_by_validation(self) -> bool:
         return self.checkpoint_selection == "validation" or self.load_best_model_at_end
 
+    @property
+    def main_metric(self) -> str:
+        return "f1"
+
     def __post_init__(self) -> None:
         if self.checkpoint_selection is not None:
             check_choice("checkpoint_selection", self.checkpoint_selection, ("last", "validation"))
@@ -56,8 +63,6 @@ class RunConfig(TrainingArguments):
             self.dataloader_pin_memory = False
             # Otherwise each of several CPU processes would train alone, and all would write one folder.
             self.use_cpu: bool = self.use_cpu or int(os.environ.get("WORLD_SIZE", "1")) > 1
-        if self.ddp_find_unused_parameters is None:  # type: ignore[has-type]
-            self.ddp_find_unused_parameters = False
         super().__post_init__()
 
     def _keep_best_checkpoint(self) -> None:
@@ -123,8 +128,15 @@ class RunConfig(TrainingArguments):
     @classmethod
     def from_arguments(cls, args: TrainingArguments | None) -> Self:
         """Take plain `TrainingArguments` too, with the default for each setting that they lack."""
-        if args is None or isinstance(args, cls):
-            return args or cls()
+        args = args or cls()
+        if args.n_gpu > 1:  # DataParallel would multiply the batch, and cannot divide a packed sequence.
+            logger.warning(
+                "Training on one of %d GPUs. To use all, start with `accelerate launch`.", args.n_gpu
+            )
+            args = copy.copy(args)
+            args._n_gpu = 1
+        if isinstance(args, cls):
+            return args
         own = {
             name: spec.default for name, spec in cls.__dataclass_fields__.items() if not hasattr(args, name)
         }

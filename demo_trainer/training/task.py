@@ -84,7 +84,8 @@ class Task(Protocol):
     def is_columns(self, dataset: dict[str, Any]) -> bool:
         """Whether this is one dataset as a dict of columns, and not a dict of datasets."""
 
-    def train_batch(self, rows: list[Any]) -> dict[str, Tensor]: ...
+    @property
+    def train_batch(self) -> Callable[[list[Any]], dict[str, Tensor]]: ...
 
     def logits(self, model: PreTrainedModel, inputs: dict[str, Tensor]) -> Tensor: ...
 

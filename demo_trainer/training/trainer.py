@@ -19,11 +19,20 @@ from transformers.trainer_utils import EvalLoopOutput, HubStrategy, denumpify_de
 from ..data.sentences import memory_rows
 from ..errors import DemoTrainerError
 from ..hub import checkpoints
+from ..hub.card_files import CARD_FILE
+from ..hub.ownership import check_room
 from ..hub.push import UNTRAINED_ADVICE
 from ..hub.run_record import RunRecord, package_versions
 from ..modeling.predictor import Predictor
 from .batches import global_loss, loader, train_loader
-from .output import OwnFolders, check_same_in_all_processes, check_same_run
+from .output import (
+    OwnFolders,
+    check_same_in_all_processes,
+    check_same_optimizer,
+    check_same_run,
+    exclusive,
+    optimizer_settings,
+)
 from .progress import Progress
 from .publishing import Publisher
 from .task import ScoredRows, Setup, Task
@@ -47,6 +56,9 @@ class FewShotTrainer(Trainer):
         ]
         self.run.validation_sentences = sum(rows.samples for rows in self.validation_rows)
         args = setup.args.changed(**self._plan())
+        self._set_names = list(validation) if isinstance(validation, Mapping) else []
+        if self._set_names and args.metric_for_best_model:
+            args = args.changed(metric_for_best_model=self._validation_key(args.metric_for_best_model))
         self.publisher = Publisher(self, args.hub_strategy if args.push_to_hub else HubStrategy.END)
         super().__init__(
             model=setup.model,
@@ -91,21 +103,48 @@ class FewShotTrainer(Trainer):
         self.resumed_from, self._resumed_after_stop = checkpoint, False
         if checkpoint is not None:
             self.check_same_run(checkpoint)
+            check_same_optimizer(checkpoint, self.args)
             if self.task.resume(checkpoint):
                 self.replan()
             state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
             stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
             self._resumed_after_stop = stopped and state.global_step < state.max_steps
         self._folders.claim_for_training(self.args, checkpoint)
+        if self.args.should_save:
+            check_room(Path(self.args.output_dir), sum(one.nbytes for one in self.model.parameters()))
 
     def check_same_run(self, checkpoint: Path) -> None:
         check_same_run(checkpoint, self.run, self.demonstration)
 
     def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
         """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
-        self.claim_output(self.args.resume_request(resume_from_checkpoint))
-        with self.task.training():
-            return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
+        with exclusive(self.args):
+            self.claim_output(self.args.resume_request(resume_from_checkpoint))
+            with self.task.training():
+                return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
+
+    def hyperparameter_search(
+        self,
+        hp_space: Any = None,
+        compute_objective: Any = None,
+        n_trials: int = 20,
+        direction: Any = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> Any:
+        """By default it maximises the main validation score. Asked to minimise, it takes 1 less that."""
+        if compute_objective is None:
+            direction = direction or "maximize"
+            compute_objective = partial(_objective, self._validation_key(self.args.main_metric), direction)
+        return super().hyperparameter_search(
+            hp_space, compute_objective, n_trials, direction or "minimize", *args, **kwargs
+        )
+
+    def _validation_key(self, metric: str) -> str:
+        """Of several validation sets the first decides, unless the metric names one."""
+        metric = metric.removeprefix("eval_")
+        is_named = not self._set_names or metric.startswith(tuple(f"{name}_" for name in self._set_names))
+        return f"eval_{metric}" if is_named else f"eval_{self._set_names[0]}_{metric}"
 
     def get_train_dataloader(self) -> DataLoader[Any]:
         if self.train_dataset is None:
@@ -205,6 +244,7 @@ class FewShotTrainer(Trainer):
             steps=selected or self.state.global_step,
             planned_steps=self.state.max_steps,
             learning_rate=args.learning_rate,
+            optimizer=optimizer_settings(args),
             batch_size=args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
             processes=args.world_size,
             precision=self.accelerator.mixed_precision.replace("no", "fp32"),
@@ -235,6 +275,7 @@ class FewShotTrainer(Trainer):
                     (folder / checkpoints.STATE_FILE).unlink(missing_ok=True)
                 with checkpoints.staged(folder) as staging:
                     super().save_model(str(staging), _internal_call=True)
+                    (staging / CARD_FILE).unlink(missing_ok=True)  # peft writes one of its own.
                     self.current_run().save(staging)
                     for write in self.resume_writers if is_checkpoint else ():
                         write(staging)
@@ -242,6 +283,7 @@ class FewShotTrainer(Trainer):
         finally:
             self.args.hub_token = token
         self.accelerator.wait_for_everyone()
+        self._folders.note(folder)
 
     def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
         return self.task.card(run, model_id)
@@ -277,3 +319,7 @@ class FewShotTrainer(Trainer):
         folder, message = Path(self.args.output_dir), commit_message or "End of training"
         push = partial(self.publisher.push, folder, message, token=token, revision=revision, private=private)
         return push() if blocking else ThreadPoolExecutor(1).submit(push)
+
+
+def _objective(key: str, direction: str, metrics: dict[str, float]) -> float:
+    return metrics[key] if direction == "maximize" else 1 - metrics[key]

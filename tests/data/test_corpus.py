@@ -65,7 +65,7 @@ def test_named_encoding(tmp_path):
         (JSONL + "{broken\n", "line 3: not valid JSON"),
         (JSONL + '{"tokens": ["a", "b"], "ner_tags": ["O"]}', "line 3: 2 tokens but 1 tags"),
         ('{"text": "a", "ner_tags": []}', "line 1: no column 'tokens'.*tokens_column"),
-        ('{"tokens": "a b", "ner_tags": ["O", "O"]}', "line 1.*must be a list"),
+        ('{"tokens": "a b", "ner_tags": ["X", "Y"]}', "line 1.*must be a list"),
         ('{"tokens": ["a"], "ner_tags": [null]}', "line 1: None is not a tag"),
         ("My corpus\nAna B-PER\n", "line 1: 'corpus' is not a tag"),
         ("\n\n", "no sentences"),

@@ -51,7 +51,7 @@ def test_a_run_killed_while_saving_resumes_to_the_same_weights(base, tmp_path):
     main([*command, str(tmp_path / "unbroken")])
     killed = tmp_path / "killed"
     python("-c", KILLED, *command, killed, code=-signal.SIGKILL)
-    assert sorted(path.name for path in killed.iterdir()) == ["checkpoint-4", "checkpoint-8"]
+    assert sorted(path.name for path in killed.glob("[!.]*")) == ["checkpoint-4", "checkpoint-8"]
     assert Tagger.from_pretrained(killed / "checkpoint-4").demonstration.text
     main([*command, str(killed), "--resume_from_checkpoint"])
     assert_same_weights(tmp_path / "unbroken", killed)
@@ -82,6 +82,14 @@ def test_an_incomplete_checkpoint_is_skipped(base, support, finished, copy, capl
         run(base(), support, copy, str(copy / "checkpoint-8"))
     run(base(), support, copy, True)
     assert "Skipping" in caplog.text
+    assert_same_weights(finished, copy)
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json"])
+def test_a_checkpoint_with_a_cut_file_is_skipped(base, support, finished, copy, name):
+    path = copy / "checkpoint-8" / name
+    path.write_bytes(path.read_bytes()[:-20])
+    run(base(), support, copy, True)
     assert_same_weights(finished, copy)
 
 

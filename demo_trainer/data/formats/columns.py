@@ -1,9 +1,11 @@
 """Files with one word per row: CoNLL columns, and tables with or without a header."""
 
 import re
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from ...errors import DataError
@@ -18,6 +20,18 @@ _SENTENCE_NAME = re.compile(r"(sentence|sent)[ _.-]?(#|id|idx|index|no\.?|nr|num
 _DOCUMENT_MARKER = re.compile(r"-DOCSTART-|#(begin|end) document", re.IGNORECASE)
 _TAG = re.compile(r"[Oo]|[A-Za-z][-_]\S+")
 _NO_TAG = ("_", "-")
+_LABEL_STUDIO = re.compile(r"(\S+) (-X-) (_) (\S.*)")  # Its types may hold spaces.
+
+
+@dataclass
+class _Layout:
+    """What the first part of a file shows, and the other parts follow."""
+
+    header: list[str] = field(default_factory=list)
+    named: tuple[int, int] | None = None
+    width: int = 0
+    columns: tuple[int, int] | None = None
+    tags: set[str] = field(default_factory=set)
 
 
 def named_columns(
@@ -34,20 +48,20 @@ def named_columns(
     return None if word is None or tag is None else (word, tag)
 
 
-def split_columns(path: Path, lines: list[str]) -> Cells:
+def split_columns(path: Path, lines: list[str], above: int = 0) -> Cells:
     """By tabs or spaces; or by commas or semicolons, if the tags stand behind those."""
     sample = [line.strip() for line in lines[:200] if line.strip(" \t,;")]
     for delimiter in ",;":
         rows = (line.split(delimiter) for line in sample if delimiter in line and "\t" not in line)
         tagged = sum(any(_TAG.fullmatch(cell.strip('" ')) for cell in (row[0], *row[-2:])) for row in rows)
         if 2 * tagged > len(sample):
-            return split_cells(path, lines, delimiter)
-    cells = [(number, split_line(line)) for number, line in enumerate(lines, 1)]
+            return split_cells(path, lines, delimiter, above=above)
+    cells = [(number, split_line(line)) for number, line in enumerate(lines, above + 1)]
     # Some programs quote every cell, and a spreadsheet writes the word " as """".
     all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for _, row in cells[:3] for cell in row)
     has_quoted_quote = any('""""' in row for _, row in cells) and not quotes_are_text(cells)
     if has_quoted_quote or (all_quoted and any('"O"' in row for _, row in cells)):
-        return list(quoted_cells(path, lines, 0, "\t"))
+        return list(quoted_cells(path, lines, 0, "\t", above))
     return cells
 
 
@@ -56,32 +70,50 @@ def split_line(line: str) -> list[str]:
     line = line.rstrip(" \t")
     if "\t" in line:
         return [cell.strip(" ") for cell in line.split("\t")]
+    if match := _LABEL_STUDIO.fullmatch(line):
+        return list(match.groups())
     return [cell for cell in line.split(" ") if cell]
 
 
 def read_columns(
-    path: Path, cells: Cells, report: ReadReport, tokens_column: str | None, tags_column: str | None
+    path: Path, parts: Iterable[Cells], report: ReadReport, tokens_column: str | None, tags_column: str | None
 ) -> Iterator[Row]:
-    """`tokens_column` and `tags_column` are names in the header, or numbers from 1."""
+    """`tokens_column` and `tags_column` are names in the header, or numbers from 1.
+
+    Cells take many times the memory of their text, so a long file comes in `parts` of whole sentences.
+    """
+    layout = _Layout()
+    for cells in parts:
+        yield from _read_part(path, cells, layout, report, tokens_column, tags_column)
+
+
+def _read_part(
+    path: Path, cells: Cells, layout: _Layout, report: ReadReport, words: str | None, tags: str | None
+) -> Iterator[Row]:
     cells = [(number, _trimmed(row)) for number, row in cells]
-    named, header = None, []
-    for at, (_, row) in enumerate(cells[:LINES_ABOVE_HEADER]):
+    for at, (_, row) in enumerate(() if layout.columns else cells[:LINES_ABOVE_HEADER]):
         if any(map(looks_like_tag, row)):
             break
-        if named := named_columns(row, tokens_column, tags_column):
-            header, cells = row, [entry for entry in cells[at + 1 :] if entry[1] != row]
+        if named := named_columns(row, words, tags):
+            layout.header, layout.named, cells = row, named, cells[at + 1 :]
             break
+    header, named = layout.header, layout.named
+    cells = [entry for entry in cells if entry[1] != header] if header else cells
     sentences = _skip_comments(path, _sentences(cells, header), report)
     entries = [entry for sentence in sentences for entry in sentence]
     if not entries:
         return
-    width = _check_width(path, entries, len(header), max(named) + 1 if named else 0)
+    layout.width = width = _check_width(
+        path, entries, layout.width or len(header), max(named) + 1 if named else 0
+    )
     word, tag = named or (None, None)
-    word, tag = _numbered(path, tokens_column, width, word), _numbered(path, tags_column, width, tag)
+    word, tag = _numbered(path, words, width, word), _numbered(path, tags, width, tag)
     if tag is None:
-        tag = _tag_column(path, sentences, width, report)
-    if word is None:
-        word = _word_column(path, entries, width, tag)
+        tag = _tag_column(path, sentences, width, report, layout.columns and layout.columns[1])
+    word, tag = layout.columns = layout.columns or (
+        _word_column(path, entries, width, tag) if word is None else word,
+        tag,
+    )
     if not any(row[word] for _, row in entries):
         raise DataError(f"{path}, line {entries[0][0]}: the column of words is empty. Remove it.")
     if broken := next((number for number, row in entries if "\n" in row[word]), None):
@@ -89,15 +121,24 @@ def read_columns(
             f'{path}, line {broken}: a word in quotes runs over several lines. Write the word " as """".'
         )
     if word > 0 and not header:
-        sentences = _mend_by_index(sentences)
+        sentences = _mend_by_index(sentences) if sentences[1:] else _split_by_number(entries)
     if len(sentences) == 1 and any(row[word] == "." for _, row in entries[:-1]):
         report.note("undivided", f"{path}, line {entries[0][0]}")
-    _check_tags(path, [(number, row[tag]) for number, row in entries])
+    layout.tags.update(row[tag] for _, row in entries)
+    _check_tags(path, [(number, row[tag]) for number, row in entries], layout.tags)
     tagged = [[(at, OUTSIDE if row[tag] in _NO_TAG else row[tag]) for at, row in one] for one in sentences]
     _note_cut_entities(path, tagged, report)
-    for sentence, tags in zip(sentences, tagged, strict=True):
-        fields = {"tokens": [row[word] for _, row in sentence], "ner_tags": [tag for _, tag in tags]}
+    for sentence, own in zip(sentences, tagged, strict=True):
+        tokens = tuple(sys.intern(row[word]) for _, row in sentence)
+        fields = {"tokens": tokens, "ner_tags": tuple(sys.intern(name) for _, name in own)}
         yield Row(f"{path}, line {sentence[0][0]}", fields)
+
+
+def _split_by_number(entries: Cells) -> list[Cells]:
+    """Without empty rows, a first column of numbers that repeat numbers the sentences."""
+    groups = [list(group) for _, group in groupby(entries, key=lambda entry: entry[1][0])]
+    is_numbered = all(row[0].isdecimal() for _, row in entries) and 2 * len(groups) <= len(entries)
+    return groups if is_numbered else [entries]
 
 
 def _trimmed(row: list[str]) -> list[str]:
@@ -164,7 +205,7 @@ def _numbered(path: Path, given: str | None, width: int, found: int | None) -> i
     return int(given) - 1
 
 
-def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadReport) -> int:
+def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadReport, known: int | None) -> int:
     """The last column of tags that is not of chunks; but of two nested layers, the outer one."""
     columns = [Counter(row[at] for sentence in sentences for _, row in sentence) for at in range(width)]
 
@@ -185,6 +226,7 @@ def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadRepo
     chosen = layers[-1]
     if len(layers) > 1 and (not types(chosen) or types(chosen) & types(layers[-2])):
         chosen = layers[-2]
+    chosen = chosen if known is None else known
     for other in (at for at in layers if at != chosen):
         reader = TagReader(columns[other])
         for sentence in sentences:
@@ -221,12 +263,19 @@ def _mend_by_index(sentences: list[Cells]) -> list[Cells]:
     return mended
 
 
-def _check_tags(path: Path, entries: list[tuple[int, str]]) -> None:
-    tags = {tag for _, tag in entries} - {*_NO_TAG, "0"}
+def _check_tags(path: Path, entries: list[tuple[int, str]], seen: set[str]) -> None:
+    tags = seen - {*_NO_TAG, "0"}
     if all(map(looks_like_tag, tags)) or all(map(str.isdigit, tags)):
         return
     if "" in tags or any(tag[:2].upper() == "B-" for tag in tags) or not any(map(is_outside, tags)):
-        number, tag = next(entry for entry in entries if entry[1] in tags and not looks_like_tag(entry[1]))
+        odd = (entry for entry in entries if entry[1] in tags and not looks_like_tag(entry[1]))
+        (number, tag), (usual, count) = (
+            next(odd, entries[0]),
+            Counter(tag for _, tag in entries).most_common(1)[0],
+        )
+        if all(map(str.isidentifier, tags)) and 2 * count > len(entries) > 2 * len(tags):
+            advice = f"If {usual!r:.60} stands for the words outside every entity, replace it with O."
+            raise DataError(f"{path}, line {number}: no tag is O. {advice}")
         raise DataError(
             f"{path}, line {number}: {tag!r:.60} is not a tag. Write tags such as O, B-PER and I-PER, "
             "or choose their column with tags_column. Or write sentences such as: [Ada](person) wrote."

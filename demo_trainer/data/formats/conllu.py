@@ -10,12 +10,16 @@ from ..schemes import OUTSIDE, looks_like_tag
 from .columns import split_line
 
 _ID = re.compile(r"\d+([-.]\d+)?")
-_ENTITY = re.compile(r"(?:^|\|)(?:NER|NE|name|NamedEntity|Entity)=([^|()]+)(?=\||$)", re.IGNORECASE)
+_ENTITY = re.compile(
+    r"(?:^|\|)(?:NER|NE|name|NamedEntity|Entity)=(?!Yes|No\b)([^|()]+)(?=\||$)", re.IGNORECASE
+)
+_ANY_TAG = re.compile(r"(?:^|\|)\w+=(O|[BI]-[^|()]+)(?=\||$)")
 
 
 def looks_like_conllu(lines: list[str]) -> bool:
     rows = [split_line(line) for line in lines[:500] if line.strip() and not line.startswith("#")]
-    fitting = sum(len(row) in (10, 11) and bool(_ID.fullmatch(row[0])) and "_" in row for row in rows)
+    numbered = (row for row in rows if len(row) in (10, 11) and _ID.fullmatch(row[0]) and "_" in row)
+    fitting = sum(row[6] == "_" or row[6].isdecimal() for row in numbered)  # The word's head.
     return 2 * fitting > len(rows)
 
 
@@ -35,7 +39,7 @@ def read_conllu(path: Path, lines: list[str]) -> Iterator[Row]:
             )
         if not cells[0].isdecimal():
             continue
-        in_misc = _ENTITY.search(cells[-1]) or _ENTITY.search(cells[9])
+        in_misc = _ENTITY.search(cells[-1]) or _ENTITY.search(cells[9]) or _ANY_TAG.search(cells[9])
         tag = in_misc[1] if in_misc else cells[-1] if looks_like_tag(cells[-1]) else None
         has_layer |= tag is not None
         if not is_open:

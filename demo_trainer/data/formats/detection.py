@@ -1,20 +1,38 @@
 """Recognising a file's format, and handing it to that format's reader."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ...errors import DataError, check_choice
 from ..files import Row
-from ..sentences import class_names
+from ..schemes import are_tags, looks_like_tag
+from ..sentences import class_names, find_column
 from ..sources import Source
 from ..tables import Cells, table_rows
 from .brat import is_brat, read_brat
 from .columns import named_columns, read_columns, split_columns
 from .conllu import looks_like_conllu, read_conllu
+from .dialects import is_python, read_python
 from .inline import looks_like_inline, read_inline
+from .rasa import is_rasa, read_rasa
 from .records import read_records, with_columns, with_lists
+from .webanno import is_webanno, read_webanno
 
 _JSON = ("json", "jsonl", "doccano", "prodigy", "label_studio")
-FORMATS = ("conll", "conllu", "csv", "excel", "inline", "brat", "parquet", "datasets", *_JSON)
+FORMATS = (
+    "conll",
+    "conllu",
+    "csv",
+    "excel",
+    "inline",
+    "brat",
+    "rasa",
+    "webanno",
+    "python",
+    "parquet",
+    "datasets",
+    *_JSON,
+)
 
 
 def read_file(
@@ -24,6 +42,7 @@ def read_file(
     path, report, columns = source.path, source.report, (tokens_column, tags_column)
     if format is not None:
         check_choice("format", format, FORMATS)
+    is_guess = format is None
     report.format = format = format or _recognise(source)
     if format in ("parquet", "datasets"):
         dataset = source.dataset(split)
@@ -31,25 +50,36 @@ def read_file(
         return list(read_records(source.rows_of(dataset), report, *columns)), names
     if format in _JSON:
         return list(read_records(source.records(), report, *columns)), None
+    if format in ("rasa", "python"):
+        records = list((read_rasa if format == "rasa" else read_python)(path, source.text))
+        return list(read_records(records, report, *columns)), None
 
     rows: Iterable[Row]
     if format == "brat":
         rows = read_brat(path, source.encoding, report)
     elif format == "conllu":
         rows = read_conllu(path, source.lines)
+    elif format == "webanno":
+        rows = read_webanno(path, source.lines, report)
     elif format == "inline":
         lines = (Row(f"{path}, line {number}", line) for number, line in enumerate(source.lines, 1))
         rows = read_inline(lines, report)
     else:
-        table = source.table(lambda names: named_columns(names, *columns) is not None)
+        table = source.table(lambda names: _columns(names, *columns) is not None)
         if table is None and source.container == "excel":
             raise DataError(
                 f"{path}: no sheet has a header with the columns word and tag. Add one as its first row."
             )
         report.format = "csv" if table and format == "conll" else format
-        if table and _holds_lists(table, *columns):
+        if table and _holds_sentences(table, *columns):
             return list(read_records(with_lists(table_rows(path, table)), report, *columns)), None
-        rows = read_columns(path, table or split_columns(path, source.lines), report, *columns)
+        parts = [table] if table else (split_columns(path, *part) for part in source.parts())
+        try:
+            return [with_columns(row, *columns) for row in read_columns(path, parts, report, *columns)], None
+        except DataError:
+            if is_guess and not table and not _shows_tags(source.head):
+                raise _unknown(source) from None
+            raise
     return [with_columns(row, *columns) for row in rows], None
 
 
@@ -58,12 +88,40 @@ def _recognise(source: Source) -> str:
         return "brat"
     if source.container != "text":
         return source.container
-    if looks_like_conllu(source.lines):
+    for name, fits in {"webanno": is_webanno, "rasa": is_rasa, "python": is_python}.items():
+        if fits(source.text):
+            return name
+    if looks_like_conllu(source.head):
         return "conllu"
-    return "inline" if looks_like_inline(source.lines) else "conll"
+    return "inline" if looks_like_inline(source.head, source.text) else "conll"
 
 
-def _holds_lists(table: Cells, tokens_column: str | None, tags_column: str | None) -> bool:
+def _columns(header: Sequence[str], words: str | None, tags: str | None) -> tuple[int, int] | None:
+    """`sentence` holds the words only if nothing else does: it may number them."""
+    return named_columns(header, words, tags) or named_columns(header, words or "sentence", tags)
+
+
+def _holds_sentences(table: Cells, tokens_column: str | None, tags_column: str | None) -> bool:
     """Whether each row is a whole sentence, and not a word."""
-    _, tag = named_columns(table[0][1], tokens_column, tags_column) or (0, 0)
-    return any(row[tag].startswith("[") for _, row in table[1:] if tag < len(row))
+    _, tag = _columns(table[0][1], tokens_column, tags_column) or (0, 0)
+    cells = [row[tag].strip() for _, row in table[1:] if tag < len(row)]
+    lists = [parts for cell in cells if (parts := cell.replace(",", " ").split())[1:]]
+    has_tag_lists = 2 * sum(all(map(looks_like_tag, one)) and are_tags(one) for one in lists) > len(lists)
+    return has_tag_lists or any(cell.startswith("[") for cell in cells)
+
+
+def _shows_tags(lines: Sequence[str]) -> bool:
+    rows = [re.split(r"[\s,;\"]+", line) for line in lines[:200] if line.strip()]
+    return 4 * sum(any(looks_like_tag(cell) or cell == "0" for cell in row) for row in rows) > len(rows)
+
+
+def _unknown(source: Source) -> DataError:
+    number, line = next((entry for entry in enumerate(source.head, 1) if entry[1].strip()), (1, ""))
+    names = [name.strip('" ') for name in re.split("[,;\t]", line)]
+    seen = "No line has inline markup, and no column holds tags"
+    if find_column(names, ["text"]) and (column := find_column(names, ["entities", "spans"])):
+        seen = f"It is a table, and its column {column!r} holds prose, not lists such as [[0, 3, 'PER']]"
+    return DataError(
+        f"{source.path}, line {number}: the format of {line[:80]!r} is not known. {seen}. "
+        f"Write sentences such as [Ada](person) wrote, or use one of these formats: {', '.join(FORMATS)}."
+    )

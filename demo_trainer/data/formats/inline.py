@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...errors import DataError
-from ..files import Row
+from ..files import Row, parse_literal
 from ..offsets import tagged_row
 from ..report import ReadReport
-from ..schemes import Span, looks_like_tag
+from ..schemes import Span, are_tags, is_outside, looks_like_tag
 
 _MARKUP = re.compile(r"\\([\\\[\]()])|\[((?:\\.|[^\\\[\]])++)\]\(((?:\\.|[^\\()\[\]])++)\)|\]\(")
 _ESCAPED = re.compile(r"\\([\\\[\]()])")
@@ -16,12 +16,15 @@ _SPACED = re.compile(r"\[[^\[\]]++\] +\(\w+\)")
 
 def starts_or_ends_with_tags(lines: list[str]) -> bool:
     sample = [words for line in lines[:200] if (words := re.split(r"[\s,;]+", line.strip())) != [""]]
-    return 2 * sum(looks_like_tag(words[-1]) or words[0] == "O" for words in sample) > len(sample)
+    starts = [words[0] for words in sample]
+    # Portuguese sentences start with O too.
+    is_tag_first = are_tags(starts) and any(looks_like_tag(one) and not is_outside(one) for one in starts)
+    return is_tag_first or 2 * sum(looks_like_tag(words[-1]) for words in sample) > len(sample)
 
 
-def looks_like_inline(lines: list[str]) -> bool:
+def looks_like_inline(head: list[str], text: str) -> bool:
     """A CoNLL file's words may hold such markup too, but its lines end or start with tags."""
-    return not starts_or_ends_with_tags(lines) and any("](" in line for line in lines)
+    return not starts_or_ends_with_tags(head) and "](" in text
 
 
 def without_markup(line: str) -> str:
@@ -33,6 +36,9 @@ def read_inline(lines: Iterable[Row], report: ReadReport) -> Iterator[Row]:
     for place, line in lines:
         if not line.strip():
             continue
+        if line.lstrip().startswith("{") and isinstance(parse_literal(line), dict):
+            advice = "Put the JSON lines into a file of their own, and give both files."
+            raise DataError(f"{place}: this line is JSON, and others have inline markup. {advice}")
         parts, spans, position, length = [], [], 0, 0
         for match in _MARKUP.finditer(line):
             words, type_ = (_ESCAPED.sub(r"\1", match[group] or "") for group in (2, 3))

@@ -1,24 +1,25 @@
 """Records with words and tags, or with a text and spans of characters, as annotation tools export them."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 from ...errors import DataError
 from ..files import Row, parse_literal
 from ..offsets import Offsets, tagged_row
 from ..report import ReadReport
-from ..schemes import Span
+from ..schemes import Span, are_tags
 from ..sentences import TOKEN_COLUMNS
 from ..sources import first_of, lower_keys
-from .label_studio import is_task, task_results
+from ..units import Annotated, Marked, in_characters
+from .dialects import plain_records
+from .label_studio import is_task, leaf, task_results
 
 _TEXTS = ("text", "sentence", "content", "data")
 _SPANS = ("spans", "entities", "ents", "label", "labels", "annotations", "ner")
-_TYPES = ("label", "labels", "type", "entity_group", "entity", "tag")
+_BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+_TYPES = ("label", "labels", "type", "entity_group", "entity", "tag", "taxonomy")
 
 
 def with_lists(rows: Sequence[Row]) -> list[Row]:
@@ -38,17 +39,38 @@ def read_records(
 ) -> Iterator[Row]:
     """Rows with words and tags pass as they are. The others get those, under the names asked for."""
     span_keys = [tags_column.lower()] if tags_column else _SPANS
+    rows = list(plain_records(rows, report))
     has_spans = any(first_of(lower_keys(row.fields), span_keys) is not None for row in rows)
+    found: list[Row | Annotated] = []
     for place, stored in rows:
-        if isinstance(stored, list) and len(stored) == 2 and isinstance(stored[1], dict):  # spaCy's pairs.
-            stored, has_spans = {"text": stored[0], **stored[1]}, True
         fields = lower_keys(stored)
         if fields.get("answer") in ("reject", "ignore"):
             report.note("rejected", place)
         elif not is_task(stored) and _has_tags(fields, tokens_column):
-            yield Row(place, stored)
-        elif row := _from_spans(place, stored, span_keys, has_spans, report):
+            found.append(Row(place, stored))
+        elif record := _from_spans(place, stored, span_keys, has_spans, report):
+            found.append(record)
+    found = _joined(found, report) if report.format == "prodigy" else found
+    spans = iter(in_characters([one for one in found if isinstance(one, Annotated)], report))
+    for one in found:
+        if isinstance(one, Row):
+            yield one
+        elif row := tagged_row(one.place, one.text, next(spans), report, one.words):
+            report.note("no_span", one.place, report.format == "doccano" and not one.marks)
             yield with_columns(row, tokens_column, tags_column)
+
+
+def _joined(records: list[Row | Annotated], report: ReadReport) -> list[Row | Annotated]:
+    """Prodigy's `ner.teach` asks about one span at a time, so a text has a record for each."""
+    first: dict[str, Annotated] = {}
+    kept = []
+    for one in records:
+        if isinstance(one, Annotated) and len(one.marks) == 1 and first.setdefault(one.text, one) is not one:
+            report.note("joined", one.place)
+            first[one.text].marks.extend({*one.marks} - {*first[one.text].marks})
+        else:
+            kept.append(one)
+    return kept
 
 
 def with_columns(row: Row, tokens_column: str | None, tags_column: str | None) -> Row:
@@ -58,25 +80,36 @@ def with_columns(row: Row, tokens_column: str | None, tags_column: str | None) -
 
 
 def _has_tags(fields: dict[str, Any], tokens_column: str | None) -> bool:
-    if not isinstance(first_of(fields, _TEXTS), str) or "ner_tags" in fields:
+    if not isinstance(_text_of(fields), str) or "ner_tags" in fields:
         return True
     tokens = first_of(fields, [tokens_column.lower()] if tokens_column else TOKEN_COLUMNS)
     has_words = isinstance(tokens, list) and not any(isinstance(one, dict) for one in tokens)
     lists = {key: value for key, value in fields.items() if isinstance(value, list) and value}
     has_offsets = any(isinstance(one, list | dict) for key in _SPANS for one in lists.get(key, ()))
-    has_tag_list = any(isinstance(one[0], str | int) for one in lists.values() if one is not tokens)
+    # Beside spans, a list of strings may be the parts of speech.
+    has_tag_list = any(
+        isinstance(one[0], int) or are_tags(one) or "O" in one for one in lists.values() if one is not tokens
+    )
     return has_words and (has_tag_list or not (has_offsets or first_of(fields, _SPANS) == []))
+
+
+def _text_of(fields: dict[str, Any]) -> Any:
+    """Label Studio's short export keeps the project's own name for the text."""
+    if (text := first_of(fields, _TEXTS)) is not None or not fields.keys() & {"annotator", "annotation_id"}:
+        return text
+    others = [value for key, value in fields.items() if isinstance(value, str) and key not in _BOOKKEEPING]
+    return max(others, key=len, default=None)
 
 
 def _from_spans(
     place: str, stored: dict[str, Any], span_keys: Sequence[str], has_spans: bool, report: ReadReport
-) -> Row | None:
+) -> Annotated | None:
     fields = lower_keys(stored)
     if is_task(stored):
         found = task_results(place, stored, "labels", report)
         text = found[0].get("text", "") if found else ""
-        return found and tagged_row(place, text, _spans(place, text, found[1]), report)
-    text = first_of(fields, _TEXTS)
+        return found and Annotated(place, text, _marks(place, found[1]))
+    text = _text_of(fields)
     lists = [fields[key] for key in span_keys if isinstance(fields.get(key), list)]
     entries: list[Any] = next((one for one in lists if one), [])
     if "answer" in fields or "_input_hash" in fields:
@@ -93,7 +126,7 @@ def _from_spans(
     accepted = [one for one in entries if lower_keys(one).get("answer") not in ("reject", "ignore")]
     report.note("rejected", place, len(entries) - len(accepted))
     words = _own_words(text, fields.get("tokens"))
-    return tagged_row(place, text, _spans(place, text, accepted), report, words)
+    return Annotated(place, text, _marks(place, accepted), words)
 
 
 def _own_words(text: str, tokens: Any) -> Offsets | None:
@@ -109,12 +142,8 @@ def _own_words(text: str, tokens: Any) -> Offsets | None:
     return [(start, end) for start, end in offsets if text[start:end].strip()]
 
 
-def _spans(place: str, text: str, entries: Sequence[Any]) -> list[Span]:
-    @cache
-    def utf16_offsets() -> list[int]:
-        return list(accumulate((1 + (char > "\uffff") for char in text), initial=0))
-
-    spans = []
+def _marks(place: str, entries: Sequence[Any]) -> list[Marked]:
+    marks = []
     for entry in entries:
         fields = lower_keys(entry)
         if isinstance(entry, list | tuple) and len(entry) == 3:
@@ -122,31 +151,19 @@ def _spans(place: str, text: str, entries: Sequence[Any]) -> list[Span]:
         start = _offset(first_of(fields, ("start", "start_offset", "start_char")))
         end = _offset(first_of(fields, ("end", "end_offset", "end_char")))
         types, quoted = first_of(fields, _TYPES), first_of(fields, ("text", "word"))
-        types = types if isinstance(types, list) else [types]
+        types = [leaf(one) for one in (types if isinstance(types, list) else [types])]
         has_types = types and all(isinstance(one, str) and one.strip() for one in types)
         if type(start) is not int or type(end) is not int or not has_types:
             raise DataError(
                 f"{place}: {entry!r:.80} is not a span. "
                 f"Give its start and end in characters, and its type as text."
             )
-        if isinstance(quoted, str) and not _is_quoted(text[start:end], quoted):
-            # A browser counts an emoji as two characters.
-            start, end = (bisect_left(utf16_offsets(), at) for at in (start, end))
-            if not _is_quoted(text[start:end], quoted):
-                raise DataError(
-                    f"{place}: the text does not have {quoted!r:.60} at that span's offsets. "
-                    f"Export the file again."
-                )
-        spans += [Span(start, end, type_.strip()) for type_ in types]
-    return spans
+        words = quoted if isinstance(quoted, str) else None
+        marks += [Marked(Span(start, end, type_.strip()), words) for type_ in types]
+    return marks
 
 
 def _offset(value: Any) -> Any:
     """pandas and spreadsheets turn 5 into 5.0 or "5"."""
     match = re.fullmatch(r"(\d{1,12})(\.0)?", str(value)) if isinstance(value, str | float) else None
     return int(match[1]) if match else value
-
-
-def _is_quoted(found: str, quoted: str) -> bool:
-    # Label Studio spells out \n.
-    return found.split() in (quoted.split(), quoted.replace("\\n", "\n").split())

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...analysis.plots import Plot
 from ...analysis.tables import Table
+from ...data.writing import write_whole
 from ...hub.cards import escape
 from ..sweep.catalogue import Experiment
 from ..sweep.records import Records
@@ -45,7 +46,7 @@ def write_report(results: Results, folder: Path) -> Path:
     parts += [_NOTATION] if results.experiment.is_papers else []
     parts += _render(blocks, folder, "{}.png")
     path = folder / "report.md"
-    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    write_whole(path, "\n\n".join(parts) + "\n")
     return path
 
 
@@ -70,7 +71,7 @@ def write_page(experiments: Sequence[Experiment], scale: str, records: Records, 
         *([f"No run has been done for {', '.join(missing)}."] if missing else []),
         *sections,
     ]
-    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    write_whole(path, "\n\n".join(parts) + "\n")
 
 
 _CLAIM_HEADER = ["Claim", "Ours", "Pairs", "Paper", "Verdict"]
