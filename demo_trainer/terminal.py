@@ -1,6 +1,7 @@
 """Showing users' text in a terminal."""
 
 import logging
+import os
 import re
 
 # Control characters, and those that reorder the text around them.
@@ -15,3 +16,14 @@ def printable(text: str) -> str:
 class PrintableFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
+
+
+def show_messages() -> None:
+    """Print this package's log. Only entry points call it."""
+    package = logging.getLogger("demo_trainer")
+    if not package.handlers:
+        handler = logging.StreamHandler()
+        handler.setFormatter(PrintableFormatter("%(levelname)s: %(message)s"))
+        package.addHandler(handler)
+        package.propagate = False
+    package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)

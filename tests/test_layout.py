@@ -8,7 +8,7 @@ from tests.processes import ROOT
 
 ORDER = [
     *("data", "demonstrations", "hub", "modeling", "training", "tagging", "prompting", "teachers"),
-    *("analysis", "jobs", "experiments", "cli"),
+    *("analysis", "jobs", "serving", "experiments", "cli"),
 ]
 
 

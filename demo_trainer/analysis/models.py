@@ -1,10 +1,12 @@
 """Loading a checkpoint whose task is not known beforehand."""
 
+from dataclasses import asdict
 from typing import Any
 
 from ..demonstrations.record import find_file, record_task
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
+from ..hub.run_record import digest
 from ..modeling.predictor import Predictor
 
 
@@ -26,3 +28,8 @@ def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Predi
     from ..prompting.classifier import Classifier
 
     return Classifier.from_pretrained(name_or_path, backend=backend, **options)
+
+
+def model_version(model: Predictor) -> str:
+    """A name that changes when a model is trained anew. Label Studio asks again only then."""
+    return f"demo-trainer-{digest(asdict(model.run))[:8]}" if model.run else "demo-trainer"

@@ -1,12 +1,10 @@
 """Tables of results, as Markdown and as CSV."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.spreadsheets import csv_text
 from ..hub import cards
 from .statistics import Difference, Summary
 
@@ -41,12 +39,6 @@ class Table:
         return csv_text(lines)
 
 
-def csv_text(rows: Iterable[Iterable[Any]], **dialect: Any) -> str:
-    file = io.StringIO()
-    csv.writer(file, lineterminator="\n", **dialect).writerows(map(spreadsheet_cell, row) for row in rows)
-    return file.getvalue()
-
-
 def show(cell: Any) -> str:
     if isinstance(cell, Summary):
         spread = f" ± {cell.deviation:.1f}" if cell.runs > 1 else ""
@@ -54,10 +46,3 @@ def show(cell: Any) -> str:
     if isinstance(cell, Difference):
         return f"{cell.mean:+.1f}" + ("" if cell.low is None else f" ({cell.low:+.1f} to {cell.high:+.1f})")
     return NOT_RUN if cell is None else str(round(cell, 2)) if isinstance(cell, float) else str(cell)
-
-
-def spreadsheet_cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
-        return f"'{value}"
-    return round(value, 3) if isinstance(value, float) else value

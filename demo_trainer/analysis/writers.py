@@ -2,18 +2,21 @@
 
 import csv
 import json
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..data.formats.inline import write_inline
+from ..data.inputs import FIELDS, Input
 from ..data.schemes import Span, spans_to_tags
-from ..data.texts import FIELDS
+from ..data.spreadsheets import csv_text
 from ..data.words import repair_surrogates, split_words
 from ..terminal import UNSAFE, printable
 from . import pages
-from .tables import csv_text
+
+logger = logging.getLogger(__name__)
 
 _COLOURS = (34, 32, 35, 33, 36, 31)
 
@@ -24,7 +27,11 @@ def character_spans(entities: Iterable[Mapping[str, Any]]) -> list[Span]:
 
 def to_json(value: Any) -> str:
     """One line in which letters stay readable, and nothing acts on a terminal or ends the line."""
-    text = json.dumps(value, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+    text = (
+        json.dumps(value, ensure_ascii=False, default=str)
+        .replace("\u2028", "\\u2028")
+        .replace("\u2029", "\\u2029")
+    )
     return UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
@@ -42,67 +49,71 @@ class Writer:
     texts: int = 1
     colour: bool = False
     count: int = 0
+    _columns: list[str] = field(default_factory=list)  # Of the input, in a CSV file.
+    _left_out: set[str] = field(default_factory=set)
 
-    def start(self) -> str:
+    def start(self, first: Sequence[Input] = ()) -> str:
+        """A CSV file gets the other columns that the `first` inputs have."""
         if self.format != "csv":
             return {"html": pages.head("Predictions"), "label-studio": "["}.get(self.format, "")
-        if self.word_pattern is None:
-            return _csv([["input", *FIELDS[self.texts], "label", "score"]])
-        return _csv([["input", "type", "entity", "start", "end", "score"]])
+        own = ["type", "entity", "start", "end"] if self.word_pattern else [*FIELDS[self.texts], "label"]
+        header = ["input", *own, "score"]
+        self._columns = list(dict.fromkeys(name for one in first for name in self._others(one)))
+        return _csv([[*header, *free_names(self._columns, header)]])
 
     def end(self) -> str:
+        if self._left_out:
+            message = "The fields %s come too late for the header, and are left out. Choose --format sheet."
+            logger.warning(message, sorted(self._left_out))
         return {"html": pages.END, "label-studio": "\n]\n"}.get(self.format, "")
 
-    def write(self, fields: Mapping[str, Any], found: Any) -> str:
-        """`fields` holds the input's texts, and whatever else its record had."""
+    def _others(self, one: Input) -> dict[str, Any]:
+        return {name: value for name, value in one.fields.items() if name not in FIELDS[self.texts]}
+
+    def write(self, one: Input, found: Any) -> str:
         self.count += 1
-        texts = [repair_surrogates(fields[name]) for name in FIELDS[self.texts]]
-        if self.format == "jsonl":
-            key = "labels" if self.word_pattern is None else "entities"
-            return to_json({**fields, **({key: found} if isinstance(found, list) else found)}) + "\n"
-        if self.format == "label-studio":
-            predictions = [{"model_version": "demo-trainer", "result": self._results(found)}]
-            task = {"data": {**fields}, "predictions": predictions}
+        texts, tags = [repair_surrogates(text) for text in one.texts], self.word_pattern is not None
+        named = dict(zip(FIELDS[self.texts], one.texts, strict=True))
+        if self.format in ("jsonl", "label-studio"):
+            added = {"entities" if tags else "labels": found} if isinstance(found, list) else found
+            added = added if self.format == "jsonl" else {}
+            taken = [*added, *(name for name in named if one.fields.get(name) not in (None, named[name]))]
+            record = {**dict(zip(free_names(one.fields, taken), one.fields.values(), strict=True)), **named}
+            if self.format == "jsonl":
+                return to_json({**record, **added}) + "\n"
+            task = {"data": record, "predictions": [label_studio_prediction(found, tags, f"e{self.count}-")]}
             return ("\n" if self.count == 1 else ",\n") + to_json(task)
+        others = self._others(one)
+        if self.format == "csv":
+            self._left_out.update(others.keys() - self._columns)
+            others = {name: others.get(name) for name in self._columns}
         if self.word_pattern is None:
-            return self._label(texts, found)
-        return self._entities(texts[0], found, self.word_pattern)
+            return self._label(texts, found, others)
+        return self._entities(texts[0], found, self.word_pattern, others)
 
-    def _results(self, found: Any) -> list[dict[str, Any]]:
-        place = {"from_name": "label", "to_name": "text"}
-        if self.word_pattern is None:
-            chosen = _chosen(found)
-            value, score = {"choices": list(chosen)}, min(chosen.values(), default=0)
-            return [{**place, "type": "choices", "value": value, "score": score}] if chosen else []
-        results = []
-        for number, one in enumerate(found):
-            span = {"start": one["start"], "end": one["end"], "text": one["word"]}
-            id_, value = f"e{self.count}-{number}", {**span, "labels": [one["entity_group"]]}
-            results.append({**place, "id": id_, "type": "labels", "value": value, "score": one["score"]})
-        return results
-
-    def _label(self, texts: list[str], found: Any) -> str:
-        chosen = _chosen(found)
+    def _label(self, texts: list[str], found: Any, others: Mapping[str, Any]) -> str:
+        chosen = chosen_labels(found)
         scores = list(chosen.values()) if isinstance(found, list) else [found["score"]]
         if self.format == "csv":
             score = scores[0] if len(scores) == 1 else ";".join(f"{one:.3f}" for one in scores)
-            return _csv([[self.count, *texts, ";".join(chosen), score]])
+            return _csv([[self.count, *texts, ";".join(chosen), score, *map(as_cell, others.values())]])
         if self.format == "html":
             marks = (pages.mark(one, f"{chosen[one]:.2f}", pages.hue(self.types, one)) for one in chosen)
             lines = "".join(f"<p>{line}</p>" for line in (" ".join(marks), *map(pages.escape, texts)))
-            return f"<article>{lines}</article>\n"
+            return f"<article>{_note(others)}{lines}</article>\n"
         labels = ";".join(self._coloured(one, one) for one in chosen) or "(none)"
         shown = (printable(text).replace("\n", "\\n") for text in texts)
         return "\t".join([labels, ";".join(f"{one:.2f}" for one in scores), *shown]) + "\n"
 
-    def _entities(self, text: str, found: Any, word_pattern: str) -> str:
+    def _entities(self, text: str, found: Any, word_pattern: str, others: Mapping[str, Any]) -> str:
         spans = character_spans(found)
         if self.format == "csv":
             keys = ("entity_group", "word", "start", "end", "score")
-            return _csv([self.count, *(one[key] for key in keys)] for one in found)
+            rows = [[one[key] for key in keys] for one in found] or [[""] * len(keys)] * bool(others)
+            return _csv([self.count, *row, *map(as_cell, others.values())] for row in rows)
         if self.format == "html":
             marked = pages.marked_text(text, ((span, pages.hue(self.types, span.type)) for span in spans))
-            return f"<article><p>{marked}</p></article>\n" if text.strip() else ""
+            return f"<article>{_note(others)}<p>{marked}</p></article>\n" if text.strip() or others else ""
         if self.format == "conll":
             words = split_words(text, word_pattern)
             starts, ends = ([pair[side] for pair in words] for side in (0, 1))
@@ -124,7 +135,60 @@ class Writer:
         return f"\x1b[1;{code}m{printable(text)}\x1b[0m" if self.colour else printable(text)
 
 
-def _chosen(found: Any) -> dict[str, float]:
+def label_studio_prediction(
+    found: Any,
+    tags: bool,
+    id_prefix: str,
+    from_name: str = "label",
+    to_name: str = "text",
+    version: str = "demo-trainer",
+) -> dict[str, Any]:
+    """Its score is that of its least sure part, so that a project can be sorted by doubt."""
+    place, results = {"from_name": from_name, "to_name": to_name}, list[dict[str, Any]]()
+    for number, one in enumerate(found if tags else ()):
+        value = {
+            "start": one["start"],
+            "end": one["end"],
+            "text": one["word"],
+            "labels": [one["entity_group"]],
+        }
+        results.append(
+            {**place, "id": f"{id_prefix}{number}", "type": "labels", "value": value, "score": one["score"]}
+        )
+    if not tags and (chosen := chosen_labels(found)):
+        results.append(
+            {**place, "type": "choices", "value": {"choices": list(chosen)}, "score": min(chosen.values())}
+        )
+    score = min((one["score"] for one in results), default=float(tags))
+    return {"model_version": version, "score": score, "result": results}
+
+
+def free_names(names: Iterable[str], taken: Sequence[str]) -> list[str]:
+    """An input's own `label` becomes `input_label` beside the model's."""
+    given, reserved = list(names), {name.lower() for name in taken}
+    used, renamed = reserved | {name.lower() for name in given}, []
+    for name in given:
+        if name.lower() in reserved:
+            while name.lower() in used:
+                name = f"input_{name}"
+            used.add(name.lower())
+        renamed.append(name)
+    return renamed
+
+
+def as_cell(value: Any) -> Any:
+    """Whole numbers stay numbers as far as a spreadsheet keeps their digits."""
+    if value is None or isinstance(value, str):
+        return repair_surrogates(value or "")
+    return value if type(value) is int and abs(value) < 10**15 else to_json(value).strip('"')
+
+
+def _note(others: Mapping[str, Any]) -> str:
+    shown = ", ".join(f"{name}: {as_cell(value)}" for name, value in others.items())
+    return f'<span class="note">{pages.escape(shown)}</span>' if others else ""
+
+
+def chosen_labels(found: Any) -> dict[str, float]:
     """The labels that a classifier has given, with their scores."""
     listed = found if isinstance(found, list) else [found]
     return {one["label"]: one["score"] for one in listed if one["label"] is not None}

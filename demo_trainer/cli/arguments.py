@@ -53,6 +53,8 @@ def parse_job(
     for action in parser._actions:
         if action.dest == "resume_from_checkpoint":
             action.nargs, action.const = "?", "true"
+        elif action.dest == "train_file":
+            action.nargs = "+"
     unset = ["model_name_or_path", *["method"] * (chooses_method and kind == "classification")]
     parser.set_defaults(**dict.fromkeys(unset))
     values = vars(parser.parse_args(argv))

@@ -24,11 +24,10 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 
     path = Path(args.source)
     is_tagging = args.format or args.tokens_column or args.tags_column or args.tag_names
-    names_text_columns = args.text_columns or args.label_column
     if inspection.is_model(args.source):
         print_sections(inspection.describe_model(args.source, args.revision))
-    elif names_text_columns or (
-        not is_tagging and data_kind(path, args.encoding, args.split) == "classification"
+    elif args.label_column or (
+        not is_tagging and data_kind(path, args.encoding, args.split, args.text_columns) == "classification"
     ):
         examples, _, report = read_examples(path, **text_options(args))
         print_sections(inspection.describe_texts(examples, report))

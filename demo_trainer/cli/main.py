@@ -14,6 +14,7 @@ _COMMANDS = {
     "evaluate": "Score a model on a labelled file, and show its mistakes.",
     "predict": "Label texts from arguments, a file or standard input.",
     "suggest": "Choose the texts to label next, and pre-annotate them.",
+    "serve": "Answer HTTP requests, also for Label Studio.",
     "export": "Write a model as ONNX, in float32 and int8.",
     "benchmark": "Measure speed and memory against other ways of tagging.",
     "reproduce": "Run an experiment of either paper, and write its tables and plots.",

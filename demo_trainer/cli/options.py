@@ -1,15 +1,12 @@
 """Flags that several commands share."""
 
 import argparse
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import DemoTrainerError
-from ..terminal import printable
-from .outputs import output_file
+from ..terminal import printable, show_messages
 
 if TYPE_CHECKING:
     from ..modeling.predictor import Predictor
@@ -21,6 +18,7 @@ _OUTPUT_FORMATS = {
     "html": ".html",
     "label-studio": ".json",
     "csv": ".csv",
+    "sheet": ".xlsx",
 }
 
 
@@ -32,20 +30,23 @@ def positive(text: str) -> int:
 
 def add_data_options(parser: argparse.ArgumentParser, split: str) -> None:
     add = parser.add_argument_group("reading the data, where that is not automatic").add_argument
-    add("--format", help="conll, conllu, csv, excel, json, inline, brat, parquet or datasets.")
+    add("--format", help="Such as conll, csv, json, inline or sheet.")
     add("--encoding", help="If it is not UTF-8, UTF-16 or Windows-1252.")
     add("--split", default=split, help=f"Of a saved dataset with several; by default {split}.")
     add("--tokens_column", help="The column of words: its name, or its number from 1.")
     add("--tags_column", help="The column of tags, likewise.")
     add("--tag_names", nargs="+", metavar="TAG", help="The names of integer tags, in id order.")
-    add("--text_columns", nargs="+", metavar="NAME", help="For classification: the column of texts, or two.")
+    add(
+        "--text_columns", nargs="+", metavar="NAME", help="Of a sheet or a classification set, if not `text`."
+    )
     add("--label_column", help="For classification: the column of labels.")
     add("--class_names", nargs="+", metavar="NAME", help="The names of integer labels, in id order.")
 
 
 def corpus_options(args: argparse.Namespace) -> dict[str, Any]:
     names = ("format", "encoding", "split", "tokens_column", "tags_column")
-    return {"label_names": args.tag_names, **{name: getattr(args, name) for name in names}}
+    options = {"label_names": args.tag_names, **{name: getattr(args, name) for name in names}}
+    return {**options, "tokens_column": args.tokens_column or next(iter(args.text_columns or ()), None)}
 
 
 def text_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -65,9 +66,14 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_model(args: argparse.Namespace) -> "Predictor":
+    from ..analysis.models import load_any
+
+    options = {name: getattr(args, name) for name in ("backend", "revision", "device", "dtype", "batch_size")}
+    if args.backend == "onnx":  # It starts without torch.
+        show_messages()
+        return load_any(args.model, **options)
     import torch
 
-    from ..analysis.models import load_any
     from ..jobs.process import quiet_libraries, tune_process
 
     tune_process()
@@ -76,9 +82,8 @@ def load_model(args: argparse.Namespace) -> "Predictor":
     except (RuntimeError, AssertionError, ImportError) as error:
         advice = "Try --device cpu."
         raise DemoTrainerError(f"The device {args.device!r} cannot be used here. {advice}") from error
-    names = ("backend", "revision", "device", "dtype", "batch_size")
     with quiet_libraries():
-        return load_any(args.model, **{name: getattr(args, name) for name in names})
+        return load_any(args.model, **options)
 
 
 def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
@@ -96,14 +101,14 @@ def output_format(args: argparse.Namespace) -> str:
     return args.format or next((name for name, ending in _OUTPUT_FORMATS.items() if ending == suffix), "text")
 
 
-@contextmanager
-def open_output(args: argparse.Namespace) -> Iterator[Any]:
-    format = output_format(args)
-    if args.output_file:
-        encoding = "utf-8-sig" if format == "csv" else "utf-8"  # The mark tells Excel that it is UTF-8.
-        with output_file(args.output_file) as path, path.open("w", encoding=encoding) as file:
-            yield file
-        return
-    if format != "text" and hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8")
-    yield sys.stdout
+def add_text_columns(parser: argparse.ArgumentParser) -> None:
+    columns_help = "The column of texts, or the two of a pair, if not `text` (`text_a` and `text_b`)."
+    parser.add_argument("--text_columns", nargs="+", metavar="NAME", help=columns_help)
+
+
+def text_columns(args: argparse.Namespace, model: "Predictor") -> Sequence[str]:
+    if args.text_columns and len(args.text_columns) != len(model.input_fields):
+        raise DemoTrainerError(
+            f"This model reads {len(model.input_fields)} text. Name as many --text_columns."
+        )
+    return args.text_columns or model.input_fields

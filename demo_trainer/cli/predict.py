@@ -11,13 +11,21 @@ from ..errors import DemoTrainerError
 from .options import (
     add_model_options,
     add_output_options,
+    add_text_columns,
     load_model,
-    open_output,
     output_format,
+    text_columns,
 )
 from .outputs import check_output
 
-_INPUT_FORMATS = {".jsonl": "jsonl", ".json": "table", ".csv": "table", ".tsv": "table", ".xlsx": "table"}
+_INPUT_FORMATS = {
+    ".jsonl": "jsonl",
+    ".json": "table",
+    ".csv": "table",
+    ".tsv": "table",
+    ".xlsx": "table",
+    ".parquet": "table",
+}
 _READ_AHEAD = 512
 
 
@@ -37,6 +45,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
             "`text`. By default the file's ending decides."
         ),
     )
+    add_text_columns(parser)
     add("--threshold", type=float, help="Leave out entities and labels that score below it, from 0 to 1.")
     add("--encoding", help="The input's, if it is not UTF-8, UTF-16 or Windows-1252.")
     add_output_options(parser)
@@ -47,49 +56,40 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if args.file and (args.file.is_dir() or not args.file.exists()):
         raise DemoTrainerError(f"{args.file} is not a file. Check the path.")
     check_output(args.output_file, args.file)
-    _predict(args, output_format(args))
+    if args.threshold is not None and not 0 <= args.threshold <= 1:
+        raise DemoTrainerError("--threshold takes a probability from 0 to 1.")
 
-
-def _predict(args: argparse.Namespace, format: str) -> None:
-    from ..analysis.writers import Writer
+    from ..data.batching import chunks
     from ..data.inputs import as_they_arrive
     from ..data.report import ReadReport
+    from .predictions import write_predictions
 
     model, report = load_model(args), ReadReport()
     in_terminal = not args.output_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     colour = args.color == "always" or (args.color == "auto" and in_terminal)
-    if format == "conll" and model.task != "tagging":
-        raise DemoTrainerError("CoNLL has a tag per word, and this is a classifier. Choose jsonl or csv.")
-    if args.threshold is not None and not 0 <= args.threshold <= 1:
-        raise DemoTrainerError("--threshold takes a probability from 0 to 1.")
-    fields, options = model.input_fields, {} if args.threshold is None else {"threshold": args.threshold}
-    writer = Writer(format, model.types, model.word_pattern, len(fields), colour)
-    inputs = _inputs(args, fields, report)
-    with open_output(args) as out:
-        out.write(writer.start())
-        for batch in as_they_arrive(inputs, _READ_AHEAD):
-            texts = [one["text"] if len(fields) == 1 else (one["text_a"], one["text_b"]) for one in batch]
-            out.writelines(
-                writer.write(one, found)
-                for one, found in zip(batch, model.stream(texts, **options), strict=True)
-            )
-            out.flush()
-        out.write(writer.end())
+    inputs = _inputs(args, text_columns(args, model), report)
+    # A CSV file takes its header from the first batch, which must not depend on the timing.
+    batches = (
+        chunks(inputs, lambda one: len(one.texts[0]))
+        if output_format(args) == "csv" and args.file
+        else as_they_arrive(inputs, _READ_AHEAD)
+    )
+    write_predictions(args, model, batches, args.threshold, colour)
     report.warn()
 
 
-def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Iterator[dict[str, Any]]:
+def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Iterator[Any]:
     from ..data import inputs
     from ..data.files import stream_lines
 
     if args.texts:
         if len(args.texts) % len(fields):
             raise DemoTrainerError("This model takes pairs. Give two texts for each input.")
-        return (
-            dict(zip(fields, args.texts[at:], strict=False)) for at in range(0, len(args.texts), len(fields))
-        )
+        starts = range(0, len(args.texts), len(fields))
+        return (inputs.Input.of(*args.texts[at : at + len(fields)]) for at in starts)
     suffix = Path(args.file.name.removesuffix(".gz")).suffix.lower() if args.file else ""
-    kind, name = args.input_format or _INPUT_FORMATS.get(suffix, "lines"), str(args.file or "standard input")
+    default = ("table" if args.file else "jsonl") if args.text_columns else "lines"
+    kind, name = args.input_format or _INPUT_FORMATS.get(suffix, default), str(args.file or "standard input")
     if (kind == "table" and not args.file) or (kind == "document" and len(fields) == 2):
         raise DemoTrainerError(
             "A table needs --file, and a model for pairs cannot read a document. Choose lines or jsonl."

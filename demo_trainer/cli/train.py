@@ -11,7 +11,9 @@ usage: {prog} [options]
 Train a tagger or a classifier, score it and save it. Without data, it uses an embedded corpus.
 
 data:
-  --train_file FILE          Labelled examples. Their form decides between tagging and classification.
+  --train_file FILE ...      Labelled examples. Their form decides between tagging and classification.
+                             Of several files, a later label of the same text wins.
+  --folds N                  Estimate the score by cross-validation.
   --test_file FILE           Examples to score the final model on.
   --validation_file FILE     Examples that choose the checkpoint.
   --dataset_name NAME        A Hub dataset, instead of files.
@@ -55,7 +57,6 @@ _CLASSIFICATION_ONLY = (
     "task",
     "method",
     "template",
-    "text_columns",
     "label_column",
     "class_names",
     "ensemble_size",
@@ -100,12 +101,15 @@ def _infer_kind(argv: Sequence[str], prog: str | None) -> str:
     parser = argparse.ArgumentParser(
         prog, add_help=False, allow_abbrev=False, argument_default=argparse.SUPPRESS
     )
-    for name in ("config", "train_file", "encoding", *_CLASSIFICATION_ONLY, *_TAGGING_ONLY):
-        parser.add_argument(*{f"--{name}", f"--{name.replace('_', '-')}"}, dest=name, nargs="?")
+    for name in ("config", "train_file", "text_columns", "encoding", *_CLASSIFICATION_ONLY, *_TAGGING_ONLY):
+        parser.add_argument(*{f"--{name}", f"--{name.replace('_', '-')}"}, dest=name, nargs="*")
     given = vars(parser.parse_known_args(argv)[0])
-    given = {**(read_yaml(Path(given["config"])) if "config" in given else {}), **given}
-    if given.keys() & set(_CLASSIFICATION_ONLY):
+    stored = read_yaml(Path(given["config"][0])) if given.get("config") else {}
+    given = {**{key: one if isinstance(one, list) else [one] for key, one in stored.items()}, **given}
+    files = [one for one in given.get("train_file", ()) if one not in ("", "null", "~")]
+    columns, encoding = given.get("text_columns"), next(iter(given.get("encoding", ())), None)
+    if given.keys() & set(_CLASSIFICATION_ONLY) or (columns and (columns[1:] or not files)):
         return "classification"
-    if given.keys() & set(_TAGGING_ONLY) or given.get("train_file") in (None, "", "null", "~"):
+    if given.keys() & set(_TAGGING_ONLY) or not files:
         return "tagging"
-    return data_kind(Path(str(given["train_file"])), given.get("encoding") or None)
+    return data_kind(Path(str(files[0])), encoding or None, text_columns=columns)

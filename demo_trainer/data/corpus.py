@@ -68,7 +68,7 @@ def load_corpus(
             `Dataset`, a `DatasetDict`, a list of rows or of sentences with inline markup, or a dict of
             columns.
         split: The split to take from a Hub dataset, a `DatasetDict` or a folder that holds one.
-        types: The types to keep. Spans of other types become `O`.
+        types: The types to keep. Spans of other types become `O`. Of a sheet, its columns of types.
         tokens_column: The column of words: its name or, in a file of columns, its number from 1.
         tags_column: The column of tags, likewise. Neither is needed where names are usual.
         label_names: The names of integer tags, in id order.
@@ -88,6 +88,7 @@ def load_corpus(
         label_names=label_names,
         format=format,
         encoding=encoding,
+        sheet_types=types,
         **columns,
         **hub_kwargs,
     )
@@ -111,6 +112,7 @@ def read_corpus(
     label_names: Sequence[str] | None = None,
     format: str | None = None,
     encoding: str | None = None,
+    sheet_types: Sequence[str] | None = None,
     **hub_kwargs: Any,
 ) -> tuple[list[Sentence], list[str], ReadReport]:
     """What `load_corpus` reads: the sentences, their types, and the report of what rules had to decide."""
@@ -118,7 +120,9 @@ def read_corpus(
     words, tags = (None if column is None else str(column) for column in (tokens_column, tags_column))
     source = resolve_source(source, split, hub_kwargs)
     if isinstance(source, Path):
-        rows, stored_names = read_file(Source(source, encoding, report), format, split, words, tags)
+        rows, stored_names = read_file(
+            Source(source, encoding, report), format, split, words, tags, sheet_types
+        )
     else:
         rows, stored_names = memory_rows(source), class_names(source, tags)
         is_markup = all(isinstance(row.fields, str) for row in rows)

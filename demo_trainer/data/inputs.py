@@ -4,64 +4,80 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from queue import Queue
 from threading import Thread
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 from ..errors import DataError
 from .files import Row, check_record_size, read_json, stream_lines
 from .report import ReadReport
-from .sources import Source
+from .sources import Source, lower_keys
 from .tables import table_rows
+
+FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
 
 Item = TypeVar("Item")
 
 
-def from_lines(lines: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+class Input(NamedTuple):
+    """`fields` is the whole record, with its id and whatever else it has."""
+
+    texts: tuple[str, ...]
+    fields: dict[str, Any]
+
+    @classmethod
+    def of(cls, *texts: str) -> "Input":
+        return cls(texts, dict(zip(FIELDS[len(texts)], texts, strict=True)))
+
+
+def from_lines(lines: Iterable[Row], fields: Sequence[str]) -> Iterator[Input]:
     """Each line is a text, or two with a tab between them."""
     for place, line in lines:
         texts = line.split("\t") if len(fields) == 2 else [line]
         if len(texts) != len(fields):
             raise DataError(f"{place}: this model takes pairs. Write two texts with one tab between them.")
-        yield dict(zip(fields, texts, strict=True))
+        yield Input.of(*texts)
 
 
-def as_document(
-    file: IO[bytes], name: str, encoding: str | None, report: ReadReport
-) -> Iterator[dict[str, Any]]:
+def as_document(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Input]:
     """With its own line ends, so that offsets count the file's characters."""
     parts, size = [], 0
     for _, line in stream_lines(file, name, encoding, report, keep_ends=True):
         parts.append(line)
         check_record_size(name, size := size + len(line))
-    yield {"text": "".join(parts).removesuffix("\n").removesuffix("\r")}
+    yield Input.of("".join(parts).removesuffix("\n").removesuffix("\r"))
 
 
-def from_json_lines(lines: Iterable[Row], name: str, fields: Sequence[str]) -> Iterator[dict[str, Any]]:
+def from_json_lines(lines: Iterable[Row], name: str, fields: Sequence[str]) -> Iterator[Input]:
     for number, (_, line) in enumerate(lines, 1):
         yield from with_texts(read_json(name, line, number), fields)
 
 
 def from_table(
     path: Path, fields: Sequence[str], encoding: str | None, report: ReadReport
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Input]:
     """A CSV, TSV, Excel or JSON file, which is read whole."""
     source = Source(path, encoding, report)
+    if source.container in ("parquet", "datasets"):
+        return with_texts(source.rows_of(source.dataset("train")), fields)
     if source.container == "json":
         return with_texts(source.records(), fields)
-    cells = source.table(lambda names: set(fields) <= {name.lower() for name in names})
+    cells = source.table(lambda names: {one.lower() for one in fields} <= {name.lower() for name in names})
     if cells is None:
-        advice = "Add one, or pass --input_format lines."
+        advice = "Name yours with --text_columns, or pass --input_format lines."
         raise DataError(f"{path}: has no header with the columns {list(fields)}. {advice}")
     return with_texts(table_rows(path, cells), fields)
 
 
-def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """Records keep their other fields, such as an id."""
+def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[Input]:
+    """`fields` name the texts, in any letter case. An empty one is an empty text."""
+    usual = {name for names in FIELDS.values() for name in names} & set(fields)
     for place, record in rows:
         items = record.items() if isinstance(record, dict) else ()
-        named = {key.lower() if key.lower() in fields else key: value for key, value in items}
-        if not all(isinstance(named.get(name), str) for name in fields):
-            raise DataError(f"{place}: expected an object with the text fields {list(fields)}. Add them.")
-        yield named
+        named = {key.lower() if key.lower() in usual else key: value for key, value in items}
+        texts = [lower_keys(named).get(name.lower(), False) for name in fields]
+        if not all(isinstance(text, str | None) for text in texts):
+            advice = "Add them, or name yours with --text_columns."
+            raise DataError(f"{place}: expected an object with the text fields {list(fields)}. {advice}")
+        yield Input(tuple(text or "" for text in texts), named)
 
 
 def as_they_arrive(items: Iterable[Item], most: int) -> Iterator[list[Item]]:

@@ -1,11 +1,13 @@
 """Telling a classification set from a tagged corpus."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..errors import DataError
 from .files import parse_literal
+from .formats.sheets import sheet_columns
 from .labels import flag_columns
 from .schemes import are_tags
 from .sentences import find_column
@@ -13,18 +15,25 @@ from .sources import Source
 from .texts import LABEL_COLUMNS, file_rows, holds_texts
 
 
-def data_kind(path: Path, encoding: str | None = None, split: str = "train") -> str:
+def data_kind(
+    path: Path, encoding: str | None = None, split: str = "train", text_columns: Sequence[str] | None = None
+) -> str:
     """`classification` if the rows have a text and labels that are not tags or spans; else `tagging`."""
     source = Source(path.expanduser(), encoding)
     if source.container == "folder":
         return "tagging"
     try:
-        rows, _ = file_rows(source, split, None, None)
+        rows, _ = file_rows(source, split, text_columns, None)
     except DataError:
         # With the header of a classification set, its reader has the better message.
         header = source.head[0].lower() if source.container == "text" else ""
-        return "classification" if "label" in header and "text" in header else "tagging"
-    records = [fields for _, fields in rows if isinstance(fields, dict) and holds_texts(fields)]
+        return "classification" if "label" in header and (text_columns or "text" in header) else "tagging"
+    records = [one for _, one in rows if isinstance(one, dict) and (text_columns or holds_texts(one))]
+    if records and source.report.format in ("csv", "excel") and not (text_columns or ())[1:]:
+        # A sheet of mentions may have brought a column such as `category` along.
+        sheet = sheet_columns(rows[:200], text_columns[0] if text_columns else None)
+        if sheet and len(set(sheet[1]) - {*LABEL_COLUMNS, "text_b", *flag_columns(records, ())}) > 1:
+            return "tagging"
     if source.report.format == "rasa" and any(fields["spans"] for fields in records):
         return "tagging"
     if records and not any(find_column(fields, LABEL_COLUMNS) for fields in records):

@@ -33,9 +33,11 @@ RULES = {
     "unsure_unit": "the offsets fit another unit as well; check the entities, or give each span its text",
     "no_span": "a record has no span, and is read as having no entity; remove it if nobody has labelled it",
     "joined": "a text has a record for each span, and those are read as one",
+    "sheet_columns": "a column whose cells quote the text is a type; to choose others, name them as types",
+    "relabelled": "a later file has the same text, and its labels are taken",
     "other_sheet": "only the first sheet with a fitting header is read",
 }
-_HARMLESS = ("comment",)
+_LEVELS = {"comment": logging.DEBUG, "relabelled": logging.INFO}
 
 
 @dataclass
@@ -60,4 +62,4 @@ class ReadReport:
 
     def warn(self) -> None:
         for rule in self.counts:
-            logger.log(logging.DEBUG if rule in _HARMLESS else logging.WARNING, "%s", self.describe(rule))
+            logger.log(_LEVELS.get(rule, logging.WARNING), "%s", self.describe(rule))

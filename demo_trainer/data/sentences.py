@@ -1,12 +1,12 @@
 """Turning stored rows, whatever their column names and tag scheme, into checked sentences."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from datasets import ClassLabel, Dataset
 
 from ..errors import DataError
 from .files import Row
@@ -56,18 +56,25 @@ def find_column(columns: Iterable[str], usual: Sequence[str]) -> str | None:
 
 def class_names(dataset: Any, tags_column: str | None = None) -> list[str] | None:
     """The names of the tag column's `ClassLabel`, if it has one."""
+    from datasets import ClassLabel
+
     features = getattr(dataset, "features", None) or {}
     feature = features.get(tags_column or find_column(features, TAG_COLUMNS))
     inner = getattr(feature, "feature", None)
     return list(inner.names) if isinstance(inner, ClassLabel) else None
 
 
+def is_dataset(value: Any, kind: str = "Dataset") -> bool:
+    """It does not import datasets, which takes a second: if nothing has, there is no such value."""
+    return "datasets" in sys.modules and isinstance(value, getattr(sys.modules["datasets"], kind))
+
+
 def memory_rows(dataset: Any) -> list[Row]:
     """Rows of a `Dataset`, a dict of columns or a list of dicts."""
-    if isinstance(dataset, Dataset):
+    if is_dataset(dataset):
         dataset = dataset.with_format(None).to_list()
     elif isinstance(dataset, Mapping):
-        if any(isinstance(column, Dataset) for column in dataset.values()):
+        if any(is_dataset(column) for column in dataset.values()):
             raise DataError(
                 f"This dataset has the splits {list(dataset)}. Pass one, such as dataset['train']."
             )

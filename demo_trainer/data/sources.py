@@ -1,5 +1,7 @@
 """Opening whatever a user names, as far as that is the same for tagging and classification."""
 
+from __future__ import annotations
+
 import io
 import os
 import re
@@ -7,10 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
-
-from datasets import Dataset, DatasetDict, load_from_disk
-from pyarrow import parquet
+from typing import TYPE_CHECKING, Any
 
 from ..errors import DataError
 from .files import (
@@ -25,8 +24,11 @@ from .files import (
     split_lines,
 )
 from .report import ReadReport
-from .sentences import memory_rows
+from .sentences import is_dataset, memory_rows
 from .tables import Cells, IsHeader, find_sheet, find_table
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel"}
 _PART_SIZE = 100_000
@@ -95,6 +97,9 @@ class Source:
 
     def dataset(self, split: str) -> Dataset:
         """A Parquet file, or a folder that `save_to_disk` wrote."""
+        from datasets import Dataset, load_from_disk
+        from pyarrow import parquet
+
         with refusing(f"{self.path}: cannot be read as a stored dataset", "Save it again."):
             if self.path.is_dir():
                 return choose_split(load_from_disk(os.fspath(self.path)), split)
@@ -106,7 +111,7 @@ class Source:
 
 
 def choose_split(dataset: Any, split: str) -> Any:
-    if not isinstance(dataset, DatasetDict):
+    if not is_dataset(dataset, "DatasetDict"):
         return dataset
     if split not in dataset:
         raise DataError(f"There is no split {split!r}. Choose one of {list(dataset)}.")

@@ -15,18 +15,20 @@ from .corpus import resolve_source, source_name
 from .files import Row, without_garbage_collection
 from .formats.label_studio import is_task, leaf, task_results
 from .formats.rasa import is_rasa, read_rasa
+from .formats.sheets import TEXT_NAMES
+from .inputs import FIELDS
 from .labels import Label, as_tuple, flag_columns, read_labels
 from .report import ReadReport
 from .sentences import find_column, memory_rows
 from .sources import Source
+from .spreadsheets import without_apostrophe
 from .tables import table_rows
 from .words import repair_surrogates
 
-FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
 LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class", "intent", "intents", "cats")
 
 _GLUE_COLUMNS = ("sentence1 sentence2", "premise hypothesis", "question1 question2", "question sentence")
-_TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, "text", "sentence")]
+_TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, *TEXT_NAMES)]
 _FASTTEXT = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,(?=\s))?")
 _MOST_SINGLE_EXAMPLES = 1000
 _ADVICE = (
@@ -249,7 +251,21 @@ def file_rows(
         raise DataError(
             f"{source.path}, line {number}: {line[:80]!r} is not the header that is needed. {_ADVICE}"
         )
-    return table_rows(source.path, cells), None
+    return _without_open_rows(table_rows(source.path, cells), source.report), None
+
+
+def _without_open_rows(rows: list[Row], report: ReadReport) -> list[Row]:
+    """In a sheet that `predict` wrote, an empty text and "none of these" have no label."""
+    if not rows or list(rows[0].fields)[-2:] != ["label", "score"]:
+        return rows
+    has_lists, kept = any(";" in one["label"] for _, one in rows), []
+    for place, fields in rows:
+        has_text = any(cell.strip() for name, cell in fields.items() if name.lower() in TEXT_NAMES)
+        if fields["label"].strip() or (has_lists and has_text):
+            kept.append(Row(place, {name: without_apostrophe(cell) for name, cell in fields.items()}))
+        else:
+            report.note("unannotated", place)
+    return kept
 
 
 def _with_rejects_as_class(records: list[Row]) -> list[Row]:

@@ -109,7 +109,7 @@ def _misfits(text: str, spans: Sequence[Span]) -> int:
     """The spans that lie outside the text, cut a word, or start or end with a blank."""
 
     def cuts(at: int) -> bool:
-        return 0 < at < len(text) and all(map(_is_spaced_letter, text[at - 1 : at + 1]))
+        return 0 < at < len(text) and all(map(is_spaced_letter, text[at - 1 : at + 1]))
 
     return sum(
         not 0 <= a < b <= len(text) or cuts(a) or cuts(b) or text[a].isspace() or text[b - 1].isspace()
@@ -117,5 +117,5 @@ def _misfits(text: str, spans: Sequence[Span]) -> int:
     )
 
 
-def _is_spaced_letter(char: str) -> bool:
+def is_spaced_letter(char: str) -> bool:
     return char.isalnum() and unicodedata.east_asian_width(char) != "W"

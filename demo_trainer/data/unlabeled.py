@@ -5,6 +5,7 @@ import os
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,7 +17,9 @@ from .formats.dialects import plain_records
 from .formats.inline import looks_like_inline, starts_or_ends_with_tags, without_markup
 from .formats.rasa import is_rasa
 from .formats.records import with_lists
+from .formats.sheets import TEXT_NAMES
 from .formats.webanno import is_webanno
+from .inputs import from_table
 from .report import ReadReport
 from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
 from .sources import Source, choose_split, first_of, lower_keys
@@ -30,7 +33,6 @@ MAX_WORDS = 100
 Item = TypeVar("Item")
 Text = str | tuple[str, ...]  # Raw, or split into words already.
 
-_TEXT_COLUMNS = ("text", "sentence", "content")
 _STOP = re.compile(r"[.!?。！？]+|.*[a-z]{3}[.!?]")
 _CLOSER = re.compile(r"[.!?。！？\"'”’)\]」』]+")
 
@@ -54,6 +56,14 @@ def read_unlabeled(source: Any, encoding: str | None = None) -> list[Text]:
     if not (texts := [text for text in texts if "".join(text).strip()]):
         raise DataError(f"{name} holds no text. Add some, one sentence or paragraph per line.")
     return texts
+
+
+def read_column(path: Path, columns: Sequence[str] | None, encoding: str | None) -> list[Text]:
+    """The texts of that column. A file that lacks it is read as usual: one flag names it for all files."""
+    with suppress(DataError):
+        if columns:
+            return [one.texts[0] for one in from_table(path, columns[:1], encoding, ReadReport())]
+    return read_unlabeled(path, encoding)
 
 
 def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator[Text]:
@@ -90,7 +100,7 @@ def _is_prose(source: Source) -> bool:
 
 
 def _has_text_column(names: Sequence[str]) -> bool:
-    return any(name.strip().lower() in (*_TEXT_COLUMNS, *TOKEN_COLUMNS) for name in names)
+    return any(name.strip().lower() in (*TEXT_NAMES, *TOKEN_COLUMNS) for name in names)
 
 
 def _has_a_tag_per_row(source: Source) -> bool:
@@ -124,11 +134,11 @@ def _from_row(row: Row) -> Text:
         stored = {"text": stored[0]} if is_pair else {"tokens": stored}
     fields = lower_keys(stored)
     fields = lower_keys(fields.get("data")) or fields  # Label Studio.
-    words, text = first_of(fields, TOKEN_COLUMNS), first_of(fields, (*_TEXT_COLUMNS, "data"))
+    words, text = first_of(fields, TOKEN_COLUMNS), first_of(fields, (*TEXT_NAMES, "data"))
     has_words = isinstance(words, list | tuple) and all(isinstance(word, str) for word in words)
     if words is not None and (has_words or not isinstance(text, str)):
         return row_words(Row(row.place, {"tokens": words}))
-    if text is None and fields.keys() & set(_TEXT_COLUMNS):
+    if text is None and fields.keys() & set(TEXT_NAMES):
         return ""
     if not isinstance(text, str):
         raise DataError(f"{row.place}: expected a `text`, or a list of `tokens`. Add one of them.")

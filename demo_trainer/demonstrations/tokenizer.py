@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast
 
 from ..errors import CheckpointError, DemoTrainerError
 from .demonstration import Demonstration
@@ -64,11 +64,16 @@ class DemoTokenizer(RecordTokenizer):
 
 
 def load_stock_tokenizer(name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Any:
-    has_config = find_file(name_or_path, "tokenizer_config.json", **hub_kwargs) is not None
-    if not has_config and find_file(name_or_path, FILE_NAME, **hub_kwargs):
+    config = find_file(name_or_path, "tokenizer_config.json", **hub_kwargs)
+    if config is None and find_file(name_or_path, FILE_NAME, **hub_kwargs):
         advice = "Without it the text would be read wrongly: copy it from the original checkpoint."
         raise CheckpointError(f"tokenizer_config.json is missing from {name_or_path}. {advice}")
     try:
+        stored = json.loads(config.read_bytes()) if config else {}
+        if MARKER in stored and stored.get("tokenizer_class") == "PreTrainedTokenizerFast":
+            return PreTrainedTokenizerFast.from_pretrained(name_or_path, **given_options(hub_kwargs))
+        from transformers import AutoTokenizer  # It imports torch.
+
         return AutoTokenizer.from_pretrained(name_or_path, **given_options(hub_kwargs))
     except (OSError, ValueError) as error:
         raise CheckpointError(

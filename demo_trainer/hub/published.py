@@ -1,12 +1,13 @@
 """Saving and pushing a loaded model, whatever its task."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
 from huggingface_hub import CommitInfo, ModelCard
 
 from ..demonstrations.record import find_file
@@ -15,8 +16,13 @@ from .checkpoints import staged
 from .push import Destination
 from .run_record import RUN_FILE, RunRecord
 
+if TYPE_CHECKING:
+    import torch
+
 
 def default_device() -> torch.device:
+    import torch
+
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 

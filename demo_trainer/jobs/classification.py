@@ -10,9 +10,9 @@ from datasets import Dataset
 
 from ..data import embedded
 from ..data.manifest import is_pinned
+from ..data.merging import merge_texts
 from ..data.sampling import sample_k_shot
 from ..data.texts import has_label_lists, load_texts, read_texts
-from ..data.unlabeled import read_unlabeled
 from ..errors import DataError, DemoTrainerError, NoExamples
 from ..prompting.config import PromptConfig
 from ..prompting.embedding import MAX_UNLABELED_TEXTS
@@ -31,7 +31,6 @@ _EMBEDDED_PRESET = "sst2"
 class ClassificationJob(Job):
     """The model and the data of a run. Without a file, dataset or task, it uses the embedded reviews."""
 
-    text_columns: list[str] | None = option(None, "The column of texts, or the two of a pair, if unusual.")
     label_column: str | None = option(None, "The column of labels, if it has an unusual name.")
     class_names: list[str] | None = option(None, "The names of integer labels, in id order.")
     multi_label: bool | None = option(None, "Whether a text has a list of labels; by default the file tells.")
@@ -78,7 +77,7 @@ class ClassificationJob(Job):
         if self.unlabeled_file is not None:
             scored = filter(None, [splits.validation, *splits.tests.values()])
             options = {
-                "unlabeled": read_unlabeled(self.unlabeled_file, self.encoding),
+                "unlabeled": self.read_unlabeled(self.unlabeled_file),
                 "max_unlabeled_samples": self.max_unlabeled_samples,
                 "held_out": [one.texts[0] for rows in scored for one in read_texts(rows)],
             }
@@ -98,7 +97,12 @@ class ClassificationJob(Job):
 
     @cached_property
     def training_rows(self) -> Dataset:
-        return self._read(Path(self.train_file)) if self.train_file else self._read_split("train")
+        if (files := self.train_files)[1:]:
+            columns: dict[str, Any] = {"text_columns": self.text_columns, "label_column": self.label_column}
+            return merge_texts(
+                files, self.multi_label, label_names=self.class_names, encoding=self.encoding, **columns
+            )
+        return self._read(files[0]) if files else self._read_split("train")
 
     def _load_own(self, uses_validation: bool) -> Splits:
         splits = Splits(self.training_rows)

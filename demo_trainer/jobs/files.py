@@ -7,8 +7,9 @@ from typing import Any
 
 from ..data.writing import write_whole
 from ..errors import DataError
+from ..hub.ownership import RESULT_FILES
 
-RESULTS_FILE = "test_results.json"
+RESULTS_FILE, CV_FILE = RESULT_FILES
 
 
 def corpus_folder(kind: str, name: str, data_dir: str | None) -> Path | None:
@@ -19,10 +20,10 @@ def corpus_folder(kind: str, name: str, data_dir: str | None) -> Path | None:
     return folder if root and folder.is_dir() else None
 
 
-def write_results(args: Any, results: dict[str, Any] | None) -> None:
+def write_results(args: Any, results: dict[str, Any] | None, name: str = RESULTS_FILE) -> None:
     """Without results, those of an earlier model in the folder are removed."""
     if args.should_save:
-        path = Path(args.output_dir, RESULTS_FILE)
+        path = Path(args.output_dir, name)
         path.unlink(missing_ok=True)
         if results is not None:
             write_whole(path, json.dumps(results, indent=2, ensure_ascii=False) + "\n")

@@ -1,7 +1,6 @@
 """Settings that affect the whole process. Only entry points call these; no import does."""
 
 import ctypes
-import logging
 import os
 import platform
 import timeit
@@ -15,7 +14,7 @@ from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_ba
 from transformers import AutoConfig
 from transformers.utils import logging as transformers_logging
 
-from ..terminal import PrintableFormatter
+from ..terminal import show_messages
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -24,13 +23,7 @@ def tune_process() -> None:
     """Use every core, stop the allocator from wasting them, and show this package's messages."""
     _use_all_cores()
     _keep_freed_memory()
-    package = logging.getLogger("demo_trainer")
-    if not package.handlers:
-        handler = logging.StreamHandler()
-        handler.setFormatter(PrintableFormatter("%(levelname)s: %(message)s"))
-        package.addHandler(handler)
-        package.propagate = False
-    package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    show_messages()
 
 
 def hide_loading_bars() -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, cast
 
+from ..analysis.inspection import aligned
 from ..analysis.writers import character_spans
 from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
 from ..data.formats.inline import write_inline
@@ -11,9 +12,12 @@ from ..prompting.classifier import Classifier
 from ..tagging.tagger import Tagger
 from ..terminal import printable
 from .classification import ClassificationJob
+from .files import CV_FILE
 from .job import Job
 from .tagging import TaggingJob
 from .training import Outcome
+
+_SHOWN_DISPUTES = 10
 
 
 def score_lines(results: dict[str, Any]) -> list[str]:
@@ -37,6 +41,11 @@ def run_report(job: Job, args: Any, outcome: Outcome) -> str:
     else:
         is_embedded = cast(TaggingJob, job).is_embedded
         sections = _tagging(cast(Tagger, outcome.predictor), outcome, is_embedded)
+    if estimate := outcome.results.get("cross_validation"):
+        sections.update(_estimate(estimate))
+    elif not outcome.run.scores:
+        advice = "Add --test_file, or --folds 5 to cross-validate."
+        sections["Scores"] = [f"There is no estimate of how good this model is. {advice}"]
     blocks = ["\n  ".join([title, *map(printable, lines)]) for title, lines in sections.items()]
     if is_embedded:
         blocks.append(
@@ -44,6 +53,24 @@ def run_report(job: Job, args: Any, outcome: Outcome) -> str:
         )
     blocks += filter(None, [describe_leftovers(Path(args.output_dir)), f"The model is in {args.output_dir}"])
     return "\n" + "\n\n".join(blocks)
+
+
+def _estimate(found: dict[str, Any]) -> dict[str, list[str]]:
+    rows = [["", "F1", "95% interval", "precision", "recall", "labelled"]]
+    for name, one in [*found["types"].items(), ("all", found)]:
+        f1, precision, recall = (f"{100 * one[key]:.1f}" for key in ("f1", "precision", "recall"))
+        interval = " to ".join(f"{100 * end:.0f}" for end in one["f1_interval"])
+        rows.append([name, f1, interval, precision, recall, one["support"]])
+    sections = {f"Cross-validation on {found['samples']} examples, in {found['folds']} folds": aligned(rows)}
+    if disputed := found["disputed"]:
+        lines = []
+        for one in disputed[:_SHOWN_DISPUTES]:
+            text = [] if "](" in one["labelled"] + one["predicted"] else [" ".join(one["text"].split())]
+            lines += ["", *text, f"you:   {one['labelled']}", f"model: {one['predicted']}"]
+        sections[f"Models that had not seen them dispute {len(disputed)} examples; {CV_FILE} has all"] = (
+            lines[1:]
+        )
+    return sections
 
 
 def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, list[str]]:
@@ -60,14 +87,9 @@ def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, l
     if "test_f1" in results:
         title = f"Scores on {results['test_samples']} test sentences ({_kept(results)})"
         sections[title] = score_lines(results)
-    title, texts = "Tagged sentences", list(EXAMPLE_TEXTS)
-    if outcome.trainer and not is_embedded:
-        joiner = "" if tagger.demonstration.word_splitting == "character" else " "
-        sentences = outcome.trainer.task.train_rows.sentences[:3]
-        title, texts = "Tagged training sentences", [joiner.join(one.words) for one in sentences]
-    sections[title] = [
-        write_inline(text, character_spans(found)) for text, found in zip(texts, tagger(texts), strict=True)
-    ]
+    if is_embedded:
+        found = zip(EXAMPLE_TEXTS, tagger(EXAMPLE_TEXTS), strict=True)
+        sections["Tagged sentences"] = [write_inline(text, character_spans(own)) for text, own in found]
     return sections
 
 

@@ -1,25 +1,61 @@
-"""Which sentences to label next."""
+"""Which texts to label next."""
 
 import heapq
 import math
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from ..data.unlabeled import Text, build_pool, split_passages
+from ..data.inputs import Input, from_table
+from ..data.report import ReadReport
+from ..data.unlabeled import Text, build_pool, read_unlabeled, split_passages, whole_texts
+from ..data.words import repair_surrogates, split_words
+from ..errors import DataError
 from ..prompting.classifier import Classifier
-from ..tagging.tagger import Tagger
+
+_TABLES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".parquet"}
+
+
+def read_candidates(
+    path: Path, columns: Sequence[str] | None, encoding: str | None
+) -> Sequence[Input | Text]:
+    """The records of a table with their other fields, or else plain texts."""
+    if columns:
+        return list(from_table(path, columns, encoding, ReadReport()))
+    texts = read_unlabeled(path, encoding)
+    if _TABLES & {suffix.lower() for suffix in path.suffixes}:
+        with suppress(DataError):
+            if len(
+                records := [
+                    one for one in from_table(path, ["text"], encoding, ReadReport()) if one.texts[0].strip()
+                ]
+            ) == len(texts):
+                return records
+    return texts
 
 
 def suggest(
-    tagger: Tagger, texts: Sequence[Text], excluded: Sequence[Text], count: int, size: int
-) -> list[str]:
-    """The `count` best sentences, out of a fixed sample of `size`."""
-    without = [one.words for one in split_passages(excluded, tagger.word_pattern)]
-    pool = build_pool(texts, tagger.word_pattern, without, size)
-    sentences = [one.words for one in pool]
-    return [pool[at].text for at in rank_sentences(sentences, tagger.predict_probabilities(sentences), count)]
+    model: Any, candidates: Sequence[Input | Text], excluded: Sequence[Text], count: int, size: int
+) -> list[Input]:
+    """The `count` best out of a fixed sample of `size`. For a tagger, plain text is cut into sentences."""
+    records = {repair_surrogates(one.texts[0]): one for one in reversed(candidates) if isinstance(one, Input)}
+    texts: list[Text] = [one.texts[0] if isinstance(one, Input) else one for one in candidates]
+    if model.task == "classification":
+        chosen = suggest_texts(model, whole_texts(texts, map("".join, excluded), size), count)
+    else:
+        if records:
+            pool = whole_texts(texts, map("".join, excluded), size)
+            words = [tuple(one[a:b] for a, b in split_words(one, model.word_pattern)) for one in pool]
+        else:
+            without = [one.words for one in split_passages(excluded, model.word_pattern)]
+            passages = build_pool(texts, model.word_pattern, without, size)
+            pool, words = [one.text for one in passages], [one.words for one in passages]
+        chosen = [pool[at] for at in rank_sentences(words, model.predict_probabilities(words), count)]
+    return [records.get(text) or Input.of(text) for text in chosen]
 
 
 def suggest_texts(classifier: Classifier, texts: Sequence[str], count: int) -> list[str]:

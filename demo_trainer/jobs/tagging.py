@@ -9,9 +9,9 @@ from datasets import Dataset
 
 from ..data import embedded
 from ..data.corpus import load_corpus, to_dataset
+from ..data.merging import merge_corpora
 from ..data.sampling import sample_k_shot
 from ..data.sentences import read_sentences
-from ..data.unlabeled import read_unlabeled
 from ..errors import DataError, DemoTrainerError
 from ..tagging.config import DemoConfig
 from ..teachers.label_words import read_label_words
@@ -58,7 +58,12 @@ class TaggingJob(Job):
             "encoding": self.encoding,
             "format": self.format,
         }
-        source = getattr(self, f"{split}_file")
+        if split == "train" and (self.train_files[1:] or (self.train_file and self.text_columns)):
+            options["tokens_column"] = self.tokens_column or next(iter(self.text_columns or ()), None)
+            return merge_corpora(self.train_files, self.types, **options)
+        source: Any = (
+            next(iter(self.train_files), None) if split == "train" else getattr(self, f"{split}_file")
+        )
         if source is not None:
             source = Path(source)
             options["split"] = split
@@ -119,7 +124,7 @@ class TaggingJob(Job):
         if self.unlabeled_file is not None:
             scored = filter(None, [splits.validation, *splits.tests.values()])
             options.update(
-                unlabeled=read_unlabeled(self.unlabeled_file, self.encoding),
+                unlabeled=self.read_unlabeled(self.unlabeled_file),
                 max_unlabeled_samples=self.max_unlabeled_samples,
                 proposer_steps=self.proposer_steps,
                 student_demonstration=self.student_demonstration,

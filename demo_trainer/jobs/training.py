@@ -28,7 +28,7 @@ from ..training.config import RunConfig
 from ..training.output import exclusive
 from ..training.trainer import FewShotTrainer
 from .distillation import DistillationTrainer
-from .files import write_results
+from .files import CV_FILE, write_results
 from .process import describe_hardware
 from .scoring import score
 
@@ -122,6 +122,7 @@ def _run_job(
         results.update(score(predictor, trainer, args, run, name, rows))
     predictor.run = run = trainer.current_run() if trainer else run
     results.update(_describe(run, args, splits, trainer), train_runtime=round(seconds, 1))
+    write_results(args, None, CV_FILE)
     write_results(args, results if splits.tests else None)
     if trainer:
         trainer.publisher.finish()

@@ -1,12 +1,13 @@
 """Loading an encoder's weights, and reading off how long its inputs may be."""
 
+from __future__ import annotations
+
 import json
 import logging
 import os
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import logging as transformers_logging
 
 from ..demonstrations.demonstration import DEFAULT_MAX_LENGTH
@@ -14,10 +15,13 @@ from ..demonstrations.record import find_file, given_options
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
 
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
 logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
-ModelSource: TypeAlias = PreTrainedModel | str | os.PathLike[str]  # A model, its folder or its Hub id.
+ModelSource: TypeAlias = Union["PreTrainedModel", str, os.PathLike[str]]  # A model, its folder or its Hub id.
 
 HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")
 _ADAPTER = "adapter_config.json"

@@ -4,16 +4,16 @@ import hashlib
 import json
 import logging
 import os
+import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
-import torch
-from transformers import AutoConfig
 
 from ..demonstrations.demonstration import Demonstration
-from ..demonstrations.record import find_file, given_options
+from ..demonstrations.record import find_file
 from ..errors import CheckpointError, DemoTrainerError, check_choice
 from ..hub.checkpoints import ONNX_FILES
 
@@ -46,16 +46,19 @@ class OnnxModel:
 
     def __init__(self, path: str | os.PathLike[str], config: Any, device: Any = None) -> None:
         runtime = require("onnxruntime")
-        has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers() and torch.cuda.is_available()
-        self.device = torch.device(("cuda" if has_cuda else "cpu") if device is None else device)
+        has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers()
+        self.device = (
+            f"cuda:{device}" if isinstance(device, int) else str(device or ("cuda" if has_cuda else "cpu"))
+        )
+        kind, _, index = self.device.partition(":")
         providers: list[Any] = ["CPUExecutionProvider"]
-        if self.device.type != "cpu":
-            if self.device.type != "cuda" or not has_cuda:
+        if kind != "cpu":
+            if kind != "cuda" or not has_cuda:
                 advice = "Pass device='cpu', or install onnxruntime-gpu."
                 raise DemoTrainerError(f"ONNX Runtime cannot use {self.device}. {advice}")
-            providers.insert(0, ("CUDAExecutionProvider", {"device_id": self.device.index or 0}))
+            providers.insert(0, ("CUDAExecutionProvider", {"device_id": int(index or 0)}))
         options = runtime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = _threads()
         # Between calls, spinning threads would take the cores from the tokenizer and from the caller.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
@@ -67,7 +70,7 @@ class OnnxModel:
                 f"{path} is damaged or was not written by `demo-trainer export` ({error}). Export it again."
             ) from error
         self.config, self._path = config, path
-        self.tokens_per_batch = 512 if self.device.type == "cpu" else 16384
+        self.tokens_per_batch = 512 if kind == "cpu" else 16384
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._path, self.config, self.device)
@@ -84,8 +87,7 @@ class OnnxModel:
         for name in names:
             if path := find_file(name_or_path, name, **hub_kwargs):
                 find_file(name_or_path, f"{name}.data", **hub_kwargs)  # Weights over 2 GB lie beside it.
-                options = given_options(hub_kwargs)
-                return cls(path, AutoConfig.from_pretrained(name_or_path, **options), device)
+                return cls(path, _read_config(name_or_path, hub_kwargs), device)
         raise CheckpointError(f"{name_or_path} has no {names[0]}. Write it with `demo-trainer export`.")
 
     def check_demonstration(self, demonstration: Demonstration) -> None:
@@ -94,3 +96,22 @@ class OnnxModel:
 
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
         return self._session.run(["logits"], {"input_ids": input_ids, "attention_mask": attention_mask})[0]
+
+
+def _threads() -> int:
+    """As many as torch has, or would have. 0 leaves it to the runtime."""
+    if "torch" in sys.modules:
+        return sys.modules["torch"].get_num_threads()
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return int(wanted) if wanted.isdecimal() else 0
+
+
+def _read_config(source: str | os.PathLike[str], hub_kwargs: dict[str, Any]) -> SimpleNamespace:
+    """transformers' own class would import torch."""
+    path = find_file(source, "config.json", **hub_kwargs)
+    try:
+        fields = json.loads(path.read_bytes() if path else b"")
+    except ValueError as error:
+        raise CheckpointError(f"The config.json of {source} is missing or damaged. Copy it again.") from error
+    labels = {int(at): name for at, name in fields.get("id2label", {0: "LABEL_0", 1: "LABEL_1"}).items()}
+    return SimpleNamespace(**{**fields, "id2label": labels, "num_labels": len(labels)})

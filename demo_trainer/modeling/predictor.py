@@ -39,7 +39,7 @@ class Predictor(Protocol):
     ) -> Iterator[Any]:
         """Each input's prediction, in order."""
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None: ...
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None: ...
 
 
 def checked_threshold(threshold: float | None) -> float | None:

@@ -1,19 +1,18 @@
 """`Classifier`: text in, label out."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from threading import Lock
-from typing import Any, ClassVar, Literal, Self, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict
 
 import numpy as np
-import torch
 from huggingface_hub import CommitInfo, ModelCard
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
-from ..data.batching import chunks, length_batches
+from ..data.batching import chunks
+from ..data.inputs import FIELDS
 from ..data.labels import Label
-from ..data.texts import FIELDS
 from ..data.words import repair_surrogates
 from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
 from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
@@ -21,15 +20,15 @@ from ..errors import CheckpointError, DataError, DemoTrainerError
 from ..hub.checkpoints import MEMBER_FOLDER, ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
-from ..modeling.inference import inference, tokens_per_batch
-from ..modeling.onnx_export import export_onnx
 from ..modeling.onnx_model import OnnxModel, check_backend
 from ..modeling.predictor import checked_threshold
 from .card import classifier_card
-from .encoding import encode_queries, report_cuts, with_frozen_sets
-from .models import class_logits, fit_model, load_model
+from .member import Member
 from .prompt import Prompt
-from .tokenizer import PromptTokenizer
+
+if TYPE_CHECKING:
+    import torch
+    from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 ENSEMBLE_TASK = "classification_ensemble"
 MOST_MEMBERS = 100
@@ -38,40 +37,6 @@ MOST_MEMBERS = 100
 class Prediction(TypedDict):
     label: str | None
     score: float
-
-
-class Member:
-    """One model with its prompt."""
-
-    def __init__(
-        self, model: PreTrainedModel | OnnxModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt
-    ) -> None:
-        self.model, self.prompt = model if isinstance(model, OnnxModel) else fit_model(model, prompt), prompt
-        self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
-        self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
-
-    def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
-        prompt, device = self.prompt, self.model.device
-        logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
-        with self._lock, inference(device):
-            queries = encode_queries(prompt, rows, self.tokenizer)
-            if report:
-                report_cuts(queries, prompt.max_length)
-            added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
-            lengths = [len(one.ids) + added for one in queries]
-            for indices in length_batches(lengths, tokens_per_batch(device), batch_size):
-                batch = with_frozen_sets(prompt, [queries[at] for at in indices], self.tokenizer.pad_token_id)
-                logits[indices] = self._run(batch)
-        return logits
-
-    def _run(self, batch: Mapping[str, torch.Tensor]) -> np.ndarray:
-        if isinstance(model := self.model, OnnxModel):
-            return model(batch["input_ids"][:, 0].numpy(), batch["attention_mask"][:, 0].numpy())
-        batch = {name: values.to(model.device) for name, values in batch.items()}
-        return class_logits(model.eval(), batch, self.prompt, self.tokenizer.mask_token_id).cpu().numpy()
 
 
 class Classifier(PublishedModel):
@@ -142,6 +107,8 @@ class Classifier(PublishedModel):
                 _check_exportable(prompt)
                 model = OnnxModel.from_pretrained(name_or_path, dtype, device, subfolder=folder, **hub)
             else:
+                from .models import load_model  # Not above: an ONNX model runs without torch.
+
                 options = {"dtype": dtype, "subfolder": folder, **hub}
                 model = load_model(name_or_path, prompt.has_mask, needs_head=True, **options)
                 model.to(default_device() if device is None else device)
@@ -169,16 +136,18 @@ class Classifier(PublishedModel):
         self, inputs: Iterable[Any], batch_size: int | None = None, *, threshold: float | None = None
     ) -> Iterator[Any]:
         """Yield each input's prediction in order, reading a few thousand ahead and no more."""
-        least = 0.5 * self.multi_label if checked_threshold(threshold) is None else threshold
+        checked_threshold(threshold)
         for logits in self._logits(inputs, batch_size):
             for scores in self.members[0].prompt.decoding.probabilities(logits):
-                best = np.argsort(-scores, kind="stable")[: (scores >= least).sum()]
-                if self.multi_label:
-                    yield [Prediction(label=self.labels[at], score=float(scores[at])) for at in best]
-                else:
-                    yield Prediction(
-                        label=self.labels[best[0]] if len(best) else None, score=float(scores.max())
-                    )
+                yield self.decide(scores, threshold)
+
+    def decide(self, scores: np.ndarray, threshold: float | None = None) -> Any:
+        """The prediction for one row of `predict_probabilities`."""
+        least = 0.5 * self.multi_label if threshold is None else threshold
+        best = np.argsort(-scores, kind="stable")[: (scores >= least).sum()]
+        if self.multi_label:
+            return [Prediction(label=self.labels[at], score=float(scores[at])) for at in best]
+        return Prediction(label=self.labels[best[0]] if len(best) else None, score=float(scores.max()))
 
     def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
         """A row per input and a column per label of `labels`: the mean over sets and members."""
@@ -223,6 +192,8 @@ class Classifier(PublishedModel):
 
     def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
         """Add ONNX files to the folder of this model."""
+        from ..modeling.onnx_export import export_onnx
+
         _check_exportable(self.members[0].prompt)
         return export_onnx(self.members[0].model, folder, dtypes)
 

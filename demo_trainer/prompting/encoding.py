@@ -1,15 +1,19 @@
 """From texts to token ids. Training, evaluation and prediction all come through here."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import torch
-from torch.nn.utils.rnn import pad_sequence
+import numpy as np
 from transformers import PreTrainedTokenizerFast
 
 from .prompt import Prompt
 from .templates import Part, text_ids
+
+if TYPE_CHECKING:
+    import torch
 
 logger = logging.getLogger(__name__)
 
@@ -83,18 +87,24 @@ def report_cuts(encoded: Sequence[Encoded], max_length: int) -> int:
 
 
 def pad(rows: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
-    """A batch as wide as its longest row."""
+    import torch  # Not above: an ONNX model runs without it.
 
-    def padded(lists: Iterable[list[int]], value: int = 0) -> torch.Tensor:
-        tensors = [torch.tensor(one, dtype=torch.long) for one in lists]
-        return pad_sequence(tensors, batch_first=True, padding_value=value)
+    return {name: torch.from_numpy(values) for name, values in pad_arrays(rows, pad_id).items()}
+
+
+def pad_arrays(rows: Sequence[Encoded], pad_id: int) -> dict[str, np.ndarray]:
+    """A batch as wide as its longest row."""
+    width = max(len(row.ids) for row in rows)
+
+    def padded(lists: Iterable[list[int]], value: int = 0) -> np.ndarray:
+        return np.array([[*one, *[value] * (width - len(one))] for one in lists], dtype=np.int64)
 
     batch = {"input_ids": padded((row.ids for row in rows), pad_id)}
     batch["attention_mask"] = padded([1] * len(row.ids) for row in rows)
     if any(row.shared for row in rows):
-        is_shared = torch.arange(batch["input_ids"].shape[1]) < torch.tensor([[row.shared] for row in rows])
+        is_shared = np.arange(width) < np.array([[row.shared] for row in rows])
         hidden = is_shared[:, :, None] & ~is_shared[:, None, :]
-        batch["attention_mask"] = (batch["attention_mask"].bool()[:, None, :] & ~hidden)[:, None]
+        batch["attention_mask"] = (batch["attention_mask"].astype(bool)[:, None, :] & ~hidden)[:, None]
     if rows[0].type_ids is not None:
         batch["token_type_ids"] = padded(row.type_ids or [] for row in rows)
     return batch

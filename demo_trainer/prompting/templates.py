@@ -6,7 +6,7 @@ from string import Formatter
 
 from transformers import PreTrainedTokenizerFast
 
-from ..data.texts import FIELDS
+from ..data.inputs import FIELDS
 from ..errors import DemoTrainerError
 
 FILTERS = ("nopunct", "lowerfirst")

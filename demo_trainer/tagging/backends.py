@@ -1,28 +1,18 @@
-"""Running a trained model on padded batches."""
+"""Running a trained model in torch, on padded batches."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
-from ..data.batching import length_batches
 from ..demonstrations.demonstration import Demonstration
 from ..errors import CheckpointError, DemoTrainerError
 from ..modeling.inference import Logits, inference, tokens_per_batch
 from ..modeling.shared_attention import CachedPrefix, supports_sharing
-from .encoding import IGNORE, Encoder
-
-
-class Backend(Protocol):
-    """Logits for a batch. A shared demonstration is inside the backend, and not in the batch."""
-
-    @property
-    def tokens_per_batch(self) -> int: ...
-
-    def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray: ...
+from .encoding import Encoder
+from .reading import read_words
 
 
 def inference_module(model: PreTrainedModel, demonstration: Demonstration) -> nn.Module:
@@ -63,36 +53,6 @@ class TorchBackend:
         with inference(now.device):
             inputs = (torch.from_numpy(array).to(now.device) for array in (input_ids, attention_mask))
             return self._module(*inputs).float().cpu().numpy()
-
-
-def read_words(
-    backend: Backend,
-    encoder: Encoder,
-    sentences: Sequence[Sequence[str]],
-    width: int,
-    batch_size: int | None = None,
-) -> np.ndarray:
-    """The backend's output at the first token of each word, for all sentences in one array."""
-    # Each word is "labelled" with its row of the result, so windows and batches can come in any order.
-    ends = np.cumsum([len(words) for words in sentences])
-    pieces = [
-        piece
-        for tokenized, end in zip(encoder.tokenize(sentences), ends, strict=True)
-        if tokenized.ids
-        for piece in encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
-    ]
-    demonstration = encoder.demonstration
-    cached = len(demonstration.prefix_ids) if demonstration.attention == "shared" else 0
-    frame = len(demonstration.input_ids) + 2 - cached
-    lengths = [len(piece.ids) + frame for piece in pieces]
-    outputs = np.empty((ends[-1], width), dtype=np.float32)
-    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size):
-        batch = encoder.frame([pieces[index] for index in indices])
-        input_ids, mask, rows = (
-            np.ascontiguousarray(batch[key][:, cached:]) for key in ("input_ids", "attention_mask", "labels")
-        )
-        outputs[rows[rows != IGNORE]] = backend(input_ids, mask)[rows != IGNORE]
-    return outputs
 
 
 def word_states(

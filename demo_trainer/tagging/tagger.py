@@ -1,17 +1,20 @@
-"""`Tagger`: text in, entities out."""
+"""`Tagger`: text in, entities out.
+
+What needs torch is imported where it is used, so that an ONNX model starts without it.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypedDict, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, overload
 
 import numpy as np
-import torch
 from huggingface_hub import CommitInfo, ModelCard
 from scipy.special import softmax
-from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.batching import chunks
 from ..data.schemes import Span, spans_to_tags
@@ -24,16 +27,18 @@ from ..hub.checkpoints import ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
-from ..modeling.onnx_export import export_onnx
 from ..modeling.onnx_model import OnnxModel, check_backend
 from ..modeling.predictor import checked_threshold
-from .backends import Backend, TorchBackend, inference_module, read_words
 from .card import tagger_card
 from .decoding import Decoder, new_decoding
 from .encoding import Encoder
 from .inputs import checked_texts, checked_words
 from .labels import LabelSet, are_placeholders, config_labels
-from .models import load_model
+from .reading import Backend, read_words
+
+if TYPE_CHECKING:
+    import torch
+    from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 
 class Entity(TypedDict):
@@ -102,7 +107,7 @@ class Tagger(PublishedModel):
         self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
         self.types, self.word_pattern = self.decoder.types, demonstration.word_pattern
         self.batch_size = batch_size
-        self._backend: Backend = model if isinstance(model, OnnxModel) else TorchBackend(model, demonstration)
+        self._backend: Backend = _backend_of(model, demonstration)
         self._encoder = Encoder(tokenizer, demonstration)
 
     @classmethod
@@ -137,7 +142,11 @@ class Tagger(PublishedModel):
         tokenizer = load_tokenizer(name_or_path, **hub_kwargs)
         if backend == "onnx":
             exported = OnnxModel.from_pretrained(name_or_path, dtype, device, **hub_kwargs)
-            return cls(exported, tokenizer, batch_size=batch_size, decoder=decoder)
+            tagger = cls(exported, tokenizer, batch_size=batch_size, decoder=decoder)
+            tagger._load_history(name_or_path, **hub_kwargs)
+            return tagger
+        from .models import load_model
+
         model = load_model(name_or_path, needs_head=True, dtype=dtype, **hub_kwargs)
         tagger = cls(
             model.to(default_device() if device is None else device),
@@ -232,6 +241,9 @@ class Tagger(PublishedModel):
 
     def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
         """Add ONNX files to the folder of this model. A shared demonstration is inside their graphs."""
+        from ..modeling.onnx_export import export_onnx
+        from .backends import inference_module
+
         wrap = partial(inference_module, demonstration=self.demonstration)
         return export_onnx(self.model, folder, dtypes, wrap, self.demonstration.shared_ids)
 
@@ -262,3 +274,11 @@ class Tagger(PublishedModel):
         """
         destination = Destination(repo_id, token, private, revision)
         return self._publish(destination, commit_message, self.export if onnx else None)
+
+
+def _backend_of(model: PreTrainedModel | OnnxModel, demonstration: Demonstration) -> Backend:
+    if isinstance(model, OnnxModel):
+        return model
+    from .backends import TorchBackend
+
+    return TorchBackend(model, demonstration)

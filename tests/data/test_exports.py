@@ -147,9 +147,9 @@ def test_unlabelled_inputs(tmp_path):
     assert read_unlabeled(EXPORTS / "rasa_nlu.yml")[1] == ("fly", "to", "Oslo")
     (tmp_path / "one.csv").write_bytes(b'text\r\n"Two\nlines"\r\nBob, he left\r\n')
     rows = from_table(tmp_path / "one.csv", ["text"], None, ReadReport())
-    assert [row["text"] for row in rows] == ["Two\nlines", "Bob, he left"]
+    assert [row.texts[0] for row in rows] == ["Two\nlines", "Bob, he left"]
     (document,) = as_document(BytesIO(b"Hello\r\nthere\r\nJason\r\n"), "file", None, ReadReport())
-    assert document["text"].index("Jason") == 14
+    assert document.texts[0].index("Jason") == 14
 
 
 def test_a_long_file_is_read_in_parts(tmp_path):

@@ -16,6 +16,7 @@ from .dialects import is_python, read_python
 from .inline import looks_like_inline, read_inline
 from .rasa import is_rasa, read_rasa
 from .records import read_records, with_columns, with_lists
+from .sheets import read_sheet, sheet_table
 from .webanno import is_webanno, read_webanno
 
 _JSON = ("json", "jsonl", "doccano", "prodigy", "label_studio")
@@ -25,6 +26,7 @@ FORMATS = (
     "csv",
     "excel",
     "inline",
+    "sheet",
     "brat",
     "rasa",
     "webanno",
@@ -36,7 +38,12 @@ FORMATS = (
 
 
 def read_file(
-    source: Source, format: str | None, split: str, tokens_column: str | None, tags_column: str | None
+    source: Source,
+    format: str | None,
+    split: str,
+    tokens_column: str | None,
+    tags_column: str | None,
+    types: Sequence[str] | None = None,
 ) -> tuple[list[Row], Sequence[str] | None]:
     """The rows, with the columns asked for or else the usual ones, and any stored names of integer tags."""
     path, report, columns = source.path, source.report, (tokens_column, tags_column)
@@ -53,6 +60,13 @@ def read_file(
     if format in ("rasa", "python"):
         records = list((read_rasa if format == "rasa" else read_python)(path, source.text))
         return list(read_records(records, report, *columns)), None
+
+    if format == "sheet" or (is_guess and not tags_column and _may_be_sheet(source, format)):
+        cells = sheet_table(source, tokens_column)
+        if cells and (sheet := read_sheet(path, cells, tokens_column, types, report)) is not None:
+            return [with_columns(row, *columns) for row in sheet], None
+    if format == "sheet":
+        raise DataError(f"{path}: no column behind the texts lists words from them. Add one for each type.")
 
     rows: Iterable[Row]
     if format == "brat":
@@ -81,6 +95,11 @@ def read_file(
                 raise _unknown(source) from None
             raise
     return [with_columns(row, *columns) for row in rows], None
+
+
+def _may_be_sheet(source: Source, format: str) -> bool:
+    is_named_so = not {".csv", ".tsv"}.isdisjoint(one.lower() for one in source.path.suffixes)
+    return format == "excel" or (format in ("conll", "inline") and is_named_so)
 
 
 def _recognise(source: Source) -> str:

@@ -108,8 +108,11 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
             logger.warning("NRB and WTS are not scored, so their experiments will repeat this run. %s", error)
     job, args = build_settings(TaggingJob, DemoConfig, settings)
     outcome = job.run(args)
-    tagger = outcome.predictor
+    tagger, estimate = outcome.predictor, outcome.results.pop("cross_validation", None)
     record = to_record(outcome.results, demonstration_tokens=len(tagger.demonstration.input_ids))
+    if estimate:
+        low, high = estimate["f1_interval"]
+        record["scores"].update(cv_f1=round(estimate["f1"], 5), cv_low=round(low, 5), cv_high=round(high, 5))
     is_pinned_bias = all(is_pinned(corpora.bias_file(name, data_dir)) for name in bias_sets)
     record["papers_split"] = is_pinned_bias and corpora.is_papers_split(run.settings, data_dir)
     if "pipeline" in run.outputs:
