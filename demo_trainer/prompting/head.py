@@ -93,8 +93,7 @@ def calibration_scale(embeddings: Tensor, targets: Tensor, examples: int) -> flo
         if not len(left_out := left_out[targets[left_out] @ targets[is_kept].sum(dim=0) > 0]):
             continue  # Nothing else shows these classes.
         head = fit_head(embeddings[is_kept], targets[is_kept], multi_label=False)
-        none = head.none_logit(embeddings[is_kept])
-        logits.append(functional.pad(head.logits(embeddings[left_out]), (0, 1), value=none))
+        logits.append(head.logits(embeddings[left_out]))
         labels.append(targets[left_out].argmax(dim=1))
     if not logits:
         return 1.0

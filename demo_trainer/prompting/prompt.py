@@ -17,11 +17,12 @@ from .templates import FILTERS, Part
 TASK = "classification"
 PAPERS_METHODS = ("finetune", "pet", "lmbff", "pet_supcon", "lmbff_supcon")
 METHODS = (*PAPERS_METHODS, "contrastive")
+_STEEPNESS = 3  # It is part of the format, and so never changes.
 
 
 @dataclass(frozen=True)
 class LabelDecoding:
-    """How logits become scores: a sigmoid each, or a softmax that may include "none of these"."""
+    """How logits become scores: a sigmoid each, or a softmax that fades if no logit passes `none_logit`."""
 
     multi_label: bool = False
     none_logit: float | None = None
@@ -29,9 +30,10 @@ class LabelDecoding:
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         if self.multi_label:
             return expit(logits)
-        if self.none_logit is None:
-            return softmax(logits, axis=-1)
-        return softmax(np.pad(logits, ((0, 0), (0, 1)), constant_values=self.none_logit), axis=-1)[:, :-1]
+        scores = softmax(logits, axis=-1)
+        if not self.none_logit:
+            return scores
+        return scores * expit(_STEEPNESS * (logits.max(axis=-1, keepdims=True) / self.none_logit - 1))
 
 
 @dataclass(frozen=True)

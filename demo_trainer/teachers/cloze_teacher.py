@@ -1,6 +1,7 @@
 """`ClozeTeacher`: a first tagger and the rules propose spans, and a language model helps to type them."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
@@ -75,6 +76,7 @@ class ClozeTeacher:
         self._words = choose_label_words(label_words, self.first.support, self.cloze)
         self.label_words, self.types = self._words.words, list(self._words.words)
         self.stages, self.trust = Stages(), Trust()
+        self.proposed: Counter[int] = Counter()  # The spans of each sentence, the doubted ones too.
 
     def describe(self) -> Teaching:
         return {**self._words.describe(self.cloze), "proposer_steps": self.first.steps or _USUAL_STEPS}
@@ -92,6 +94,9 @@ class ClozeTeacher:
                 type_, confidence, ignored = verdict
                 span = Span(one.start, one.end, type_)
                 found[one.sentence].append(Judged(span, confidence, one.origin, ignored))
+        # Without labelled sentences, many proposals are names of other kinds.
+        own = Counter(dict(enumerate(map(len, found))))
+        self.proposed = Counter(one.sentence for one in proposals) if self.first.support else own
         for type_, line in self.trust.describe().items():
             logger.info("Right about the labelled %s: %s.", type_, line)
         return labelled_dataset(sentences, found)
