@@ -1,10 +1,12 @@
 """The README and the manual: their examples run, their links work, and nothing public is missing."""
 
 import io
+import json
 import re
 import shlex
 import shutil
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
+from http.client import HTTPConnection
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from demo_trainer.data.report import RULES
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.training.config import RunConfig
 from tests.hub.stand_in import TOKEN
-from tests.processes import ROOT
+from tests.processes import ROOT, start
 
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
@@ -41,7 +43,21 @@ def commands(text):
     return [shlex.split(line, comments=True) for line in lines]
 
 
+def serve(arguments):
+    """On a free port, until it has answered."""
+    server = start("-m", "demo_trainer", *arguments, "--port=0")
+    try:
+        with closing(HTTPConnection("127.0.0.1", int(server.stdout.readline().rpartition(":")[2]))) as client:
+            client.request("POST", "/", b'{"inputs": ["Ana Berg lives in Oslo.", ""]}')
+            assert json.load(client.getresponse())[1:] == [[]]
+    finally:
+        server.terminate()
+        server.communicate()
+
+
 def run_command(arguments):
+    if arguments[0] == "serve":
+        return serve(arguments)
     if arguments[0] == "prepare-data":  # Nobody accepts the terms, so it stops before any download.
         outcome = pytest.raises(SystemExit, match="Nothing was downloaded")
     elif {"--help", "--help_all"} & set(arguments):
@@ -89,6 +105,8 @@ def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypa
     shutil.copytree(masked(), folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     if "MiniLM" in PAGES[page]:
         shutil.copytree(masked("bert"), folder / "sentence-transformers/all-MiniLM-L6-v2")
+    if "mpnet" in PAGES[page]:
+        shutil.copytree(masked("bert"), folder / "sentence-transformers/all-mpnet-base-v2")
     if "without labelled sentences" in PAGES[page]:
         monkeypatch.setattr("demo_trainer.modeling.warm_start.PACKAGED", tiny_warm_start(masked(), tmp_path))
     for name, source in models.items():
