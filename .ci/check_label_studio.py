@@ -39,7 +39,8 @@ def label_studio(program: str, folder: Path) -> Iterator[Any]:
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
     }
-    settings.update(ML_BLOCK_LOCAL_IP="0", PYTHONPATH="")  # The backend is on the loopback address too.
+    # This throwaway instance may call local addresses, as the backend is on one.
+    settings.update(ML_BLOCK_LOCAL_IP="0", SSRF_PROTECTION_ENABLED="0", PYTHONPATH="")
     flags = f"start --no-browser --internal-host 127.0.0.1 --port {port} --enable-legacy-api-token"
     flags += f" --username check@example.org --password {secrets.token_hex(8)} --user-token {token}"
 
@@ -67,7 +68,8 @@ def label_studio(program: str, folder: Path) -> Iterator[Any]:
 
 def config(tagger: Tagger, control: str, text: str, key: str) -> str:
     labels = "".join(f'<Label value="{name}"/>' for name in tagger.types)
-    return f'<View><Labels name="{control}" toName="{text}">{labels}</Labels><Text name="{text}" value="${key}"/></View>'
+    tags = f'<Labels name="{control}" toName="{text}">{labels}</Labels><Text name="{text}" value="${key}"/>'
+    return f"<View>{tags}</View>"
 
 
 def spans(task: dict[str, Any]) -> list[tuple[str, str]]:

@@ -1,8 +1,10 @@
 """How far the stock pipeline's entities are from those of `Tagger`, on one checkpoint."""
 
 import os
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -10,12 +12,14 @@ from transformers import pipeline
 
 from ..data.schemes import Span, merge_neighbours
 from ..data.sentences import Sentence
+from ..data.sources import Source
 from ..tagging.tagger import Tagger
 
 Mention = tuple[int, int, str]
 Offsets = list[tuple[int, int]]
 
 STYLES = ("spaced", "punctuated")
+SPACED = r"[\s()<>]"  # The card says to replace these with spaces, which moves no offset.
 
 _CLOSING = frozenset([*".,;:!?)]}%", "'s", "'S", "n't", "'", "''", "..."])
 _OPENING = frozenset([*"([{$", "``"])
@@ -66,6 +70,19 @@ def compare_with_pipeline(
             "pipeline_word_f1": _f1(gold, by_word),
         }
     return results
+
+
+def compare_on_texts(checkpoint: str | os.PathLike[str], path: Path) -> dict[str, float]:
+    """The F1 of each way to tag a JSON Lines file whose records have a `text` and its `spans`."""
+    records = [fields for _, fields in Source(path).records()]
+    texts, gold = [one["text"] for one in records], [set(map(tuple, one["spans"])) for one in records]
+    stock = pipeline("token-classification", os.fspath(checkpoint), aggregation_strategy="first")
+    found = {
+        "tagger_f1": Tagger.from_pretrained(checkpoint)(texts),
+        "pipeline_f1": stock(texts),
+        "pipeline_f1_with_spaces": stock([re.sub(SPACED, " ", text) for text in texts]),
+    }
+    return {name: _f1(gold, [*map(_mentions, own)]) for name, own in found.items()}
 
 
 def _in_characters(spans: Iterable[Span], offsets: Offsets) -> set[Mention]:

@@ -1,7 +1,7 @@
 """Tables of results, as Markdown and as CSV."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..data.spreadsheets import csv_text
@@ -19,6 +19,17 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
+
+    def ran(self) -> "Table":
+        """Without the rows and columns that have no measurement, and with other gaps left empty."""
+
+        def is_empty(cells: Sequence[Any]) -> bool:
+            return None in cells and not any(isinstance(cell, Summary | Difference) for cell in cells)
+
+        rows = [row for row in self.rows if not is_empty(row)]
+        kept = [at for at in range(len(self.header)) if not all(row[at] is None for row in rows)]
+        cells = [["" if row[at] is None else row[at] for at in kept] for row in rows]
+        return replace(self, header=[self.header[at] for at in kept], rows=cells)
 
     def markdown(self) -> str:
         rows = [[show(cell) for cell in row] for row in self.rows]

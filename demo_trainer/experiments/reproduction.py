@@ -50,6 +50,7 @@ def reproduce(
     from .reports.results import Results
     from .reports.writing import write_report
     from .sweep.execution import Workplace, execute
+    from .sweep.needs import check_needs
     from .sweep.smoke import prepare_smoke
 
     sweep, wanted = open_sweep(output_dir, scale), wanted_outputs(scale)
@@ -63,6 +64,7 @@ def reproduce(
         with quiet_libraries():
             model, data = prepare_smoke(sweep.folder / "inputs")
         place = Workplace(sweep.folder, str(data), {"model_name_or_path": str(model)}, is_stand_in=True)
+    check_needs(sweep.pending(runs), place)
     sweep.work(runs, lambda run, scratch: execute(run, place, scratch, wanted.get(run.name, ())))
     if not is_main:
         return []

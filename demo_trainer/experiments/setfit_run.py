@@ -9,7 +9,6 @@ from accelerate.utils import convert_outputs_to_fp32
 from datasets import Dataset
 
 from ..data.texts import has_label_lists, read_texts, used_labels
-from ..errors import DemoTrainerError
 from ..jobs.classification import ClassificationJob
 from ..jobs.process import describe_hardware
 from ..prompting.metrics import score_labels
@@ -26,10 +25,8 @@ def run_setfit(
     **job_settings: Any,
 ) -> dict[str, Any]:
     """Train and score; the result has the keys of `test_results.json`."""
-    try:
-        from setfit import SetFitModel, Trainer, TrainingArguments
-    except ImportError as error:
-        raise DemoTrainerError("This comparison needs SetFit: pip install 'demo-trainer[setfit]'.") from error
+    from setfit import SetFitModel, Trainer, TrainingArguments
+
     job = ClassificationJob(**job_settings)
     splits = job.load(task, uses_validation=False)
     support, test = read_texts(splits.support), read_texts(splits.tests["test"])

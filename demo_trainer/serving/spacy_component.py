@@ -15,20 +15,20 @@ class Component:
         self._source, self._threshold, self._options = model, threshold, options
 
     @cached_property
-    def model(self) -> Any:
+    def predictor(self) -> Any:  # Not `model`: spaCy looks at that before it has loaded a saved pipeline.
         from ..analysis.models import load_any
 
         return load_any(self._source, **self._options)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.model.types)
+        return tuple(self.predictor.types)
 
     def __call__(self, doc: Any) -> Any:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Any], batch_size: int = 256) -> Iterator[Any]:
-        model, stream = self.model, iter(docs)
+        model, stream = self.predictor, iter(docs)
         while batch := list(islice(stream, batch_size)):
             texts = [doc.text for doc in batch]
             if model.task == "tagging":
@@ -44,12 +44,12 @@ class Component:
         from ..analysis.models import load_any
 
         is_onnx = self._options.get("backend") == "onnx"
-        model = load_any(self._source, revision=self._options.get("revision")) if is_onnx else self.model
+        model = load_any(self._source, revision=self._options.get("revision")) if is_onnx else self.predictor
         model.save_pretrained(path, onnx=is_onnx)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
         self._source = os.fspath(Path(path).resolve())
-        vars(self).pop("model", None)
+        vars(self).pop("predictor", None)
         return self
 
 

@@ -64,9 +64,8 @@ def test_a_classifiers_sheet_trains_again(trained_intents, base):
         "refund",
     )
     Path("first.jsonl").write_text("\n".join(map(json.dumps, tiny.intents())))
-    main(
-        f"train --train_file first.jsonl out.xlsx --model_name_or_path {base()} --method contrastive --max_steps 1".split()
-    )
+    flags = "--train_file first.jsonl out.xlsx --method contrastive --max_steps 1"
+    main(["train", f"--model_name_or_path={base()}", *flags.split()])
     assert Classifier.from_pretrained("outputs/classifier").run.sentences == 13
 
 

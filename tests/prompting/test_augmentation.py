@@ -11,10 +11,7 @@ TEXT = "the cars were in a movie, and we were not in it"
 
 @pytest.fixture(scope="module")
 def wordnet():
-    try:
-        return find_wordnet()
-    except DemoTrainerError:
-        pytest.skip("WordNet is not installed")
+    return find_wordnet()
 
 
 def variants(name, text=TEXT, rate=0.1):

@@ -42,7 +42,7 @@ def sheet_cells(text: str, spans: Sequence[Span], types: Sequence[str]) -> list[
         places = _occurrences(text, words)
         is_plain = all(Span(*place, type_) in spans for place in places) and not _NUMBERED.fullmatch(words)
         number = "" if is_plain or (start, end) not in places else f" (#{places.index((start, end)) + 1})"
-        cells[type_].append(words + number)
+        cells[type_].append(words.replace(";", r"\;") + number)
     return [SEPARATOR.join(own) for own in cells.values()]
 
 
@@ -61,17 +61,17 @@ def _is_inside_word(text: str, at: int) -> bool:
 
 
 def _mentions(text: str, cell: str) -> list[tuple[str, int | None]]:
-    """The words and the number of each. A semicolon or a comma that the text has there divides nothing."""
+    """The words and the number of each. A comma divides only if the text does not have the whole."""
 
     def parsed(part: str) -> tuple[str, int | None]:
-        match = _NUMBERED.fullmatch(part := part.strip())
+        match = _NUMBERED.fullmatch(part := part.strip().replace(r"\;", ";"))
         return (match[1], int(match[2])) if match else (part, None)
 
     def is_found(part: str) -> bool:
         return bool(_occurrences(text, parsed(part)[0]))
 
     found: list[str] = []
-    for part in filter(str.strip, re.split(r"[\r\n]|;(?=\s|\Z)", without_apostrophe(cell))):
+    for part in filter(str.strip, re.split(r"[\r\n]|(?<!\\);(?=\s|\Z)", without_apostrophe(cell))):
         pieces = [one for one in re.split("[;,]", part) if one.strip()]
         found += pieces if not is_found(part) and all(map(is_found, pieces)) else [part]
     return [parsed(part) for part in found]

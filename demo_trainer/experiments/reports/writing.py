@@ -14,6 +14,7 @@ from ..sweep.catalogue import Experiment
 from ..sweep.records import Records
 from . import bias, comparisons, modes, prompts
 from .claims import RULES, claims_of
+from .overview import overview
 from .published import CORPORA
 from .results import Results, subject
 
@@ -53,22 +54,20 @@ def write_report(results: Results, folder: Path) -> Path:
 def write_page(experiments: Sequence[Experiment], scale: str, records: Records, path: Path) -> None:
     """One page without corpus text. Its plots go into the folder `figures` beside it."""
     (path.parent / "figures").mkdir(parents=True, exist_ok=True)
-    claims, sections, missing = [], [], []
-    for experiment in sorted(experiments, key=lambda one: one.order):
-        results = Results(experiment, scale, records)
-        claims += [[experiment.name, *claim.row()] for claim in claims_of(results)]
-        if results.records:
-            blocks = _render(_blocks(results), path.parent, f"figures/{experiment.name}-{{}}.png")
-            sections += [f"## {experiment.title}", *_conditions(results), *blocks]
-        else:
-            missing.append(f"`{experiment.name}`")
+    every = [Results(one, scale, records) for one in sorted(experiments, key=lambda one: one.order)]
+    claims, sections = [(one.name, claim) for one in every for claim in claims_of(one)], []
+    for results in (one for one in every if one.records):
+        ran = [one.ran() if isinstance(one, Table) else one for one in _blocks(results)]
+        shown = [one for one in ran if not isinstance(one, Table) or one.rows]
+        blocks = _render(shown, path.parent, f"figures/{results.name}-{{}}.png")
+        sections += [f"## {results.experiment.title}", *_conditions(results), *blocks]
+    rows = [[name, *claim.row()] for name, claim in claims]
     parts = [
         "# Reproduction",
-        f"`demo-trainer reproduce --page` generates this page from the records of runs at the `{scale}` "
-        f"scale. {_NOTATION}",
+        *overview(every, [claim for _, claim in claims]),
         "## Claims",
-        Table("claims", RULES, ["Experiment", *_CLAIM_HEADER], claims).markdown(),
-        *([f"No run has been done for {', '.join(missing)}."] if missing else []),
+        f"`demo-trainer reproduce --page` generates this page from the records of runs. {_NOTATION}",
+        Table("claims", RULES, ["Experiment", *_CLAIM_HEADER], rows).markdown(),
         *sections,
     ]
     write_whole(path, "\n\n".join(parts) + "\n")
