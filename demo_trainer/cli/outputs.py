@@ -13,7 +13,8 @@ from ..errors import DemoTrainerError
 
 # How this package's predictions and reports begin, if it has no note of having written a file.
 _OWN_OUTPUT = re.compile(
-    rb'"score": |^(\xef\xbb\xbf)?"input",|^<!doctype html|^\{\s*"(f1|precision|accuracy)"', re.I
+    rb'"score": |^(\xef\xbb\xbf)?"input",|^(<!doctype html|# Reproduction)|^\{\s*"(f1|precision|accuracy)"',
+    re.I,
 )
 
 

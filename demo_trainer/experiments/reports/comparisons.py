@@ -34,7 +34,8 @@ def comparison(
         for title, own in ((title, own) for title, own in means.items() if len(own) > 1):
             cells = [*[""] * len(splits), _show(_mean(own)), *[""] * len(further)]
             rows.append([f"Mean of {len(own)}", title, *cells])
-        yield Table(score, f"{caption}.", ["Data", "Variant", *splits, "Mean", *further.values()], rows)
+        if rows:
+            yield Table(score, f"{caption}.", ["Data", "Variant", *splits, "Mean", *further.values()], rows)
 
 
 def _value(results: Results, run: Run, key: str) -> float | None:

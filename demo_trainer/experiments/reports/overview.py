@@ -15,14 +15,14 @@ _TITLES = {
 
 
 def overview(every: Sequence[Results], claims: Sequence[Claim]) -> Iterator[str]:
-    by_verdict = defaultdict(list)
+    scale, by_verdict = every[0].scale, defaultdict(list)
     for claim in claims:
         by_verdict[claim.verdict].append(claim.text.partition(" (")[0])
     planned = {run.name: (run, one.stored.get(run)) for one in every for run in one.planned}
     done = sum(record is not None for _, record in planned.values())
     yield (
-        f"The two papers make {len(claims)} claims that runs can test. This page has {done} of {len(planned)} "
-        f"runs at the `{every[0].scale}` scale. Each section says how its runs differ from the paper's."
+        f"The two papers make {len(claims)} claims that runs can test. This page has {done} of "
+        f"{len(planned)} runs at the `{scale}` scale. Each section says how they differ from the paper's."
     )
     lines = []
     for verdict, title in _TITLES.items():
@@ -30,11 +30,11 @@ def overview(every: Sequence[Results], claims: Sequence[Claim]) -> Iterator[str]
         lines.append(f"- **{title} ({len(by_verdict[verdict])}):** {texts or 'none'}.")
     yield "\n".join([*lines, f"- **Not run ({len(by_verdict['not run'])}):** see the table of claims."])
 
-    seconds = defaultdict(list)
+    seconds: dict[str, list[float]] = defaultdict(list)
     for run, record in planned.values():
         seconds[run.kind] += [record["seconds"]["total"]] if record else []
     if missing := [run for run, record in planned.values() if record is None]:
         names = " ".join(one.name for one in every if len(one.records) < len(one.planned))
         hours = sum(fmean(seconds[run.kind] or [0]) for run in missing) / 3600
         cost = f" At the mean time of the finished runs, they take about {hours:.0f} hours." * (hours >= 1)
-        yield f"Not run: {len(missing)} runs, by `demo-trainer reproduce {names} --scale {every[0].scale}`.{cost}"
+        yield f"Not run: {len(missing)} runs, by `demo-trainer reproduce {names} --scale {scale}`.{cost}"
