@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 _PENALTY = 1e-3  # On the squared weights, against the summed loss of unit-length embeddings.
+_LIST_PENALTY = 1e-6  # Each label is rare among the rows, and a stronger penalty keeps it below 0.5.
 _TAUGHT_PENALTY = 1e-2  # Model-made labels hold mistakes, and must not be fitted as closely.
 _TAUGHT_SHARE = 0.75
 _ROUNDS = 2
@@ -34,9 +35,10 @@ def fit_head(
     targets: Tensor,
     multi_label: bool,
     weights: Tensor | None = None,
-    penalty: float = _PENALTY,
+    penalty: float | None = None,
 ) -> Head:
     """Logistic regression. `targets` has a column per class."""
+    penalty = penalty or (_LIST_PENALTY if multi_label else _PENALTY)
     shares = torch.ones_like(targets[:, 0]) if weights is None else weights
     scale = 10  # Steps of this size suit the weights and the bias alike.
     weight = embeddings.new_zeros(targets.shape[1], embeddings.shape[1], requires_grad=True)
