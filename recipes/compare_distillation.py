@@ -11,7 +11,13 @@ from demo_trainer.cli.reproduce import compare, comparison_parser
 parser = comparison_parser(__doc__)
 add = parser.add_argument
 add("--dataset_name")
-add("--variants", dest="variant", nargs="+", help="standard, words, derived, given or none; by default all.")
+add(
+    "--variants",
+    dest="variant",
+    nargs="+",
+    default=["standard", "words", "derived", "given"],
+    help="Also none or small.",
+)
 add("--split_seeds", dest="split_seed", type=int, nargs="+")
 add("--score_on", choices=("validation", "test"), default="validation", help="test: once all is fixed.")
 add("--max_test_samples", type=int, help="By default the whole file.")

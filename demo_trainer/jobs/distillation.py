@@ -179,6 +179,8 @@ class DistillationTrainer(FewShotTrainer):
         set_seed(self.args.seed)  # The student must not depend on which stages had to run.
 
     def _restore_recall(self, teacher: ClozeTeacher) -> None:
+        if self.resumed_from and not RunRecord.load(self.resumed_from / RUN_FILE).optimizer:
+            return  # A run of format version 1 ends as it would have. Its teacher proposed far more spans.
         student = self.task.predictor(self.accelerator.unwrap_model(self.model))
         with self.args.autocast():
             match_count(student, self.pool, teacher.proposed)

@@ -22,7 +22,8 @@ class Component:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.predictor.types)
+        """None until the model is loaded: spaCy asks before it has read a saved pipeline."""
+        return tuple(self.predictor.types) if "predictor" in vars(self) else ()
 
     def __call__(self, doc: Any) -> Any:
         return next(self.pipe([doc]))

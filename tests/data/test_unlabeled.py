@@ -61,8 +61,8 @@ def test_a_first_line_of_prose_is_no_header(tmp_path):
     ("name", "content", "message"),
     [
         ("a.txt", " \n\n", "a.txt"),
-        ("a.csv", "id,body\n1,Ada\n", "a.csv: has no header with a column `text`"),
-        ("a.jsonl", '{"text": "Ada"}\n{"body": "left"}\n', "a.jsonl.*2: expected a `text`"),
+        ("a.csv", "id,note\n1,Ada\n", "a.csv: has no header with a column `text`"),
+        ("a.jsonl", '{"text": "Ada"}\n{"note": "left"}\n', "a.jsonl.*2: expected a `text`"),
     ],
 )
 def test_bad_files_are_named(tmp_path, name, content, message):

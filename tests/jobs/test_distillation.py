@@ -246,7 +246,7 @@ def test_the_student_takes_steps_in_proportion_to_the_text(make):
     steps = [
         one.args.num_train_epochs * one.args.steps_per_epoch(len(one.task.train_rows)) for one in trainers
     ]
-    assert steps == [60, 106, 210]
+    assert steps == [60, 53, 105]
 
 
 @pytest.mark.parametrize("validates", [False, True])

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from demo_trainer import Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.jobs.suggestion import rank_sentences
+from demo_trainer.jobs.suggestion import rank_sentences, suggest_texts
 
 
 def ranked(doubts, count):
@@ -40,6 +41,9 @@ def test_suggestions_are_new_sentences_with_the_taggers_entities(trained, tmp_pa
         main(command)
 
 
-def test_a_classifier_is_refused(trained_classifier):
-    with pytest.raises(SystemExit, match="is a classifier"):
-        main(["suggest", str(trained_classifier(method="pet")), "--file", str(embedded_path("test"))])
+def test_a_classifier_offers_its_closest_calls_of_each_class():
+    scores = {"sure": [0.9, 0.1], "close": [0.52, 0.48], "near": [0.6, 0.4], "other": [0.3, 0.7]}
+    classifier = SimpleNamespace(
+        multi_label=False, predict_probabilities=lambda texts: np.array([*map(scores.get, texts)])
+    )
+    assert suggest_texts(classifier, list(scores), 3) == ["close", "other", "near"]

@@ -17,7 +17,7 @@ def test_each_stage_has_one_bar_and_no_dictionary_is_printed(masked, tmp_path, c
     flags += " --do_eval --eval_strategy steps --eval_steps 2"
     out, errors = train(masked, tmp_path, capfd, f"{flags} --save_strategy no")
     bars = [re.match(r"[\w ]*", line.rpartition("\r")[2])[0] for line in errors.split("\n") if "100%" in line]
-    assert bars == ["First tagger", "Finding spans", "Typing spans", "Training", "Scoring"]
+    assert bars == ["First tagger", "Finding spans", "Typing spans", "Training", "Scoring", "Scoring"]
     assert "{" not in out + errors and "Step 2: validation f1 " in out and "loss " in errors
     assert "--save_strategy no" not in out
 

@@ -53,6 +53,6 @@ def test_a_text_with_nothing_to_change_survives(name):
 
 def test_a_missing_wordnet_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
-    with pytest.raises(DemoTrainerError, match="apt install wordnet-base"):
+    with pytest.raises(DemoTrainerError, match=r"pip install.*wordnet"):
         Augmenter("eda", 0.1)
     assert Augmenter("random_swap", 0.1)("a b", random.Random(0)) == "b a"

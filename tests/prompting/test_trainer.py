@@ -5,11 +5,11 @@ from transformers import AutoModel, AutoModelForMaskedLM
 
 from demo_trainer import Classifier, DemoTrainerError, PromptConfig, PromptDataCollator, PromptTrainer
 from demo_trainer.prompting.models import class_logits
-from demo_trainer.prompting.prompt import METHODS
+from demo_trainer.prompting.prompt import PAPERS_METHODS
 from tests import tiny
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", PAPERS_METHODS)
 def test_every_method_learns_and_its_checkpoint_predicts_alike(base, reviews, tmp_path, method):
     rows = [{"text": f"{word} {at}", "label": word} for word in ("x", "y", "z") for at in range(4)]
     trainer = tiny.prompt_trainer(

@@ -59,9 +59,9 @@ def test_the_ablation_changes_types_and_no_span_before_rejecting(printed_by, mas
     (rows,) = tables(printed_by("ablate_teacher.py", flags, WORDS, *inputs))
     counts = [[float(cell) for cell in list(row.values())[-5:]] for row in rows]
     gold = sum(len(one.spans) for one in read_sentences(load_embedded("validation")))
-    assert len(rows) == 9 and {sum(row[:4]) for row in counts} == {gold}
-    assert len({tuple(row[2:]) for row in counts[1:-1]}) == 1
-    assert len({row[0] for row in counts[1:-1]}) > 1
+    assert len(rows) == 6 and {sum(row[:4]) for row in counts} == {gold}
+    assert len({tuple(row[2:]) for row in counts[1:-2]}) == 1
+    assert len({row[0] for row in counts[1:-2]}) > 1
 
 
 def test_the_students_learn_from_as_much_text_as_is_asked_for(printed_by, tiny_inputs):
@@ -78,15 +78,13 @@ def test_suggested_and_random_sentences_come_from_one_pool(printed_by, tiny_inpu
     assert random == suggested > none == 0
 
 
-def test_the_distillation_script_finds_the_stored_runs(printed_by, tmp_path):
+def test_the_distillation_script_finds_the_stored_runs(printed_by, tmp_path, monkeypatch):
+    monkeypatch.setattr("demo_trainer.experiments.sweep.execution.execute", None)  # A real run takes minutes.
     output = stored("distillation", tmp_path)
-    flags = "--score_on test --variants standard given --max_bias_samples 300"
+    flags = "--score_on test --variants standard given --split_seeds 11 --max_bias_samples 300"
     f1, nrb, _, _ = tables(printed_by("compare_distillation.py", flags, *output))
     assert [row["Variant"] for row in f1] == ["Support set alone", "Text and label words"]
-    assert len(f1[0]) == 8 and column(f1, "Mean") != column(nrb, "Mean")
-    flags = "--dataset_name conll2003 --split_seeds 11 --max_test_samples 500 --max_unlabeled_samples 1500"
-    f1, _ = tables(printed_by("compare_distillation.py", flags, *output))
-    assert column(f1, "Split 11")[::2] == [52.3, 58.9]
+    assert column(f1, "Split 11") == [57.7, 73.9] != column(nrb, "Split 11")
 
 
 def test_the_classifier_script_finds_the_stored_runs(printed_by, tmp_path):

@@ -92,7 +92,7 @@ def test_resuming_needs_the_same_rules(folder, trained, support, tmp_path):
     stopped = str(shutil.copytree(folder / "checkpoint-1", tmp_path / "checkpoint-1"))
     with pytest.raises(DemoTrainerError, match="differs in rules"):
         tiny.trainer(trained(), support, tmp_path).train(stopped)
-    trainer = tiny.trainer(trained(), support, tmp_path, rules=RULES)
+    trainer = tiny.trainer(trained(), support, tmp_path, rules=RULES, learning_rate=1e-5)
     assert trainer.train(stopped).global_step == 2
     assert ("12", "id") in certain(trainer.predictor()(TEXT))
 

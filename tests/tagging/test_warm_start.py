@@ -164,7 +164,7 @@ def test_frozen_layers_run_once_and_change_no_result(support, tmp_path, name, se
     for trainer in (cached, plain):
         trainer.train()
         trainer.save_model()
-    assert len(calls) == 3  # The batches of the first of three epochs.
+    assert len(calls) == 1  # One large batch, for three epochs.
     assert_same_weights(tmp_path / "1", tmp_path / "0", atol=1e-5)
 
 

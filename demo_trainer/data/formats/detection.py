@@ -62,9 +62,11 @@ def read_file(
         return list(read_records(records, report, *columns)), None
 
     if format == "sheet" or (is_guess and not tags_column and _may_be_sheet(source, format)):
+        noted = report.counts.copy()
         cells = sheet_table(source, tokens_column)
         if cells and (sheet := read_sheet(path, cells, tokens_column, types, report)) is not None:
             return [with_columns(row, *columns) for row in sheet], None
+        report.counts = noted if source.container == "excel" else report.counts  # It is read again below.
     if format == "sheet":
         raise DataError(f"{path}: no column behind the texts lists words from them. Add one for each type.")
 

@@ -1,5 +1,7 @@
 """What a sweep needs besides its models, checked before its first run."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,23 +12,27 @@ from . import corpora
 from .execution import Workplace
 from .records import Run
 
+logger = logging.getLogger(__name__)
+
 
 def check_needs(runs: Sequence[Run], place: Workplace) -> None:
-    problems: dict[str, None] = {}
+    """A missing package stops the sweep. A missing corpus, which may need a licence, fails only its runs."""
+    for run in runs:
+        if (view := run.settings.get("second_view")) in AUGMENTATIONS:
+            Augmenter(view, rate=0)
+        if run.kind == "setfit" and find_spec("setfit") is None:
+            raise DemoTrainerError("This comparison needs SetFit: pip install 'demo-trainer[setfit]'.")
+    problems: Counter[str] = Counter()
     for run in runs:
         try:
-            _check(run, place)
+            _check_data(run, place)
         except DemoTrainerError as error:
-            problems[str(error)] = None
-    if problems:
-        raise DemoTrainerError("\n".join([*problems, "No run was started. --only can leave runs out."]))
+            problems[str(error)] += 1
+    for problem, count in problems.items():
+        logger.warning("%d runs will fail: %s", count, problem)
 
 
-def _check(run: Run, place: Workplace) -> None:
-    if (view := run.settings.get("second_view")) in AUGMENTATIONS:
-        Augmenter(view, rate=0)
-    if run.kind == "setfit" and find_spec("setfit") is None:
-        raise DemoTrainerError("This comparison needs SetFit: pip install 'demo-trainer[setfit]'.")
+def _check_data(run: Run, place: Workplace) -> None:
     files = [Path(value) for name, value in place.settings(run).items() if name.endswith("_file") and value]
     if "name_bias" in run.outputs:
         files += [corpora.bias_file(name, place.data_dir) for name in corpora.BIAS_SETS]
