@@ -13,7 +13,10 @@ _ENTITY = re.compile(r"\[([^\[\]]++)\](?:\(([^():]++)[^()]*+\)|(\{[^{}]*+\})|(\[
 
 
 def is_rasa(text: str) -> bool:
-    return re.search(r"(?m)^nlu:\s*+(?:#.*+\s*+)*+- +(intent|synonym|regex|lookup):", text) is not None
+    return (
+        re.search(r"(?<![^\r\n])nlu:\s*+(?:#[^\r\n]*+\s*+)*+- +(intent|synonym|regex|lookup):", text)
+        is not None
+    )
 
 
 def read_rasa(path: Path, text: str) -> Iterator[Row]:

@@ -90,7 +90,7 @@ def sheet_table(source: Source, text_column: str | None) -> Cells | None:
 
 
 def sheet_columns(rows: Sequence[Row], text_column: str | None) -> tuple[str, list[str]] | None:
-    """The column of texts, and the columns behind it whose cells mostly quote it."""
+    """The column of texts, and the columns whose cells mostly quote it: behind it, or else before it."""
     names = [name for name in rows[0].fields if name] if rows else []
     column = find_column(names, [text_column.lower()] if text_column else TEXT_NAMES)
     if column is None and text_column is None and names:
@@ -106,10 +106,12 @@ def sheet_columns(rows: Sequence[Row], text_column: str | None) -> tuple[str, li
             for text, cell in filled
         ]
 
-    behind = [name for name in names[names.index(column) + 1 :] if name.lower() not in _NO_TYPES]
-    evidence = {name: quoted(name) for name in behind}
-    types = [name for name, own in evidence.items() if 2 * sum(own) >= len(own) > 0]
-    return (column, types) if types else None
+    at = names.index(column)
+    for side in (names[at + 1 :], names[:at]):
+        evidence = {name: quoted(name) for name in side if name.lower() not in _NO_TYPES}
+        if types := [name for name, own in evidence.items() if 2 * sum(own) >= len(own) > 0]:
+            return column, types
+    return None
 
 
 def read_sheet(
