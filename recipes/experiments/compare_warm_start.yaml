@@ -15,7 +15,8 @@ show:
   columns: {argmax_f1: With argmax, precision: Precision, mean_score: Mean score, score_auc: AUC}
 cpu:
   - {dataset_name: conll2003, split_seed: [11, 42, 55, 87, 21], max_test_samples: null, output: name_bias, max_bias_samples: 300}
-  - {dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai, conll2000], max_test_samples: 1000}
+  - {dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai], max_test_samples: 1000}
+  - {dataset_name: conll2000, variant: warm, max_test_samples: 1000}  # Chunks get no warm start anyway.
   - {dataset_name: tickets, k_shot: null, test_file: test.jsonl}
 smoke:
   - {dataset_name: conll2003, split_seed: 11, max_steps: 2, max_test_samples: 4, output: name_bias, max_bias_samples: 4}

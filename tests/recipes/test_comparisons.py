@@ -53,15 +53,14 @@ def stored(name, tmp_path):
     return "--output_dir", shutil.copytree(ROOT / "results" / name, tmp_path / name)
 
 
-def test_the_ablation_changes_types_and_no_span_before_rejecting(printed_by, masked, tiny_inputs):
+def test_the_ablation_scores_every_step_on_the_same_spans(printed_by, masked, tiny_inputs):
     flags = "--dataset_name conll2000 --split_seed 55 --proposer_steps 30 --learning_rate 1e-2 --label_words"
     inputs = (*tiny_inputs, "--model_name_or_path", masked())
     (rows,) = tables(printed_by("ablate_teacher.py", flags, WORDS, *inputs))
     counts = [[float(cell) for cell in list(row.values())[-5:]] for row in rows]
     gold = sum(len(one.spans) for one in read_sentences(load_embedded("validation")))
     assert len(rows) == 6 and {sum(row[:4]) for row in counts} == {gold}
-    assert len({tuple(row[2:]) for row in counts[1:-2]}) == 1
-    assert len({row[0] for row in counts[1:-2]}) > 1
+    assert len({tuple(row[2:]) for row in counts[1:]}) == 1 and counts[1][3] < gold
 
 
 def test_the_students_learn_from_as_much_text_as_is_asked_for(printed_by, tiny_inputs):
