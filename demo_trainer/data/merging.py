@@ -11,6 +11,7 @@ from .corpus import read_corpus, to_dataset
 from .report import ReadReport
 from .sentences import span_types
 from .texts import has_label_lists, read_examples, texts_to_dataset
+from .words import unspaced
 
 
 def merge_corpora(paths: Sequence[Path], types: Sequence[str] | None, **options: Any) -> Dataset:
@@ -50,7 +51,7 @@ def _latest(paths: Sequence[Path], parts: Sequence[Any], text: Callable[[Any], S
     """Files split and space a text differently, so blanks do not count."""
     kept: list[tuple[str, Any]] = []
     for path, (examples, _, report) in zip(paths, parts, strict=True):
-        own = [("".join("".join(text(one)).split()), one) for one in examples]
+        own = [(unspaced(text(one)), one) for one in examples]
         keys = {key for key, _ in own}
         report.note("relabelled", str(path), sum(key in keys for key, _ in kept))
         report.warn()

@@ -107,14 +107,18 @@ def _common_unit(records: Sequence[Annotated], report: ReadReport) -> Unit:
 
 def _misfits(text: str, spans: Sequence[Span]) -> int:
     """The spans that lie outside the text, cut a word, or start or end with a blank."""
-
-    def cuts(at: int) -> bool:
-        return 0 < at < len(text) and all(map(is_spaced_letter, text[at - 1 : at + 1]))
-
     return sum(
-        not 0 <= a < b <= len(text) or cuts(a) or cuts(b) or text[a].isspace() or text[b - 1].isspace()
+        not 0 <= a < b <= len(text)
+        or is_inside_word(text, a)
+        or is_inside_word(text, b)
+        or text[a].isspace()
+        or text[b - 1].isspace()
         for a, b, _ in spans
     )
+
+
+def is_inside_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and is_spaced_letter(text[at - 1]) and is_spaced_letter(text[at])
 
 
 def is_spaced_letter(char: str) -> bool:

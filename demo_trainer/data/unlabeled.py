@@ -24,7 +24,7 @@ from .report import ReadReport
 from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
 from .sources import Source, choose_split, first_of, lower_keys
 from .tables import table_rows
-from .words import repair_surrogates, split_words
+from .words import repair_surrogates, split_words, unspaced
 
 logger = logging.getLogger(__name__)
 
@@ -173,10 +173,10 @@ def build_pool(
     held = [tuple(words) for words in without]
     # A held-out text of several sentences must not come back in pieces.
     pieces = (one.words for one in split_passages(map(" ".join, held), word_pattern))
-    seen = {_unspaced(words) for words in (*held, *pieces)}
+    seen = {unspaced(words) for words in (*held, *pieces)}
     pool, total = [], 0
     for total, passage in enumerate(split_passages(texts, word_pattern), 1):  # noqa: B007
-        if (key := _unspaced(passage.words)) not in seen:
+        if (key := unspaced(passage.words)) not in seen:
             seen.add(key)
             pool.append(passage)
     if not pool:
@@ -189,8 +189,8 @@ def whole_texts(source: Any, without: Iterable[str] = (), size: int | None = Non
     if size is not None and size < 1:
         raise DemoTrainerError(f"The number of unlabelled texts is {size}. Ask for at least 1.")
     texts = [one if isinstance(one, str) else " ".join(one) for one in read_unlabeled(source)]
-    seen = {_unspaced([text]) for text in without}
-    distinct = {_unspaced([text]): repair_surrogates(text) for text in texts}
+    seen = {unspaced([text]) for text in without}
+    distinct = {unspaced([text]): repair_surrogates(text) for text in texts}
     if not (pool := [text for key, text in distinct.items() if key not in seen]):
         raise DataError("Every unlabelled text is also among the labelled ones. Give other text.")
     return _sample(pool, size, len(texts), "texts")
@@ -201,7 +201,3 @@ def _sample(pool: Sequence[Item], size: int | None, total: int, unit: str) -> li
     message = "Of %d unlabelled %s, %d are repeats or also labelled. Using %d of the other %d."
     logger.info(message, total, unit, total - len(pool), len(used), len(pool))
     return [pool[at] for at in used]
-
-
-def _unspaced(words: Sequence[str]) -> str:
-    return "".join("".join(words).split())

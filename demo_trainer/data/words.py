@@ -77,3 +77,8 @@ def infer_word_splitting(sentences: Sequence[Sentence]) -> str:
     attached = sum(_ATTACHED.fullmatch(word) is not None for word in words)
     alone = sum(word in (".", ",", ";", "!", "?") for word in words)
     return "whitespace" if attached > max(alone, 1) else "punctuation"
+
+
+def unspaced(words: Sequence[str]) -> str:
+    """What stays the same however a text is split or spaced."""
+    return "".join("".join(words).split())

@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from datasets import Dataset
-from transformers import IntervalStrategy
-from transformers.trainer_utils import SaveStrategy
 
 from ..analysis.intervals import f1_interval
 from ..data.formats.inline import write_inline
@@ -92,16 +90,7 @@ def _train_and_predict(
     model: str, args: RunConfig, rest: Dataset, held: Dataset, options: dict[str, Any]
 ) -> list[Any]:
     with TemporaryDirectory() as folder:
-        own = args.changed(
-            output_dir=folder,
-            eval_strategy=IntervalStrategy.NO,
-            eval_on_start=False,
-            save_strategy=SaveStrategy.NO,
-            load_best_model_at_end=False,
-            resume_from_checkpoint=None,
-            push_to_hub=False,
-            report_to=[],
-        )
+        own = args.for_scratch_run(folder)
         unseen = [one.key if "tokens" in held.column_names else one.key[0] for one in _examples(held)]
         more = {"held_out": [*options["held_out"], *unseen]} if "held_out" in options else {}
         trainer = build_trainer(model, own, train_dataset=rest, **{**options, **more})

@@ -34,9 +34,7 @@ def score_labels(
         "matthews": float(matthews),
         "samples": len(gold),
     }
-    for at, label in enumerate(labels):
-        scores[f"{label}_precision"], scores[f"{label}_recall"] = float(precision[at]), float(recall[at])
-        scores[f"{label}_f1"], scores[f"{label}_support"] = float(f1[at]), int(support[at])
+    scores.update(_per_label(labels, precision, recall, f1, support))
     return scores
 
 
@@ -62,7 +60,13 @@ def score_label_lists(
         **dict(zip(("precision", "recall", "f1"), map(float, micro[:3]), strict=True)),
         "samples": len(gold),
     }
+    scores.update(_per_label(labels, precision, recall, f1, support))
+    return {**scores, "micro_f1": scores["f1"], "macro_f1": float(f1.sum() / max(1, len(labels)))}
+
+
+def _per_label(labels: Sequence[Any], precision: Any, recall: Any, f1: Any, support: Any) -> dict[str, float]:
+    scores: dict[str, float] = {}
     for at, label in enumerate(labels):
         scores[f"{label}_precision"], scores[f"{label}_recall"] = float(precision[at]), float(recall[at])
         scores[f"{label}_f1"], scores[f"{label}_support"] = float(f1[at]), int(support[at])
-    return {**scores, "micro_f1": scores["f1"], "macro_f1": float(f1.sum() / max(1, len(labels)))}
+    return scores

@@ -35,7 +35,7 @@ def read_words(
         for piece in encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
     ]
     demonstration = encoder.demonstration
-    cached = len(demonstration.prefix_ids) if demonstration.attention == "shared" else 0
+    cached = len(demonstration.shared_ids)
     frame = len(demonstration.input_ids) + 2 - cached
     lengths = [len(piece.ids) + frame for piece in pieces]
     outputs = np.empty((ends[-1], width), dtype=np.float32)

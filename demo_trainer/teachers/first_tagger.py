@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from scipy.special import softmax
-from transformers import IntervalStrategy, PreTrainedModel
-from transformers.trainer_utils import SaveStrategy
+from transformers import PreTrainedModel
 
 from ..data.sentences import Sentence, read_sentences
 from ..demonstrations.tokenizer import load_tokenizer
@@ -97,18 +96,8 @@ class FirstTagger:
 
     def _train(self) -> _Fitted:
         with TemporaryDirectory() as folder:
-            args = self._args.changed(
-                max_steps=self.steps or -1,
-                num_train_epochs=-1.0,
-                frozen_layers=None,
-                output_dir=folder,
-                eval_strategy=IntervalStrategy.NO,
-                eval_on_start=False,
-                save_strategy=SaveStrategy.NO,
-                load_best_model_at_end=False,
-                resume_from_checkpoint=None,
-                push_to_hub=False,
-                report_to=[],
+            args = self._args.for_scratch_run(folder).changed(
+                max_steps=self.steps or -1, num_train_epochs=-1.0, frozen_layers=None
             )
             model = copy.deepcopy(self._model)
             trainer = DemoTrainer(model, args, train_dataset=self._dataset, **self._options)

@@ -125,6 +125,19 @@ class RunConfig(TrainingArguments):
         duplicate.__dict__.update(changes)
         return duplicate
 
+    def for_scratch_run(self, folder: str) -> Self:
+        """A copy for a training in `folder` that does not evaluate, save, resume, push or report."""
+        return self.changed(
+            output_dir=folder,
+            eval_strategy=IntervalStrategy.NO,
+            eval_on_start=False,
+            save_strategy=SaveStrategy.NO,
+            load_best_model_at_end=False,
+            resume_from_checkpoint=None,
+            push_to_hub=False,
+            report_to=[],
+        )
+
     @classmethod
     def from_arguments(cls, args: TrainingArguments | None) -> Self:
         """Take plain `TrainingArguments` too, with the default for each setting that they lack."""

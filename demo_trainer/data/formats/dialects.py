@@ -8,6 +8,7 @@ from typing import Any
 
 from ...errors import DataError
 from ..files import Row, refusing
+from ..offsets import without_overlaps
 from ..report import ReadReport
 from ..schemes import Span, are_tags, spans_to_tags
 from ..sentences import TAG_COLUMNS
@@ -67,18 +68,14 @@ def _listed(place: str, value: Any) -> list[Any]:
 
 def _from_gliner(place: str, fields: dict[str, Any], report: ReadReport) -> dict[str, Any]:
     """Its spans count words, and include their end."""
-    words, spans, taken = _listed(place, fields["tokenized_text"]), [], set[int]()
+    words = _listed(place, fields["tokenized_text"])
     for one in _listed(place, fields["ner"]):
         is_span = isinstance(one, list) and [*map(type, one)] == [int, int, str]
         if not (is_span and 0 <= one[0] <= one[1] < len(words)):
             advice = "Give its first word, its last word and its type."
             raise DataError(f"{place}: {one!r:.60} is not a span of the {len(words)} words. {advice}")
-    for first, last, type_ in sorted(fields["ner"], key=lambda one: (one[0] - one[1], one[0])):
-        if taken & {first, last}:
-            report.note("overlap", place)
-        else:
-            taken.update(range(first, last + 1))
-            spans.append(Span(first, last + 1, type_))
+    given = [Span(first, last + 1, type_) for first, last, type_ in fields["ner"]]
+    spans = without_overlaps(given, len(words), place, report)
     return {"tokens": words, "ner_tags": spans_to_tags(spans, len(words))}
 
 

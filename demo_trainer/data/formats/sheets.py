@@ -18,7 +18,7 @@ from ..sentences import find_column
 from ..sources import Source
 from ..spreadsheets import without_apostrophe
 from ..tables import Cells, table_rows
-from ..units import is_spaced_letter
+from ..units import is_inside_word
 
 SEPARATOR = "; "
 TEXT_NAMES = ("text", "sentence", "content", "body", "message")
@@ -51,13 +51,9 @@ def _occurrences(text: str, words: str) -> list[Place]:
     pattern = r"\s+".join(map(re.escape, words.split()))
     for flags in (re.NOFLAG, re.IGNORECASE):
         places = [one.span(1) for one in re.finditer(f"(?=({pattern}))", text, flags)]
-        if whole := [place for place in places if not any(_is_inside_word(text, at) for at in place)]:
+        if whole := [place for place in places if not any(is_inside_word(text, at) for at in place)]:
             return whole
     return places
-
-
-def _is_inside_word(text: str, at: int) -> bool:
-    return 0 < at < len(text) and is_spaced_letter(text[at - 1]) and is_spaced_letter(text[at])
 
 
 def _mentions(text: str, cell: str) -> list[tuple[str, int | None]]:
