@@ -30,12 +30,13 @@ classification:
     split_seed: [13, 21, 42, 87, 100]
   cpu:  # The defaults of PromptConfig.
     model_name_or_path: FacebookAI/roberta-base
-    split_seed: [13, 21]
+    split_seed: [13, 21, 42]
     seed: 42
     learning_rate: 1e-5
     per_device_train_batch_size: 8
     demo_sets: 2
     max_test_samples: 1000
+    score_in_training_precision: true
   smoke:
     config: jian2022
     split_seed: 13

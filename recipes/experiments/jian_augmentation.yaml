@@ -7,7 +7,7 @@ runs:
   method: [lmbff, lmbff_supcon]
   second_view: [synonym_replacement, random_insertion, random_swap, random_deletion, eda, both]
 cpu:
-  - {task: sst2}
+  - {task: mpqa}
 smoke:
   - {task: sst2}
 show:

@@ -6,7 +6,6 @@ runs:
   task: [sst2, trec, subj, sst5, cola, mnli, snli, qnli, qqp, rte, mrpc, mr, mpqa, cr]
   method: [lmbff, lmbff_supcon, pet, pet_supcon]
 cpu:
-  - {task: sst2}
-  - {task: trec, max_steps: 60, learning_rate: 2e-5}
+  - {task: [mpqa, cola]}
 smoke:
   - {task: [sst2, mnli]}

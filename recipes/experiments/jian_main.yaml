@@ -6,8 +6,11 @@ runs:
   task: [sst2, trec, subj, sst5, cola, mnli, snli, qnli, qqp, rte, mrpc, mr, mpqa, cr]
   method: [lmbff, lmbff_supcon, pet, pet_supcon]
 cpu:
-  - {task: sst2}
-  - {task: trec, max_steps: 60, learning_rate: 2e-5}
+  - {task: [mpqa, cola]}
+  - {task: sst2, split_seed: [13, 21], score_in_training_precision: false}
+  - {task: trec, split_seed: 13, max_steps: 60, learning_rate: 2e-5, score_in_training_precision: false}
+  - {task: trec, method: pet, split_seed: [21, 42, 87, 100], max_steps: 60, learning_rate: 2e-5}
+  - {task: [subj, sst5, mnli, snli, qnli, qqp, rte, mrpc, mr, cr], method: pet, split_seed: 13, max_test_samples: 500}
 smoke:
   - {task: [sst2, mnli]}
 show:

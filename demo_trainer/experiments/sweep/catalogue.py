@@ -20,7 +20,14 @@ SCALES = ("paper", "cpu", "smoke")
 # What a run that names neither gets, whatever today's defaults are: its record must keep its meaning.
 PLAIN_TAGGER = {"warm_start": "none", "decoder": "argmax"}
 # A setting with this value is left out, so that experiments which spell a run differently still share it.
-NEUTRAL = {"demo_length_ratio": 1, "second_view": "both", "ensemble_size": 1, "k_shot": None, **PLAIN_TAGGER}
+NEUTRAL = {
+    "demo_length_ratio": 1,
+    "second_view": "both",
+    "ensemble_size": 1,
+    "k_shot": None,
+    "score_in_training_precision": False,
+    **PLAIN_TAGGER,
+}
 
 _PACKAGE = Path(__file__).parents[2]
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
