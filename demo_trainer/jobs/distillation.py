@@ -25,7 +25,6 @@ from ..tagging.models import load_model
 from ..tagging.task import TaggingTask
 from ..teachers.cloze import Cloze
 from ..teachers.cloze_teacher import ClozeTeacher
-from ..teachers.counts import match_count
 from ..teachers.label_words import WordsSource
 from ..teachers.stages import Stages
 from ..teachers.teacher import Teacher
@@ -163,7 +162,6 @@ class DistillationTrainer(FewShotTrainer):
             self._learn_pool()
         output = super().train(request, *args, **kwargs)
         if isinstance(teacher, ClozeTeacher):
-            self._restore_recall(teacher)
             self._check_student(teacher)
         if self.task.built and not self.demonstration.input_ids:
             logger.info(NO_DEMONSTRATION)
@@ -177,14 +175,6 @@ class DistillationTrainer(FewShotTrainer):
         spans = sum(len(one.spans) for one in self.pool)
         logger.info("Training on %d spans in %d model-labelled sentences.", spans, len(self.pool))
         set_seed(self.args.seed)  # The student must not depend on which stages had to run.
-
-    def _restore_recall(self, teacher: ClozeTeacher) -> None:
-        if self.resumed_from and not RunRecord.load(self.resumed_from / RUN_FILE).optimizer:
-            return  # A run of format version 1 ends as it would have. Its teacher proposed far more spans.
-        student = self.task.predictor(self.accelerator.unwrap_model(self.model))
-        with self.args.autocast():
-            match_count(student, self.pool, teacher.proposed)
-        self.run.scores.clear()
 
     def _check_student(self, teacher: ClozeTeacher) -> None:
         student = self.task.predictor(self.accelerator.unwrap_model(self.model))

@@ -1,7 +1,6 @@
 """`ClozeTeacher`: a first tagger and the rules propose spans, and a language model helps to type them."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ from .cloze import Cloze, Mention, load_cloze
 from .first_tagger import FirstTagger
 from .label_words import WordsSource, choose_label_words, tokens_of, word_tokens
 from .other_kinds import OTHER_KINDS, with_other_kinds
-from .proposals import Proposal, propose, with_mention_vote
+from .proposals import Proposal, doubted_words, propose, with_mention_vote
 from .stages import Stages
 from .teacher import Judged, labelled_dataset
 from .trust import Trust, count, measure_trust
@@ -76,7 +75,7 @@ class ClozeTeacher:
         self._words = choose_label_words(label_words, self.first.support, self.cloze)
         self.label_words, self.types = self._words.words, list(self._words.words)
         self.stages, self.trust = Stages(), Trust()
-        self.proposed: Counter[int] = Counter()  # The spans of each sentence, the doubted ones too.
+        self._doubted_words: Sequence[Sequence[int]] = []
 
     def describe(self) -> Teaching:
         return {**self._words.describe(self.cloze), "proposer_steps": self.first.steps or _USUAL_STEPS}
@@ -94,19 +93,18 @@ class ClozeTeacher:
                 type_, confidence, ignored = verdict
                 span = Span(one.start, one.end, type_)
                 found[one.sentence].append(Judged(span, confidence, one.origin, ignored))
-        # Without labelled sentences, many proposals are names of other kinds.
-        own = Counter(dict(enumerate(map(len, found))))
-        self.proposed = Counter(one.sentence for one in proposals) if self.first.support else own
+        for number, at in self._doubted_words:
+            found[number].append(Judged(Span(at, at + 1, ""), None, "tagger", ignored=True))
         for type_, line in self.trust.describe().items():
             logger.info("Right about the labelled %s: %s.", type_, line)
         return labelled_dataset(sentences, found)
 
     def _stage(self, name: str, compute: Any, *inputs: Any) -> list[Any]:
         def run() -> dict[str, Any]:
-            return {"entries": compute(*inputs), "trust": asdict(self.trust)}
+            return {"entries": compute(*inputs), "trust": asdict(self.trust), "doubted": self._doubted_words}
 
         result = self.stages.run(name, run, everywhere=name == "spans")
-        self.trust = Trust(**result["trust"])
+        self.trust, self._doubted_words = Trust(**result["trust"]), result.get("doubted", [])
         return result["entries"]
 
     def propose(self, sentences: Sequence[Sequence[str]]) -> list[Proposal]:
@@ -125,7 +123,9 @@ class ClozeTeacher:
                 probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
                 bar.update(len(readings))
         believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}
-        return propose(sentences, probabilities, decoder, self.types, first.support, Rules(believed))
+        proposals = propose(sentences, probabilities, decoder, self.types, first.support, Rules(believed))
+        self._doubted_words = doubted_words(probabilities, decoder, proposals)
+        return proposals
 
     def vote(self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]) -> Votes:
         """Ask the cloze about the proposed and the labelled spans. The latter show how far to believe it."""
@@ -157,13 +157,13 @@ class ClozeTeacher:
     def _judge(
         self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]
     ) -> list[tuple[str, float, bool] | None]:
-        """Each span's type, its probability, and whether to ignore it; or None if it is no entity."""
+        """Each span's type, its probability, and whether to ignore it; or None if it is of another kind."""
         logger.info("Typing %d spans with the label words.", len(proposals))
         probabilities = self.vote(sentences, proposals).probabilities
-        kept = voting.keep_confident(probabilities, np.array([sum(one.types) for one in proposals]))
+        doubts = voting.doubted_spans(probabilities, np.array([sum(one.types) for one in proposals]))
         return [
-            (self.types[own.argmax()], float(own.max()), at == voting.UNSURE)
-            if at != voting.REJECTED and own.argmax() < len(self.types)
+            (self.types[own.argmax()], float(own.max()), is_doubted)
+            if own.argmax() < len(self.types)
             else None
-            for at, own in zip(kept.tolist(), probabilities, strict=True)
+            for is_doubted, own in zip(doubts.tolist(), probabilities, strict=True)
         ]

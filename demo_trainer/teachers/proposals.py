@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..data.sentences import Sentence
 from ..tagging.decoding import Decoder
 from .first_tagger import Reading
 from .trust import Trust
+from .voting import doubted
 
 _MENTION_VOTE = 0.5
 _LONGEST_REPEAT = 6
@@ -85,3 +87,21 @@ def propose(
                 certain = [float(type_ == span.type) for type_ in types]
                 proposals.append(Proposal(number, span.start, span.end, certain, "rule"))
     return proposals
+
+
+def doubted_words(
+    probabilities: Sequence[np.ndarray], decoder: Decoder, proposals: Sequence[Proposal]
+) -> list[tuple[int, int]]:
+    """The sentence and index of each word that is in no proposal, but may be in an entity all the same.
+
+    The missed entities are mostly among these. A student that learned them as O would miss still more.
+    """
+    taken = {(one.sentence, at) for one in proposals for at in range(one.start, one.end)}
+    columns = decoder.labels.columns()
+    outside = {
+        (number, at): 1 - inside
+        for number, rows in enumerate(probabilities)
+        for at, inside in enumerate((rows @ columns).sum(axis=1).tolist())
+        if (number, at) not in taken
+    }
+    return list(compress(outside, doubted(np.array([*outside.values()]))))

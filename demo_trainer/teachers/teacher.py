@@ -53,7 +53,7 @@ def labelled_dataset(sentences: Sequence[Sequence[str]], found: Sequence[Sequenc
     columns = {
         "tokens": list(map(list, sentences)),
         "ner_tags": [spans_to_tags(own, len(words)) for words, own in zip(sentences, spans, strict=True)],
-        IGNORED_COLUMN: [[one.span[:2] for one in own if one.ignored] for own in found],
+        IGNORED_COLUMN: [sorted(one.span[:2] for one in own if one.ignored) for own in found],
         "confidence": [[one.confidence for one in own] for own in kept],
         "origin": [[one.origin for one in own] for own in kept],
     }

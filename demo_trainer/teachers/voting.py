@@ -1,17 +1,14 @@
-"""From what the cloze and the tagger say about spans to a type for each, or to none."""
+"""From what the cloze and the tagger say about spans to a type for each, and which are in doubt."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
-UNSURE = -1
-REJECTED = -2
-
 _SETTLED_WEIGHT = 3.0
 _NEIGHBOUR_WEIGHT = 12.0
 _DOUBTED_SHARE = 0.25
-_MIN_ENTITY_PROBABILITY = 0.9
+_SURE = 0.9
 
 
 def cloze_scores(logits: np.ndarray, words_per_type: Sequence[int]) -> np.ndarray:
@@ -71,15 +68,16 @@ def type_spans(
     return result[:count]
 
 
-def keep_confident(probabilities: np.ndarray, entity_probability: np.ndarray) -> np.ndarray:
-    """Each span's type; `UNSURE` if the tagger or the teacher doubts it, and `REJECTED` if both do.
+def doubted(probabilities: np.ndarray, sure: float = _SURE) -> np.ndarray:
+    """Which are below `sure`. Doubt is limited to a share, so that a timid source still teaches."""
+    if not len(probabilities):
+        return np.zeros(0, bool)
+    return probabilities < min(sure, np.quantile(probabilities, _DOUBTED_SHARE, method="lower"))
 
-    Doubt is limited to a share, so that no type is lost whole.
-    """
-    best, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
-    least = min(_MIN_ENTITY_PROBABILITY, np.quantile(entity_probability, _DOUBTED_SHARE, method="lower"))
-    doubts = (entity_probability < least).astype(int)
+
+def doubted_spans(probabilities: np.ndarray, entity_probability: np.ndarray) -> np.ndarray:
+    """Those that the tagger doubts to be entities, and the least confident ones of each type."""
+    best, doubts = probabilities.argmax(axis=1), doubted(entity_probability)
     for type_ in np.unique(best):
-        own = best == type_
-        doubts[own] += confidence[own] < np.quantile(confidence[own], _DOUBTED_SHARE, method="lower")
-    return np.choose(doubts, [best, UNSURE, REJECTED])
+        doubts[best == type_] |= doubted(probabilities[best == type_, type_], sure=1.0)
+    return doubts

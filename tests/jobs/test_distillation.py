@@ -21,7 +21,7 @@ from demo_trainer import (
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.teachers import voting
+from demo_trainer.teachers import proposals, voting
 from demo_trainer.teachers.cloze import Cloze
 from tests import tiny
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
@@ -105,21 +105,19 @@ def test_a_first_tagger_that_finds_nothing_stops_the_run(make):
         make(proposer_steps=1, settings={"learning_rate": 1e-6}).train()
 
 
-def test_each_proposed_span_is_taught_or_ignored_or_learned_as_no_entity(make, tmp_path, monkeypatch):
-    verdicts = [0, voting.UNSURE, voting.REJECTED]
-    monkeypatch.setattr(voting, "keep_confident", lambda rows, _: np.resize(verdicts, len(rows)))
+def test_doubted_spans_and_words_are_left_out_of_the_loss(make, tmp_path, monkeypatch):
+    monkeypatch.setattr(voting, "doubted_spans", lambda rows, _: np.resize([False, True], len(rows)))
+    monkeypatch.setattr(proposals, "doubted", lambda rows: np.arange(len(rows)) < 3)
     trainer = make(settings={"label_all_tokens": False})
     trainer.train()
     spans, types = (
-        json.loads((tmp_path / f"out/stages/{name}.json").read_text())["result"]["entries"]
+        json.loads((tmp_path / f"out/stages/{name}.json").read_text())["result"]
         for name in ("spans", "types")
     )
-    expected = {"taught": set(), "ignored": set(), "rejected": set()}
-    for (sentence, start, end, *_), verdict in zip(spans, types, strict=True):
-        expected["rejected" if verdict is None else "ignored" if verdict[2] else "taught"].add(
-            (sentence, start, end)
-        )
-    assert all(expected.values())
+    expected = {"taught": set(), "ignored": {(sentence, at, at + 1) for sentence, at in spans["doubted"]}}
+    for (sentence, start, end, *_), verdict in zip(spans["entries"], types["entries"], strict=True):
+        expected["ignored" if verdict[2] else "taught"].add((sentence, start, end))
+    assert expected["taught"] and len(expected["ignored"]) == 3 + len(spans["entries"]) // 2
     pool = list(enumerate(trainer.pool))
     assert {(at, *span[:2]) for at, one in pool for span in one.spans} == expected["taught"]
     assert {(at, *span) for at, one in pool for span in one.ignored} == expected["ignored"]

@@ -8,7 +8,7 @@ from demo_trainer.data.sentences import read_sentences
 from demo_trainer.tagging.decoding import Decoder, new_decoding
 from demo_trainer.tagging.labels import LabelSet
 from demo_trainer.teachers.first_tagger import Reading, leave_out
-from demo_trainer.teachers.proposals import find_repeats, propose, with_mention_vote
+from demo_trainer.teachers.proposals import Proposal, doubted_words, find_repeats, propose, with_mention_vote
 from demo_trainer.teachers.trust import Trust
 from tests.tiny import row
 
@@ -41,3 +41,10 @@ def test_a_left_out_sentence_gets_no_help_from_its_own_labels(trained):
     assert (first[0] @ tagger.labels.columns())[1] < 0.1 and (second[0] @ tagger.labels.columns())[2] < 0.1
     assert (first[2] @ tagger.labels.columns())[0] > 0.5
     assert leave_out(tagger, read_sentences(rows[:1]))[0] == pytest.approx(1 / len(tagger.labels.names))
+
+
+def test_a_word_that_just_missed_being_proposed_is_doubted():
+    outside = np.array([0.1, 0.6, *[0.95, 0.99] * 4])
+    rows = np.stack([outside, 1 - outside, 0 * outside], axis=1)
+    assert doubted_words([rows[2:], rows], DECODER, [Proposal(1, 0, 1, [0.9, 0])]) == [(1, 1)]
+    assert doubted_words([rows[:1]], DECODER, [Proposal(0, 0, 1, [0.9, 0])]) == []

@@ -30,19 +30,13 @@ def test_a_span_follows_its_neighbours_against_a_weak_cloze():
 def test_each_type_loses_its_own_least_confident_spans():
     first = np.array([0.99, 0.98, 0.97, 0.96, 0.95, 0.4, 0.3, 0.2, 0.25, 0.35])
     is_entity = np.array([0.6, *[1.0] * 9])
-    kept = voting.keep_confident(np.stack([first, 1 - first], axis=1), is_entity)
-    assert kept.tolist() == [-1, 0, 0, 0, -1, -1, 1, 1, 1, 1]
-
-
-def test_a_span_that_both_doubt_is_rejected():
-    first = np.array([0.99, 0.98, 0.97, 0.96, 0.6])
-    kept = voting.keep_confident(np.stack([first, 1 - first], axis=1), np.array([1, 1, 1, 1, 0.6]))
-    assert kept.tolist() == [0, 0, 0, 0, voting.REJECTED]
+    doubts = voting.doubted_spans(np.stack([first, 1 - first], axis=1), is_entity)
+    assert np.flatnonzero(doubts).tolist() == [0, 4, 5]
 
 
 def test_a_tagger_that_doubts_every_span_still_teaches():
-    kept = voting.keep_confident(np.ones((5, 1)), np.array([0.55, 0.6, 0.6, 0.7, 0.8]))
-    assert kept.tolist() == [-1, 0, 0, 0, 0]
+    doubts = voting.doubted_spans(np.ones((5, 1)), np.array([0.55, 0.6, 0.6, 0.7, 0.8]))
+    assert np.flatnonzero(doubts).tolist() == [0]
 
 
 def test_a_settled_span_keeps_its_type_against_all_votes():
