@@ -36,6 +36,7 @@ from .fallback import compare
 logger = logging.getLogger(__name__)
 
 MAX_UNLABELED_SAMPLES = 1500
+_COLD_STUDENT_PASSES = 4
 
 NO_DEMONSTRATION = (
     "The final model has no demonstration: one that has learned from this many sentences gains nothing from "
@@ -54,7 +55,8 @@ class DistillationTrainer(FewShotTrainer):
         unlabeled: A file or folder, a dataset, or a list of texts or of word lists.
         teacher: Any `Teacher`. By default a `ClozeTeacher` whose first tagger is a copy of `model`.
         label_words, teacher_model, proposer_steps: For that default teacher.
-        student_model: The encoder of the final model, if not `model`, which then only teaches.
+        student_model: The encoder of the final model, if not `model`, which then only teaches. Without a
+            warm start, it makes four passes by default.
         keep_better: Whether to end with the first tagger, should the student score lower.
         max_unlabeled_samples: The size of a fixed random sample of the sentences, or None for all.
         student_demonstration: Whether `model` gets the demonstration too, and not just the copy. One that
@@ -117,6 +119,7 @@ class DistillationTrainer(FewShotTrainer):
         super().__init__(replace(setup, train_dataset=setup.train_dataset or []), task, **kwargs)
         self.add_callback(TaggingSteps(task))
         self.labels = task.labels
+        self._passes = _COLD_STUDENT_PASSES if student_model is not None and not task.warm else 1
         self._gold = [one for rows in self.validation_rows for one in rows.sentences]
         without = [*(one.words for one in (*task.support, *self._gold)), *held_out]
         passages = build_pool(texts, self.demonstration.word_pattern, without, max_unlabeled_samples)
@@ -124,7 +127,7 @@ class DistillationTrainer(FewShotTrainer):
         self.pseudo_labels: Dataset | None = None
         self._support_sha256 = self.run.data_sha256
         self._identify({"unlabeled_sentences": len(self.pool), **facts})
-        task.learn_also(self.pool)
+        task.learn_also(self.pool, passes=self._passes)
         self.replan()
 
     def _identify(self, facts: Teaching) -> None:
@@ -169,7 +172,7 @@ class DistillationTrainer(FewShotTrainer):
 
     def _learn_pool(self) -> None:
         rows = len(self.task.train_rows)
-        self.task.learn_also(self.pool)
+        self.task.learn_also(self.pool, passes=self._passes)
         if len(self.task.train_rows) != rows:
             self.replan()
         spans = sum(len(one.spans) for one in self.pool)

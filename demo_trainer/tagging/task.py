@@ -176,7 +176,7 @@ class TaggingTask:
     def _rows(self, sentences: Sequence[Sentence]) -> Rows:
         return Rows(sentences, self.encoder, self.labels, self._args.label_all_tokens)
 
-    def learn_also(self, sentences: Sequence[Sentence], repeats: int = 0) -> None:
+    def learn_also(self, sentences: Sequence[Sentence], repeats: int = 0, passes: int = 1) -> None:
         """Train on these beside the support set, which by default is repeated to a twentieth of them."""
         if unknown := sorted(set(span_types(sentences)) - set(self.labels.types)):
             raise DataError(
@@ -186,7 +186,7 @@ class TaggingTask:
         share = _PSEUDO_LABELS_PER_SUPPORT_SENTENCE * max(1, len(self.support))
         repeats = repeats or max(1, math.ceil(len(sentences) / share))
         self.train_rows = self._rows([*self.support * repeats, *sentences])
-        self._steps = max(_LEAST_STUDENT_STEPS, self._args.steps_per_epoch(len(self.train_rows)))
+        self._steps = max(_LEAST_STUDENT_STEPS, passes * self._args.steps_per_epoch(len(self.train_rows)))
         is_warm, taught = self.warm is not None, len(sentences)
         self.run.frozen_layers = count_frozen_layers(self.model, self.support, self._args, is_warm, taught)
 

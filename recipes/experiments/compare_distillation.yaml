@@ -15,19 +15,13 @@ runs:
 variants:
   standard: {title: Support set alone}
   words: {title: Label words, label_words: true}
-  derived: {title: Unlabelled text, unlabeled_file: train.txt}
-  given: {title: Text and label words, unlabeled_file: train.txt, label_words: true}
-  none: {title: "Text and label words, no labelled sentence", unlabeled_file: train.txt, label_words: true, k_shot: 0}
+  derived: &text {title: Unlabelled text, unlabeled_file: train.txt, score_in_training_precision: true}
+  given: &given {<<: *text, title: Text and label words, label_words: true}
+  none: {<<: *given, title: "Text and label words, no labelled sentence", k_shot: 0}
   small:
+    <<: *given
     title: "Text and label words, with a small student"
-    unlabeled_file: train.txt
-    label_words: true
     student_model: sentence-transformers/all-MiniLM-L6-v2
-    max_unlabeled_samples: 4000
-    num_train_epochs: 4
-    learning_rate: 3e-4
-    per_device_train_batch_size: 32
-    frozen_layers: 1
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}
