@@ -23,16 +23,18 @@ def chunks(items: Iterable[Item], size: Callable[[Any], int] = len) -> Iterator[
         yield chunk
 
 
-def length_batches(lengths: Sequence[int], tokens: int, rows: int | None = None) -> Iterator[list[int]]:
+def length_batches(
+    lengths: Sequence[int], tokens: int, rows: int | None = None, computes_padding: bool = True
+) -> Iterator[list[int]]:
     """Indices of rows of similar length, at most `tokens` after padding and at most `rows` at a time.
 
-    A batch also ends once its padding would cost more than another call of the model.
+    If the model `computes_padding`, a batch also ends once that would cost more than another call.
     """
     batch: list[int] = []
     padding = 0
     for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
         width = lengths[batch[0]] if batch else lengths[index]
-        padding += width - lengths[index]
+        padding += (width - lengths[index]) * computes_padding
         if batch and (width * (len(batch) + 1) > tokens or len(batch) == rows or padding > tokens // 16):
             yield batch
             batch, padding = [], 0

@@ -4,7 +4,7 @@ Inputs still attend to it. It stands before them, so all positions are those tha
 would give. The model's own layers run unchanged; only the attention function is ours.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -42,7 +42,7 @@ def packed_outputs(
     The output loses its axis of rows, unless it is wanted `whole`.
     """
     prefix, (rows, columns) = len(prefix_ids), real.nonzero(as_tuple=True)
-    slots = (real.flatten().cumsum(0) - 1).view_as(real)  # Where each padded position is in the pack.
+    attend_own = _packed_attention(real)
 
     def attend(
         _: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float
@@ -52,9 +52,7 @@ def packed_outputs(
         first = (
             functional.scaled_dot_product_attention(q, k, v, dropout_p=dropout, scale=scale) if prefix else q
         )
-        q, k, v = (x[0].index_select(1, slots.flatten()).unflatten(1, slots.shape) for x in own)
-        rest = _attend(q, k, v, shared[1][0], shared[2][0], real, scale, dropout)
-        rest = rest.flatten(1, 2).index_select(1, rows * real.shape[1] + columns)
+        rest = attend_own(own, k[0], v[0], scale, dropout)
         return torch.cat([first[0], rest], dim=1).transpose(0, 1)[None]
 
     ids = torch.cat([prefix_ids, input_ids[rows, columns]])
@@ -115,13 +113,40 @@ class CachedPrefix(nn.Module):
         def attend(
             layer: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, _: float
         ) -> Tensor:
-            index = self._layers[layer]
             q, k, v = (x.transpose(0, 1) for x in (query, key, value))
-            keys, values = getattr(self, f"keys_{index}"), getattr(self, f"values_{index}")
-            return _attend(q, k, v, keys, values, real, scale, 0.0).permute(1, 2, 0, 3)
+            return _attend(q, k, v, *self._cached(layer), real, scale, 0.0).permute(1, 2, 0, 3)
 
         positions = torch.arange(input_ids.shape[1], device=input_ids.device) + self._first_position
         return _forward(self.model, input_ids, positions[None], attend)
+
+    def without_padding(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """`forward`, with zeros in place of the padding's logits. Its shapes depend on the mask's values."""
+        real = attention_mask.bool()
+        (rows, columns), attend_own = real.nonzero(as_tuple=True), _packed_attention(real)
+
+        def attend(
+            layer: nn.Module, query: Tensor, key: Tensor, value: Tensor, scale: float, _: float
+        ) -> Tensor:
+            return attend_own((query, key, value), *self._cached(layer), scale, 0.0).transpose(0, 1)[None]
+
+        (packed,) = _forward(self.model, input_ids[real][None], columns[None] + self._first_position, attend)
+        return packed.new_zeros(*real.shape, packed.shape[-1]).index_put((rows, columns), packed)
+
+    def _cached(self, layer: nn.Module) -> tuple[Tensor, Tensor]:
+        index = self._layers[layer]
+        return getattr(self, f"keys_{index}"), getattr(self, f"values_{index}")
+
+
+def _packed_attention(real: Tensor) -> Callable[[Sequence[Tensor], Tensor, Tensor, float, float], Tensor]:
+    """`_attend` for a query, key and value of (1, heads, tokens, size), which hold only the `real` tokens."""
+    slots = (real.flatten().cumsum(0) - 1).view_as(real)  # Where each padded position is in the pack.
+    places = real.flatten().nonzero()[:, 0]
+
+    def attend(own: Sequence[Tensor], keys: Tensor, values: Tensor, scale: float, dropout: float) -> Tensor:
+        q, k, v = (x[0].index_select(1, slots.flatten()).unflatten(1, slots.shape) for x in own)
+        return _attend(q, k, v, keys, values, real, scale, dropout).flatten(1, 2).index_select(1, places)
+
+    return attend
 
 
 def _attend(

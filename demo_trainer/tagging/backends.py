@@ -36,6 +36,7 @@ class TorchBackend:
         self._demonstration = demonstration
         self._module = inference_module(model, demonstration)
         self._witness = self._sample_weights()
+        self.computes_padding = not isinstance(self._module, CachedPrefix)
 
     @property
     def tokens_per_batch(self) -> int:
@@ -52,7 +53,8 @@ class TorchBackend:
             self._module, self._witness = inference_module(self._model, self._demonstration), now
         with inference(now.device):
             inputs = (torch.from_numpy(array).to(now.device) for array in (input_ids, attention_mask))
-            return self._module(*inputs).float().cpu().numpy()
+            run = self._module.without_padding if isinstance(self._module, CachedPrefix) else self._module
+            return run(*inputs).float().cpu().numpy()
 
 
 def word_states(

@@ -12,6 +12,8 @@ from .encoding import IGNORE, Encoder
 class Backend(Protocol):
     """Logits for a batch. A shared demonstration is inside the backend, and not in the batch."""
 
+    computes_padding: bool
+
     @property
     def tokens_per_batch(self) -> int: ...
 
@@ -39,7 +41,7 @@ def read_words(
     frame = len(demonstration.input_ids) + 2 - cached
     lengths = [len(piece.ids) + frame for piece in pieces]
     outputs = np.empty((ends[-1], width), dtype=np.float32)
-    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size):
+    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size, backend.computes_padding):
         batch = encoder.frame([pieces[index] for index in indices])
         input_ids, mask, rows = (
             np.ascontiguousarray(batch[key][:, cached:]) for key in ("input_ids", "attention_mask", "labels")
