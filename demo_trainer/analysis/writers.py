@@ -40,7 +40,8 @@ class Writer:
     """Gives the text of each prediction in a `format`.
 
     A prediction is a tagger's list of entities, a classifier's label and score, or a list of those.
-    `word_pattern` is a tagger's, and None for a classifier.
+    `word_pattern` is a tagger's, and None for a classifier. `text` and `conll` have no place for the input's
+    other columns, and show them only with `notes`.
     """
 
     format: str
@@ -48,6 +49,7 @@ class Writer:
     word_pattern: str | None
     texts: int = 1
     colour: bool = False
+    notes: bool = False
     count: int = 0
     _columns: list[str] = field(default_factory=list)  # Of the input, in a CSV file.
     _left_out: set[str] = field(default_factory=set)
@@ -103,7 +105,8 @@ class Writer:
             return f"<article>{_note(others)}{lines}</article>\n"
         labels = ";".join(self._coloured(one, one) for one in chosen) or "(none)"
         shown = (printable(text).replace("\n", "\\n") for text in texts)
-        return "\t".join([labels, ";".join(f"{one:.2f}" for one in scores), *shown]) + "\n"
+        cells = [labels, ";".join(f"{one:.2f}" for one in scores), *shown, *self._notes(others)]
+        return "\t".join(cells) + "\n"
 
     def _entities(self, text: str, found: Any, word_pattern: str, others: Mapping[str, Any]) -> str:
         spans = character_spans(found)
@@ -121,14 +124,20 @@ class Writer:
             covered = (Span(bisect_right(ends, a), bisect_left(starts, b), type_) for a, b, type_ in spans)
             tags = spans_to_tags(covered, len(words))
             lines = (f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
-            return printable("".join(lines)) + "\n" * bool(words)
+            block = "".join(f"# {note}\n" for note in self._notes(others)) + printable("".join(lines))
+            return block + "\n" * bool(block)
+        ending = "".join(f"\t{note}" for note in self._notes(others)) + "\n"
         if not self.colour:
-            return printable(write_inline(text, spans)) + "\n"
+            return printable(write_inline(text, spans)) + ending
         parts, position = [], 0
         for start, end, type_ in spans:
             parts += [printable(text[position:start]), self._coloured(f"[{text[start:end]}]({type_})", type_)]
             position = end
-        return "".join([*parts, printable(text[position:]), "\n"])
+        return "".join([*parts, printable(text[position:]), ending])
+
+    def _notes(self, others: Mapping[str, Any]) -> list[str]:
+        """Names and values are spelled as in JSON, so that none holds a tab or a line break."""
+        return [f"{to_json(name)[1:-1]} = {to_json(value)}" for name, value in others.items() if self.notes]
 
     def _coloured(self, text: str, type_: str) -> str:
         code = _COLOURS[self.types.index(type_) % len(_COLOURS)]

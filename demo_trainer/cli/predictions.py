@@ -48,7 +48,8 @@ def write_predictions(
             cells = ([_safe(cell) for cell in row] for row in rows)
             out.write(csv_text(cells, quoting=csv.QUOTE_NONNUMERIC))
         return
-    writer = Writer(format, model.types, model.word_pattern, len(model.input_fields), colour)
+    texts, notes = len(model.input_fields), bool(args.text_columns)
+    writer = Writer(format, model.types, model.word_pattern, texts, colour, notes)
     with _opened(args, format) as out:
         first = next(rest := iter(batches), ())
         out.write(writer.start(first))
