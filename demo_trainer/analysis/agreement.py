@@ -80,6 +80,7 @@ def compare_on_texts(checkpoint: str | os.PathLike[str], path: Path) -> dict[str
     found = {
         "tagger_f1": Tagger.from_pretrained(checkpoint)(texts),
         "pipeline_f1": stock(texts),
+        "pipeline_f1_simple": stock(texts, aggregation_strategy="simple"),
         "pipeline_f1_with_spaces": stock([re.sub(SPACED, " ", text) for text in texts]),
     }
     return {name: _f1(gold, [*map(_mentions, own)]) for name, own in found.items()}

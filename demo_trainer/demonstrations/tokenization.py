@@ -19,6 +19,8 @@ FILE_NAME = "demonstration.json"
 
 _BASE_PIPELINE = "pipeline_without_demonstration"
 _PLACEHOLDER = "\ufdd0"  # A Unicode noncharacter: never part of real text.
+# The space that a byte-level word gets here would have its first letter's offset, and be trimmed with it.
+_AFTER_OPENING_MARK = r'(?<=[(\[{<"“«])(?=[\p{L}\p{N}])'
 
 
 def vocabulary_fingerprint(tokenizer: PreTrainedTokenizerFast) -> str:
@@ -68,6 +70,7 @@ def tokenizer_arguments(
         steps.append(normalizers.Replace(Regex(r"(?<!\s)\s++(?=\S)|(?<=\S)\s+"), " "))
     if word_pattern == WORD_PATTERNS["punctuation"] and spec["model"]["type"] != "WordPiece":
         steps += _realign_closing_marks(at_end_only=byte_level)
+        steps += [normalizers.Replace(Regex(_AFTER_OPENING_MARK), " ")] * byte_level
     if steps:
         backend.normalizer = normalizers.Sequence(steps)
 

@@ -96,6 +96,14 @@ def test_a_full_stop_or_possessive_is_not_part_of_the_name(trained, name):
     assert [text[one["start"] : one["end"]] for one in entities] == ["Marie Curie", "Warsaw", "Paris"]
 
 
+def test_a_word_behind_an_opening_mark_keeps_its_first_letter(trained):
+    tokenizer, text = AutoTokenizer.from_pretrained(trained("roberta")), 'the (Toyota) <Warsaw> "Paris"'
+    encoded = tokenizer(text, return_offsets_mapping=True)
+    covered = "".join(text[start:end] for start, end in encoded["offset_mapping"])
+    assert all(name in covered for name in ("(Toyota", "<Warsaw", '"Paris'))
+    assert encoded["input_ids"] == tokenizer('the ( Toyota ) < Warsaw > " Paris "')["input_ids"]
+
+
 def test_with_a_stride_the_pipeline_reads_a_long_text(trained):
     stock = pipeline("token-classification", str(trained()), aggregation_strategy="first", stride=20)
     text = "Toyota will hire more engineers next year . " * 60
