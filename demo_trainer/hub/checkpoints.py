@@ -15,13 +15,13 @@ from safetensors import SafetensorError, safe_open
 
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
+from ..modeling.onnx_session import ONNX_FILES
 from .run_record import RUN_FILE
 
 logger = logging.getLogger(__name__)
 
 WEIGHT_FILES = ("model.safetensors", "model-?????-of-?????.safetensors", "adapter_model.safetensors")
 CONFIG_FILES = ("config.json", "adapter_config.json")
-ONNX_FILES = {"float32": "onnx/model.onnx", "int8": "onnx/model_int8.onnx"}
 MEMBER_FOLDER = "member-{:02d}"  # Of an ensemble.
 _OWN_FILES = (
     *WEIGHT_FILES,

@@ -2,11 +2,8 @@
 
 import hashlib
 import json
-import logging
 import os
-import sys
 from collections.abc import Sequence
-from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -15,19 +12,7 @@ import numpy as np
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..errors import CheckpointError, DemoTrainerError, check_choice
-from ..hub.checkpoints import ONNX_FILES
-
-
-def require(module: str) -> Any:
-    """Import a package of the `onnx` extra."""
-    # onnxruntime's quantizer configures logging on import, unless the root logger has a handler.
-    logging.root.addHandler(guard := logging.NullHandler())
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise DemoTrainerError(f"ONNX needs {module}. Run: pip install 'demo-trainer[onnx]'") from error
-    finally:
-        logging.root.removeHandler(guard)
+from .onnx_session import ONNX_FILES, open_session
 
 
 def graph_fingerprint(inside: Sequence[int]) -> str:
@@ -44,33 +29,12 @@ def check_backend(backend: str, dtype: Any) -> None:
 class OnnxModel:
     """An exported model, as a backend of `Tagger` or `Classifier`."""
 
+    computes_padding = True
+
     def __init__(self, path: str | os.PathLike[str], config: Any, device: Any = None) -> None:
-        runtime = require("onnxruntime")
-        has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers()
-        self.device = (
-            f"cuda:{device}" if isinstance(device, int) else str(device or ("cuda" if has_cuda else "cpu"))
-        )
-        kind, _, index = self.device.partition(":")
-        providers: list[Any] = ["CPUExecutionProvider"]
-        if kind != "cpu":
-            if kind != "cuda" or not has_cuda:
-                advice = "Pass device='cpu', or install onnxruntime-gpu."
-                raise DemoTrainerError(f"ONNX Runtime cannot use {self.device}. {advice}")
-            providers.insert(0, ("CUDAExecutionProvider", {"device_id": int(index or 0)}))
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = _threads()
-        # Between calls, spinning threads would take the cores from the tokenizer and from the caller.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        try:
-            self._session = runtime.InferenceSession(os.fspath(path), options, providers=providers)
-            metadata = self._session.get_modelmeta().custom_metadata_map
-            self._fingerprint, self.length_limit = metadata["demonstration"], int(metadata["length_limit"])
-        except Exception as error:  # The runtime's errors share no base class.
-            raise CheckpointError(
-                f"{path} is damaged or was not written by `demo-trainer export` ({error}). Export it again."
-            ) from error
+        self._session, self.device, self._fingerprint, self.length_limit = open_session(path, device)
         self.config, self._path = config, path
-        self.tokens_per_batch = 512 if kind == "cpu" else 16384
+        self.tokens_per_batch = 512 if self.device == "cpu" else 16384
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._path, self.config, self.device)
@@ -96,14 +60,6 @@ class OnnxModel:
 
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
         return self._session.run(["logits"], {"input_ids": input_ids, "attention_mask": attention_mask})[0]
-
-
-def _threads() -> int:
-    """As many as torch has, or would have. 0 leaves it to the runtime."""
-    if "torch" in sys.modules:
-        return sys.modules["torch"].get_num_threads()
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else 0
 
 
 def _read_config(source: str | os.PathLike[str], hub_kwargs: dict[str, Any]) -> SimpleNamespace:

@@ -17,10 +17,11 @@ from ..data.words import repair_surrogates
 from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
 from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
 from ..errors import CheckpointError, DataError, DemoTrainerError
-from ..hub.checkpoints import MEMBER_FOLDER, ONNX_FILES
+from ..hub.checkpoints import MEMBER_FOLDER
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.onnx_model import OnnxModel, check_backend
+from ..modeling.onnx_session import ONNX_FILES
 from ..modeling.predictor import checked_threshold
 from .card import classifier_card
 from .member import Member

@@ -2,16 +2,18 @@
 
 import csv
 import json
+import threading
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 
-from demo_trainer import Classifier, Tagger
+from demo_trainer import Classifier, Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.jobs.folds import assign_folds
+from demo_trainer.modeling import onnx_session
 from tests import tiny
 from tests.processes import python
 
@@ -82,6 +84,23 @@ def test_other_outputs_keep_the_inputs_columns(trained, trained_intents):
     }
 
 
+def test_text_and_conll_show_the_other_columns_when_the_texts_column_is_named(
+    trained, trained_intents, capsys
+):
+    def printed(model, *flags):
+        main(["predict", str(model), "--file", "in.csv", *flags])
+        return capsys.readouterr().out
+
+    Path("in.csv").write_text('text,"i\td"\nMarie Curie left.,007\n,"two\nlines"\n')
+    for model in (trained(), trained_intents()):
+        plain, noted = (printed(model, *flags).splitlines() for flags in ([], ["--text_columns", "text"]))
+        assert noted == [plain[0] + '\ti\\td = "007"', plain[1] + '\ti\\td = "two\\nlines"']
+    plain, noted = (printed(trained(), "--format=conll", *flags) for flags in ([], ["--text_columns=text"]))
+    assert noted == f'# i\\td = "007"\n{plain}# i\\td = "two\\nlines"\n\n'
+    Path("back.conll").write_text(noted)
+    assert load_corpus("back.conll")["tokens"] == [["Marie", "Curie", "left", "."]]
+
+
 def test_a_classifier_gives_one_line_per_text(trained_intents, capsys):
     main(["predict", str(trained_intents()), "good\nnegative\t0.99\tforged"])
     assert len(capsys.readouterr().out.splitlines()) == 1
@@ -116,7 +135,7 @@ def test_folds_spread_each_class_and_keep_repeats_together(reviews):
     }
 
 
-def test_onnx_predicts_without_torch(trained, trained_intents):
+def test_onnx_predicts_without_torch(trained, trained_intents, monkeypatch):
     Tagger.from_pretrained(trained(attention="shared")).save_pretrained("tagger", onnx=True)
     Classifier.from_pretrained(trained_intents()).save_pretrained("classifier", onnx=True)
     code = """
@@ -128,3 +147,10 @@ print([name for name in sys.modules if name in ("torch", "datasets") or "modelin
 """
     printed = python("-c", code, fresh=True)
     assert "(PER)" in printed and "refund" in printed and printed.endswith("[]\n")
+
+    threads, plain_open = [], onnx_session._open
+    monkeypatch.setattr(
+        onnx_session, "_open", lambda *args: threads.append(threading.current_thread()) or plain_open(*args)
+    )
+    main(["predict", "tagger", "--backend=onnx", "--dtype=int8", "Ada left."])
+    assert len(threads) == 1 and threads != [threading.main_thread()]

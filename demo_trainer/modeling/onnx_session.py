@@ -1,0 +1,94 @@
+"""Opening an ONNX file. Nothing here imports transformers, so a command can do both at once."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import CheckpointError, DemoTrainerError
+
+ONNX_FILES = {"float32": "onnx/model.onnx", "int8": "onnx/model_int8.onnx"}
+
+
+class Session(NamedTuple):
+    runtime: Any
+    device: str
+    fingerprint: str
+    length_limit: int
+
+
+_opening: ContextVar[tuple[Path, Any, Future[Session]] | None] = ContextVar("opening", default=None)
+
+
+def require(module: str) -> Any:
+    """Import a package of the `onnx` extra."""
+    # onnxruntime's quantizer configures logging on import, unless the root logger has a handler.
+    logging.root.addHandler(guard := logging.NullHandler())
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise DemoTrainerError(f"ONNX needs {module}. Run: pip install 'demo-trainer[onnx]'") from error
+    finally:
+        logging.root.removeHandler(guard)
+
+
+@contextmanager
+def opening_early(folder: str, dtype: str | None, device: Any) -> Iterator[None]:
+    """Meanwhile, another thread opens the folder's export for `open_session`."""
+    path = Path(folder, ONNX_FILES.get(dtype or "float32", ""))
+    if not path.is_file():
+        yield
+        return
+    require("onnxruntime")  # Two threads that import numpy at once may each find it half done.
+    with ThreadPoolExecutor(1) as thread:
+        token = _opening.set((path, device, thread.submit(_open, path, device)))
+        try:
+            yield
+        finally:
+            _opening.reset(token)
+
+
+def open_session(path: str | os.PathLike[str], device: Any) -> Session:
+    early = _opening.get()
+    return early[2].result() if early and early[:2] == (Path(path), device) else _open(path, device)
+
+
+def _open(path: str | os.PathLike[str], device: Any) -> Session:
+    runtime = require("onnxruntime")
+    has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers()
+    name = f"cuda:{device}" if isinstance(device, int) else str(device or ("cuda" if has_cuda else "cpu"))
+    kind, _, index = name.partition(":")
+    providers: list[Any] = ["CPUExecutionProvider"]
+    if kind != "cpu":
+        if kind != "cuda" or not has_cuda:
+            advice = "Pass device='cpu', or install onnxruntime-gpu."
+            raise DemoTrainerError(f"ONNX Runtime cannot use {name}. {advice}")
+        providers.insert(0, ("CUDAExecutionProvider", {"device_id": int(index or 0)}))
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = _threads()
+    # Between calls, spinning threads would take the cores from the tokenizer and from the caller.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        session = runtime.InferenceSession(os.fspath(path), options, providers=providers)
+        metadata = session.get_modelmeta().custom_metadata_map
+        # The runtime falls back to the CPU if its CUDA build finds no GPU.
+        name = name if "CUDAExecutionProvider" in session.get_providers() else "cpu"
+        return Session(session, name, metadata["demonstration"], int(metadata["length_limit"]))
+    except Exception as error:  # The runtime's errors share no base class.
+        raise CheckpointError(
+            f"{path} is damaged or was not written by `demo-trainer export` ({error}). Export it again."
+        ) from error
+
+
+def _threads() -> int:
+    """As many as torch has, or would have. 0 leaves it to the runtime."""
+    if count := getattr(sys.modules.get("torch"), "get_num_threads", None):
+        return count()
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return int(wanted) if wanted.isdecimal() else 0
