@@ -38,7 +38,7 @@ class PromptConfig(RunConfig):
     learning_rate: float = option(_Rate(1e-5), "The peak learning rate; 5e-5 for the method contrastive.")
     warmup_steps: float = option(_Size(0), "Warm-up steps, or below 1 their share; 0.1 for contrastive.")
     num_train_epochs: float = option(
-        -1.0, "Passes over the data. By default 10, or as many as make 40 to 200 steps."
+        -1.0, "Passes over the data. By default 10, or as many as make 40 to 200 steps; 200 for finetune."
     )
     per_device_train_batch_size: int = option(_Size(8), "Texts per device and step; 32 for contrastive.")
     per_device_eval_batch_size: int = option(16, "Texts per device in evaluation.")

@@ -10,7 +10,7 @@ from transformers import PreTrainedModel
 
 from ..data.texts import holds_texts, label_order, read_texts
 from ..errors import DataError, DemoTrainerError
-from ..hub.run_record import RunRecord
+from ..hub.run_record import RUN_FILE, RunRecord
 from ..training.task import Setup
 from .card import classifier_card
 from .classifier import Classifier
@@ -20,6 +20,8 @@ from .models import class_logits, fit_model, load_model
 from .preparation import build_collator, check_settings, describe_run
 from .rows import ScoredRows, TrainingRows
 
+_NEW_HEAD_STEPS = 200  # After a prompt's 40 steps, a new head still gives every text one label.
+
 
 class PromptTask:
     """Prepares the model for a support set."""
@@ -27,7 +29,6 @@ class PromptTask:
     loaded_by = "Classifier"
     is_columns = staticmethod(holds_texts)
     training = staticmethod(nullcontext)
-    default_steps: int | None = None
 
     def __init__(self, setup: Setup) -> None:
         args: PromptConfig = setup.args
@@ -38,6 +39,7 @@ class PromptTask:
             raise DemoTrainerError("data_collator must be a PromptDataCollator. Pass one, or leave it out.")
         self._label_names = label_order(dataset)
         has_mask = given.prompt.has_mask if given else args.method != "finetune"
+        self.default_steps = None if has_mask else _NEW_HEAD_STEPS
         labels = {*(self._label_names or ()), *(one.label for one in support)}
         head = {} if has_mask else {"num_labels": len(labels), "ignore_mismatched_sizes": True}
         model = setup.first_model(lambda name, **options: load_model(name, has_mask, **{**options, **head}))
@@ -56,7 +58,9 @@ class PromptTask:
         return fit_model(model, self.demonstration)
 
     def resume(self, checkpoint: Path) -> bool:
-        return False
+        steps = self.default_steps
+        self.default_steps = steps and RunRecord.load(checkpoint / RUN_FILE).planned_steps
+        return self.default_steps != steps
 
     def logits(self, model: PreTrainedModel, inputs: dict[str, Tensor]) -> Tensor:
         return class_logits(model, inputs, self.demonstration, self.tokenizer.mask_token_id)

@@ -146,3 +146,15 @@ def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, caps
     assert [row["Sentences"] for row in reading] == ["3 and 30"] * 7
     assert list(predicting.values()) == ["predict", "2 and 20", "1.00 and 19.00", "19.0", "200.0 and 2000.0"]
     assert "takes 6.0 s to start" in printed
+
+
+def test_the_trec_ablation_drops_only_definitions_that_are_labelled_abbreviation(
+    printed_by, tiny_inputs, tmp_path
+):
+    folder = shutil.copytree(tiny_inputs[3] / "classification/trec", tmp_path / "classification/trec")
+    for name in ("16-13/train.tsv", "test.tsv"):
+        with (folder / name).open("a") as file:
+            file.write("What is XYZ ?\tabbreviation\nWhat is a fjord ?\tdescription\n")
+    printed = printed_by("ablate_trec.py", "--split_seeds 13 --max_steps 1", *tiny_inputs[:3], tmp_path)
+    runs = json.loads(printed.splitlines()[-1])["runs"]
+    assert [(one["support_rows"], one["definitions"]["rows"]) for one in runs] == [(14, 2), (13, 2)]
