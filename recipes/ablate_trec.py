@@ -59,6 +59,7 @@ def main() -> None:
     tune_process()
     runs = []
     for seed in args.split_seeds:
+        whole: Rows
         splits = ClassificationJob(data_dir=args.data_dir, split_seed=seed).load("trec", False)
         whole, test = (
             [{"text": one.texts[0], "label": one.label} for one in read_texts(rows)]

@@ -168,6 +168,21 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(base, reviews, tmp_path, set
     assert_same_weights(tmp_path / "whole/checkpoint-8", tmp_path / "broken/checkpoint-8")
 
 
+def test_a_new_head_gets_more_steps_and_a_resumed_run_keeps_its_own(base, reviews, tmp_path, monkeypatch):
+    def trainer(method, *callbacks):
+        settings = {"method": method, "max_steps": -1, "save_strategy": "steps", "save_steps": 2}
+        return tiny.prompt_trainer(base(), reviews, tmp_path, callbacks=list(callbacks), **settings)
+
+    def steps(one):
+        return one.args.num_train_epochs * one.args.steps_per_epoch(len(reviews))
+
+    assert (steps(trainer("pet")), steps(trainer("finetune"))) == (40, 200)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("demo_trainer.prompting.task._NEW_HEAD_STEPS", 4)
+        trainer("finetune", Interrupt(3)).train()
+    assert trainer("finetune").train(resume_from_checkpoint=True).global_step == 4
+
+
 def test_two_processes_match_one_and_resume(steady, tmp_path):
     # Global batches of 6, 6 and 4 rows: the last has fillers, and a step of its own.
     flags = [f"--{name}={value}" for name, value in SGD.items()]
