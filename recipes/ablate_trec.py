@@ -24,7 +24,7 @@ from demo_trainer.jobs.process import choose_precision, describe_hardware, quiet
 DEFINITION = re.compile(r"What (is|are) (an? |the )?(\S+ ){1,2}\?")
 
 
-Rows = list[dict[str, Any]]
+Rows = list[dict[str, str]]
 
 
 def accuracies(model: str, support: Rows, test: Rows, max_steps: int) -> dict[str, Any]:
@@ -59,10 +59,9 @@ def main() -> None:
     tune_process()
     runs = []
     for seed in args.split_seeds:
-        whole: Rows
         splits = ClassificationJob(data_dir=args.data_dir, split_seed=seed).load("trec", False)
         whole, test = (
-            [{"text": one.texts[0], "label": one.label} for one in read_texts(rows)]
+            [{"text": one.texts[0], "label": str(one.label)} for one in read_texts(rows)]
             for rows in (splits.support, splits.tests["test"])
         )
         cut = [

@@ -22,6 +22,7 @@ variants:
     <<: *given
     title: "Text and label words, with a small student"
     student_model: sentence-transformers/all-MiniLM-L6-v2
+    folder: small  # For measure_student.py.
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}

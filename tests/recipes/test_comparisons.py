@@ -158,3 +158,9 @@ def test_the_trec_ablation_drops_only_definitions_that_are_labelled_abbreviation
     printed = printed_by("ablate_trec.py", "--split_seeds 13 --max_steps 1", *tiny_inputs[:3], tmp_path)
     runs = json.loads(printed.splitlines()[-1])["runs"]
     assert [(one["support_rows"], one["definitions"]["rows"]) for one in runs] == [(14, 2), (13, 2)]
+
+
+def test_a_student_is_scored_and_timed_beside_a_tagger(printed_by, trained, tmp_path):
+    Tagger.from_pretrained(trained()).save_pretrained(tmp_path, onnx=True)
+    found = json.loads(printed_by("measure_student.py", "", trained(), tmp_path, embedded_path("train")))
+    assert min(found["f1"].values()) > 0.8 and [*map(len, found["seconds"].values())] == [3, 3]
