@@ -1,4 +1,4 @@
-title: "Spanish and Chinese, from five mentions per type, with a multilingual encoder at the defaults"
+title: "Spanish and Chinese, from five mentions per type, with a multilingual encoder, on validation sentences"
 kind: tagging
 report: comparison
 runs:
@@ -7,15 +7,16 @@ runs:
   k_shot: 5
   split_seed: 11
   seed: 42
+  test_file: validation.txt
   max_test_samples: 300
   score_in_training_precision: true
   warm_start: auto
   decoder: spans
 variants:
-  validation: {title: "The defaults, on validation sentences", test_file: validation.txt}
-  test: {title: "The defaults, on test sentences", test_file: test.txt}
+  standard: {title: "The defaults, which make 60 steps"}
+  longer: {title: 120 steps, max_steps: 120}
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}
 smoke:
-  - {variant: test, dataset_name: conll2003, max_steps: 2, max_test_samples: 4}
+  - {variant: standard, dataset_name: conll2003, max_steps: 2, max_test_samples: 4}
