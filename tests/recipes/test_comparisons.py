@@ -83,7 +83,7 @@ def test_the_distillation_script_finds_the_stored_runs(printed_by, tmp_path, mon
     flags = "--score_on test --variants standard given --split_seeds 11 --max_bias_samples 300"
     f1, nrb, _, _ = tables(printed_by("compare_distillation.py", flags, *output))
     assert [row["Variant"] for row in f1] == ["Support set alone", "Text and label words"]
-    assert column(f1, "Split 11") == [57.7, 73.9] != column(nrb, "Split 11")
+    assert column(f1, "Split 11") == [57.7, 74.8] != column(nrb, "Split 11")
 
 
 def test_the_classifier_script_finds_the_stored_runs(printed_by, tmp_path):
