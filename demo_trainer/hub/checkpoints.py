@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
-from ..modeling.onnx_session import ONNX_FILES
+from .onnx_files import ONNX_FILES
 from .run_record import RUN_FILE
 
 logger = logging.getLogger(__name__)

@@ -11,10 +11,11 @@ import torch
 from transformers import PreTrainedModel
 
 from ..errors import CheckpointError, check_choice
+from ..hub.onnx_files import ONNX_FILES
 from .inference import Logits
 from .loading import length_limit
 from .onnx_model import OnnxModel, graph_fingerprint
-from .onnx_session import ONNX_FILES, require
+from .onnx_session import require
 
 
 def export_onnx(

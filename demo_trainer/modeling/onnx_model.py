@@ -12,7 +12,8 @@ import numpy as np
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..errors import CheckpointError, DemoTrainerError, check_choice
-from .onnx_session import ONNX_FILES, open_session
+from ..hub.onnx_files import ONNX_FILES
+from .onnx_session import open_session
 
 
 def graph_fingerprint(inside: Sequence[int]) -> str:

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import CheckpointError, DemoTrainerError
-
-ONNX_FILES = {"float32": "onnx/model.onnx", "int8": "onnx/model_int8.onnx"}
+from ..hub.onnx_files import ONNX_FILES
 
 
 class Session(NamedTuple):

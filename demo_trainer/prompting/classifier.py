@@ -18,10 +18,10 @@ from ..demonstrations.record import find_record, is_count, read_record, record_t
 from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
 from ..errors import CheckpointError, DataError, DemoTrainerError
 from ..hub.checkpoints import MEMBER_FOLDER
+from ..hub.onnx_files import ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.onnx_model import OnnxModel, check_backend
-from ..modeling.onnx_session import ONNX_FILES
 from ..modeling.predictor import checked_threshold
 from .card import classifier_card
 from .member import Member

@@ -23,11 +23,11 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, carried_record, load_tokenizer
 from ..errors import DemoTrainerError
+from ..hub.onnx_files import ONNX_FILES
 from ..hub.published import PublishedModel, default_device
 from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel, check_backend
-from ..modeling.onnx_session import ONNX_FILES
 from ..modeling.predictor import checked_threshold
 from .card import tagger_card
 from .decoding import Decoder, new_decoding
