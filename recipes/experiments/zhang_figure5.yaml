@@ -9,5 +9,6 @@ runs:
   demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
 cpu:
   - {k_shot: 5, demo_mode: [none, standard, random_support]}
+  - {k_shot: 20, demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
 smoke:
   - {k_shot: [5, null], split_seed: 42, demo_mode: [none, standard]}
