@@ -18,6 +18,7 @@ from ..hub.run_record import Teaching
 from ..modeling.loading import hub_id
 from ..prompting.templates import text_ids
 from .cloze import Cloze, Mention
+from .other_kinds import share_out_kinds
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,8 @@ LabelWords = dict[str, list[str]]
 WordsSource = Mapping[str, Any] | str | os.PathLike[str]
 
 _EXAMPLE = '{"PER": ["person", "woman"]}'
-_ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization", "misc": ""}
+_ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization"}
+_CATCH_ALL_NAMES = ("misc", "miscellaneous", "other")
 _NO_NAME = "other"
 _DERIVED_WORDS = 3
 _RELATED_WORDS = 50
@@ -99,13 +101,12 @@ def check_label_words(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> 
     """Two types may share a word, but not all of their words."""
     seen: dict[frozenset[tuple[int, ...]], str] = {}
     for type_, own in words.items():
-        tokens = word_tokens(own, tokenizer)
-        for word, ids in zip(own, tokens, strict=True):
-            if not ids or tokenizer.unk_token_id in ids:
+        for word in own:
+            if not _can_spell(word, tokenizer):
                 raise DataError(
                     f"The model cannot spell {word!r}, a label word of {type_!r}. Choose another."
                 )
-        if (other := seen.setdefault(frozenset(tokens), type_)) != type_:
+        if (other := seen.setdefault(frozenset(word_tokens(own, tokenizer)), type_)) != type_:
             raise DataError(
                 f"The types {other!r} and {type_!r} have the same label words. Give each its own."
             )
@@ -124,21 +125,33 @@ def spelled_out(type_: str) -> str:
 
 
 def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
-    """Each type's name, and those words close to it that most set its mentions apart from the others'."""
+    """Each type's name, the words close to it that most set its mentions apart, and the kinds that it names.
+
+    A type such as MISC gets the kinds that no other type names.
+    """
     types, tokenizer = span_types(support), cloze.tokenizer
     answers = (cloze.answers(mentions_of(support, type_)) for type_ in types)
     strengths = np.stack([np.sqrt(one).mean(axis=0) for one in answers])
-    words = {}
+    words: LabelWords = {type_: [] for type_ in types}
+    close: LabelWords = {}
     for at, type_ in enumerate(types):
-        (ids,) = word_tokens([name := spelled_out(type_)], tokenizer)
-        if not name or not ids or tokenizer.unk_token_id in ids:
-            words[type_] = [_NO_NAME]
+        if (name := spelled_out(type_)) in _CATCH_ALL_NAMES or not _can_spell(name, tokenizer):
             continue
         lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)
-        related = cloze.related_words(ids, _RELATED_WORDS)
+        related = cloze.related_words(word_tokens([name], tokenizer)[0], _RELATED_WORDS)
         ranked = (related[id_] for id_ in sorted(related, key=lambda id_: -lead[id_]) if lead[id_] > 0)
         words[type_] = list(dict.fromkeys([name, *ranked]))[: 1 + _DERIVED_WORDS]
-    return words
+        close[type_] = [name, *related.values()]
+    named, rest = share_out_kinds(close)
+    for type_, own in words.items():
+        kinds = rest if spelled_out(type_) in _CATCH_ALL_NAMES else named.get(type_, [])
+        own += [word for word in kinds if word not in own and _can_spell(word, tokenizer)]
+    return {type_: own or [_NO_NAME] for type_, own in words.items()}
+
+
+def _can_spell(word: str, tokenizer: PreTrainedTokenizerFast) -> bool:
+    (ids,) = word_tokens([word], tokenizer)
+    return bool(word and ids) and tokenizer.unk_token_id not in ids
 
 
 def mentions_of(support: Sequence[Sentence], type_: str) -> list[Mention]:

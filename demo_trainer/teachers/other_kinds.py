@@ -1,6 +1,6 @@
-"""Kinds of name that nobody asked for. Without labelled sentences, nothing else says what to leave out."""
+"""Common kinds of name. They say what to leave out, and what a type's bare name does not say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -39,3 +39,26 @@ def with_other_kinds(logits: np.ndarray, wanted: Sequence[Sequence[str]]) -> np.
     scores = cloze_scores(logits[:, is_kept.repeat(sizes)], sizes[is_kept].tolist())
     scores[:, count:] -= _HANDICAP
     return scores
+
+
+def share_out_kinds(close: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[str]]:
+    """Give each kind's words to the type that has one of them earliest in its list; and return the rest.
+
+    A language model calls Lima a city, and hardly ever a location. A kind that two types name equally,
+    as CITY and COUNTRY do, is too coarse for either.
+
+    Example:
+        >>> named, rest = share_out_kinds({"LOC": ["location", "place"], "SHOP": ["shop", "store", "place"]})
+        >>> named, "city" in rest, "person" in rest
+        ({'LOC': ['city', 'country', 'place']}, False, True)
+    """
+    named: dict[str, list[str]] = {}
+    rest: list[str] = []
+    for kind in OTHER_KINDS:
+        places = [(at, type_) for type_, own in close.items() for at, word in enumerate(own) if word in kind]
+        owners = [type_ for at, type_ in places if at == min(places)[0]]
+        if len(owners) == 1:
+            named.setdefault(owners[0], []).extend(kind)
+        elif not owners:
+            rest += kind
+    return named, rest

@@ -111,15 +111,23 @@ def test_derived_words_are_the_name_and_what_sets_a_type_apart(masked):
     ids = {word: cloze.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in ("left", "the")}
     cloze.related_words = lambda *_: {id_: word for word, id_ in ids.items()}
     # "and" sets film titles apart too, but has nothing to do with their name.
-    assert derive_label_words(support, cloze) == {"PER": ["person", "left"], "filmTitle": ["film title"]}
+    words = derive_label_words(support, cloze)
+    assert words == {"PER": ["person", "left", "man", "woman"], "filmTitle": ["film title"]}
 
 
-def test_a_type_whose_name_says_nothing_gets_no_guessed_words(masked):
-    support = read_sentences([tiny.row("Ada/B-MISC saw Up/B-город")])
-    assert derive_label_words(support, Cloze.from_pretrained(masked("bert"))) == {
-        "MISC": ["other"],
-        "город": ["other"],
-    }
+def test_a_common_kind_goes_to_the_closest_type_and_the_rest_to_the_catch_all(masked):
+    cloze = Cloze.from_pretrained(masked())
+    cloze.related_words = lambda *_: {}
+    row = tiny.row("Lima/B-city Peru/B-country Ada/B-PER Up/B-Miscellaneous")
+    words = derive_label_words(read_sentences([row]), cloze)
+    assert (words["city"], words["country"]) == (["city"], ["country"])
+    assert {"company", "nationality"} < set(words["Miscellaneous"])
+    assert not {"city", "place", "man", "miscellaneous"} & set(words["Miscellaneous"])
+
+
+def test_a_type_whose_name_the_model_cannot_spell_gets_no_guessed_words(masked):
+    support = read_sentences([tiny.row("Ada/B-PER saw Up/B-город")])
+    assert derive_label_words(support, Cloze.from_pretrained(masked("bert")))["город"] == ["other"]
 
 
 @pytest.mark.parametrize("words", ["{}", '{"O": "thing"}', '{" ": "thing"}'])
