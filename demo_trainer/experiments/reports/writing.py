@@ -92,7 +92,7 @@ def _conditions(results: Results) -> list[str]:
     others = {subject(one["settings"]) for one in records if experiment.is_papers and not one["papers_split"]}
     if names := sorted(CORPORA.get(name, name) for name in others):
         lines.append(f"**Not the paper's split:** {', '.join(names)}.")
-    cuts = "\n".join(f"- Cuts: {cut}." for cut in experiment.cuts(scale))
+    cuts = "\n".join(f"- {cut}." for cut in experiment.cuts(scale))
     return [*([_SMOKE] if scale == "smoke" else []), " ".join(lines), *([cuts] if cuts else [])]
 
 

@@ -107,21 +107,24 @@ class Experiment:
         return Run(kind or self.kind, _canonical(settings), (output,) if output else (), variant, folder)
 
     def cuts(self, scale: str) -> list[str]:
-        """How each of the scale's grids differs from the paper's protocol."""
+        """How the scale differs from the paper's protocol: in all of its grids, and then in each."""
         if scale == "paper" or not self.is_papers:
             return []
-        paper, lines = [one for part in self._parts("paper") for one in part], []
+        paper, grids = [one for part in self._parts("paper") for one in part], []
         for part in self._parts(scale):
             subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
             alike = [one for one in paper if all(one.get(name) in own for name, own in subjects.items())]
-            changes = []
+            alike, changes = alike or paper, []  # The paper may not have this task.
             for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
                 ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
                 if sorted(ours) != sorted(theirs) and (ours != ["default"] or name in _CUT_BY_DEFAULT):
                     was = "" if theirs == ["default"] else f" (paper: {', '.join(theirs)})"
                     changes.append(f"{name} {', '.join(ours)}{was}")
-            lines += ["; ".join(changes)] if changes else []
-        return lines
+            grids.append(changes)
+        shared = [one for one in grids[0] if all(one in changes for changes in grids)]
+        parts = [("Cuts", shared)]
+        parts += [("Some runs", [one for one in changes if one not in shared]) for changes in grids]
+        return [f"{title}: {'; '.join(changes)}" for title, changes in parts if changes]
 
 
 # The paper's other settings are this package's defaults too.
