@@ -31,6 +31,7 @@ _CATCH_ALL_NAMES = ("misc", "miscellaneous", "other")
 _NO_NAME = "other"
 _DERIVED_WORDS = 3
 _RELATED_WORDS = 50
+_CLOSEST_WORDS = 20  # Fewer, since one of these brings all words of its kind.
 _MENTIONS_READ = 20
 
 
@@ -141,11 +142,15 @@ def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
         related = cloze.related_words(word_tokens([name], tokenizer)[0], _RELATED_WORDS)
         ranked = (related[id_] for id_ in sorted(related, key=lambda id_: -lead[id_]) if lead[id_] > 0)
         words[type_] = list(dict.fromkeys([name, *ranked]))[: 1 + _DERIVED_WORDS]
-        close[type_] = [name, *related.values()]
-    named, rest = share_out_kinds(close)
+        close[type_] = [name, *related.values()][: 1 + _CLOSEST_WORDS]
+
+    def strength(type_: str, kind: Sequence[str]) -> float:
+        return sum(strengths[types.index(type_), list(ids)].mean() for ids in word_tokens(kind, tokenizer))
+
+    (named, rest), names = share_out_kinds(close, strength), [*map(spelled_out, types)]
     for type_, own in words.items():
         kinds = rest if spelled_out(type_) in _CATCH_ALL_NAMES else named.get(type_, [])
-        own += [word for word in kinds if word not in own and _can_spell(word, tokenizer)]
+        own += [word for word in kinds if word not in (*own, *names) and _can_spell(word, tokenizer)]
     return {type_: own or [_NO_NAME] for type_, own in words.items()}
 
 

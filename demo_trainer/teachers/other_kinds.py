@@ -1,6 +1,6 @@
 """Common kinds of name. They say what to leave out, and what a type's bare name does not say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -41,24 +41,19 @@ def with_other_kinds(logits: np.ndarray, wanted: Sequence[Sequence[str]]) -> np.
     return scores
 
 
-def share_out_kinds(close: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[str]]:
-    """Give each kind's words to the type that has one of them earliest in its list; and return the rest.
+def share_out_kinds(
+    close: Mapping[str, Sequence[str]], strength: Callable[[str, Sequence[str]], float]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """The words of the kinds that each type gets, and those of the kinds that none gets.
 
-    A language model calls Lima a city, and hardly ever a location. A kind that two types name equally,
-    as CITY and COUNTRY do, is too coarse for either.
-
-    Example:
-        >>> named, rest = share_out_kinds({"LOC": ["location", "place"], "SHOP": ["shop", "store", "place"]})
-        >>> named, "city" in rest, "person" in rest
-        ({'LOC': ['city', 'country', 'place']}, False, True)
+    A language model calls Lima a city, and hardly ever a location. So a kind goes to a type that has one of
+    its words in `close`; of several, to the one whose mentions have the greatest `strength` for it.
     """
-    named: dict[str, list[str]] = {}
+    named: dict[str, list[str]] = {type_: [] for type_ in close}
     rest: list[str] = []
     for kind in OTHER_KINDS:
-        places = [(at, type_) for type_, own in close.items() for at, word in enumerate(own) if word in kind]
-        owners = [type_ for at, type_ in places if at == min(places)[0]]
-        if len(owners) == 1:
-            named.setdefault(owners[0], []).extend(kind)
-        elif not owners:
+        if rivals := {type_: strength(type_, kind) for type_, own in close.items() if set(own) & set(kind)}:
+            named[max(rivals, key=rivals.__getitem__)] += kind
+        else:
             rest += kind
     return named, rest
