@@ -28,12 +28,11 @@ show:
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}
 cpu:
   - {variant: [standard, given], output: name_bias, max_bias_samples: 300}
-  - {variant: [derived, small], split_seed: 11}
-  - {variant: none}
-  - variant: [standard, given, none]
+  - {variant: small, split_seed: 11}
+  - {variant: [derived, none]}
+  - variant: [standard, given, derived, none]
     dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai]
     split_seed: [11, 42]
     max_test_samples: 1000
-  - {variant: derived, dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai], split_seed: 11, max_test_samples: 1000}
 smoke:
   - {variant: standard, split_seed: 11, max_steps: 2, max_test_samples: 4, output: name_bias, max_bias_samples: 4}
