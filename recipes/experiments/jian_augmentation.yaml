@@ -8,6 +8,8 @@ runs:
   second_view: [synonym_replacement, random_insertion, random_swap, random_deletion, eda, both]
 cpu:
   - {task: mpqa}
+  # The paper's other two splits, for the views that it finds more than a point behind.
+  - {task: mpqa, second_view: [synonym_replacement, eda, both], split_seed: [87, 100]}
 smoke:
   - {task: sst2}
 show:

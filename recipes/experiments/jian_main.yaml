@@ -6,7 +6,8 @@ runs:
   task: [sst2, trec, subj, sst5, cola, mnli, snli, qnli, qqp, rte, mrpc, mr, mpqa, cr]
   method: [lmbff, lmbff_supcon, pet, pet_supcon]
 cpu:
-  - {task: [mpqa, cola]}
+  - {task: mpqa, split_seed: [13, 21, 42, 87, 100]}
+  - {task: cola}
   - {task: sst2, split_seed: [13, 21], score_in_training_precision: false}
   - {task: trec, split_seed: 13, max_steps: 60, learning_rate: 2e-5, score_in_training_precision: false}
   - {task: trec, method: pet, split_seed: [21, 42, 87, 100], max_steps: 60, learning_rate: 2e-5}

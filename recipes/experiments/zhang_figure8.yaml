@@ -8,7 +8,7 @@ runs:
   method: lmbff
   demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
 cpu:
-  - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [standard, wrong_labels, random_support]}
+  - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [standard, wrong_labels, random_support], split_seed: [13, 21, 42, 87, 100]}
   - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [none, no_labels, random_vocab], split_seed: 13}
 smoke:
   - {model_name_or_path: FacebookAI/roberta-base, task: sst2}
