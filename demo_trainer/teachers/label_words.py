@@ -102,12 +102,13 @@ def check_label_words(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> 
     """Two types may share a word, but not all of their words."""
     seen: dict[frozenset[tuple[int, ...]], str] = {}
     for type_, own in words.items():
-        for word in own:
-            if not _can_spell(word, tokenizer):
+        tokens = word_tokens(own, tokenizer)
+        for word, ids in zip(own, tokens, strict=True):
+            if not _can_spell(ids, tokenizer):
                 raise DataError(
                     f"The model cannot spell {word!r}, a label word of {type_!r}. Choose another."
                 )
-        if (other := seen.setdefault(frozenset(word_tokens(own, tokenizer)), type_)) != type_:
+        if (other := seen.setdefault(frozenset(tokens), type_)) != type_:
             raise DataError(
                 f"The types {other!r} and {type_!r} have the same label words. Give each its own."
             )
@@ -136,27 +137,39 @@ def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     words: LabelWords = {type_: [] for type_ in types}
     close: LabelWords = {}
     for at, type_ in enumerate(types):
-        if (name := spelled_out(type_)) in _CATCH_ALL_NAMES or not _can_spell(name, tokenizer):
+        name = spelled_out(type_)
+        (ids,) = word_tokens([name], tokenizer)
+        if not name or name in _CATCH_ALL_NAMES or not _can_spell(ids, tokenizer):
             continue
         lead = strengths[at] - np.delete(strengths, at, axis=0).max(axis=0, initial=0)
-        related = cloze.related_words(word_tokens([name], tokenizer)[0], _RELATED_WORDS)
+        related = cloze.related_words(ids, _RELATED_WORDS)
         ranked = (related[id_] for id_ in sorted(related, key=lambda id_: -lead[id_]) if lead[id_] > 0)
         words[type_] = list(dict.fromkeys([name, *ranked]))[: 1 + _DERIVED_WORDS]
         close[type_] = [name, *related.values()][: 1 + _CLOSEST_WORDS]
+    return _with_kinds(words, close, dict(zip(types, strengths, strict=True)), tokenizer)
+
+
+def _with_kinds(
+    words: LabelWords, close: LabelWords, strengths: dict[str, np.ndarray], tokenizer: PreTrainedTokenizerFast
+) -> LabelWords:
+    """Each type's words, and then those of the common kinds that fall to it."""
 
     def strength(type_: str, kind: Sequence[str]) -> float:
-        return sum(strengths[types.index(type_), list(ids)].mean() for ids in word_tokens(kind, tokenizer))
+        return sum(strengths[type_][list(ids)].mean() for ids in word_tokens(kind, tokenizer))
 
-    (named, rest), names = share_out_kinds(close, strength), [*map(spelled_out, types)]
+    named, rest = share_out_kinds(close, strength)
+    names, result = {type_: spelled_out(type_) for type_ in words}, {}
     for type_, own in words.items():
-        kinds = rest if spelled_out(type_) in _CATCH_ALL_NAMES else named.get(type_, [])
-        own += [word for word in kinds if word not in (*own, *names) and _can_spell(word, tokenizer)]
-    return {type_: own or [_NO_NAME] for type_, own in words.items()}
+        kinds = rest if names[type_] in _CATCH_ALL_NAMES else named.get(type_, [])
+        new = [word for word in kinds if word not in (*own, *names.values())]
+        tokens = word_tokens(new, tokenizer)
+        added = [word for word, ids in zip(new, tokens, strict=True) if _can_spell(ids, tokenizer)]
+        result[type_] = own + added or [_NO_NAME]
+    return result
 
 
-def _can_spell(word: str, tokenizer: PreTrainedTokenizerFast) -> bool:
-    (ids,) = word_tokens([word], tokenizer)
-    return bool(word and ids) and tokenizer.unk_token_id not in ids
+def _can_spell(ids: Sequence[int], tokenizer: PreTrainedTokenizerFast) -> bool:
+    return bool(ids) and tokenizer.unk_token_id not in ids
 
 
 def mentions_of(support: Sequence[Sentence], type_: str) -> list[Mention]:

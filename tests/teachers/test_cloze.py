@@ -115,15 +115,16 @@ def test_derived_words_are_the_name_and_what_sets_a_type_apart(masked):
     assert words == {"PER": ["person", "left", "man", "woman"], "filmTitle": ["film title"]}
 
 
-def test_a_common_kind_goes_to_the_type_that_it_suits_and_the_rest_to_the_catch_all(masked):
+@pytest.mark.parametrize("rest", ["MISC", "Miscellaneous"])
+def test_a_common_kind_goes_to_the_type_that_it_suits_and_the_rest_to_the_catch_all(masked, rest):
     cloze = Cloze.from_pretrained(masked())
     cloze.related_words = lambda *_: {}
     cloze.answers = lambda found: np.full((1, len(cloze.tokenizer)), 0.2 if found[0].text == "Peru" else 0.1)
-    row = tiny.row("Lima/B-city Peru/B-country Ada/B-PER Up/B-Miscellaneous")
+    row = tiny.row(f"Lima/B-city Peru/B-country Ada/B-PER Up/B-{rest}")
     words = derive_label_words(read_sentences([row]), cloze)
     assert (words["city"], words["country"]) == (["city"], ["country", "place"])
-    assert {"company", "nationality"} < set(words["Miscellaneous"])
-    assert not {"city", "place", "man", "miscellaneous"} & set(words["Miscellaneous"])
+    assert {"company", "nationality"} < set(words[rest])
+    assert not {"city", "place", "man", rest.lower()} & set(words[rest])
 
 
 def test_a_type_whose_name_the_model_cannot_spell_gets_no_guessed_words(masked):
