@@ -110,17 +110,8 @@ class Experiment:
         """How the scale differs from the paper's protocol: in all of its grids, and then in each."""
         if scale == "paper" or not self.is_papers:
             return []
-        paper, grids = [one for part in self._parts("paper") for one in part], []
-        for part in self._parts(scale):
-            subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
-            alike = [one for one in paper if all(one.get(name) in own for name, own in subjects.items())]
-            alike, changes = alike or paper, []  # The paper may not have this task.
-            for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
-                ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
-                if sorted(ours) != sorted(theirs) and (ours != ["default"] or name in _CUT_BY_DEFAULT):
-                    was = "" if theirs == ["default"] else f" (paper: {', '.join(theirs)})"
-                    changes.append(f"{name} {', '.join(ours)}{was}")
-            grids.append(changes)
+        paper = [one for part in self._parts("paper") for one in part]
+        grids = [_changes(part, paper) for part in self._parts(scale)]
         shared = [one for one in grids[0] if all(one in changes for changes in grids)]
         parts = [("Cuts", shared)]
         parts += [("Some runs", [one for one in changes if one not in shared]) for changes in grids]
@@ -129,6 +120,19 @@ class Experiment:
 
 # The paper's other settings are this package's defaults too.
 _CUT_BY_DEFAULT = ("max_steps", "checkpoint_selection", "precision", "contrastive_learning_rate")
+
+
+def _changes(part: list[dict[str, Any]], paper: list[dict[str, Any]]) -> list[str]:
+    """The settings in which one grid's runs differ from the paper's runs on the same data."""
+    subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
+    alike = [one for one in paper if all(one.get(name) in own for name, own in subjects.items())]
+    alike, changes = alike or paper, []  # The paper may not have this task.
+    for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
+        ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
+        if sorted(ours) != sorted(theirs) and (ours != ["default"] or name in _CUT_BY_DEFAULT):
+            was = "" if theirs == ["default"] else f" (paper: {', '.join(theirs)})"
+            changes.append(f"{name} {', '.join(ours)}{was}")
+    return changes
 
 
 def _values(runs: list[dict[str, Any]], name: str) -> list[str]:
