@@ -33,7 +33,7 @@ def select_runs(
 
 
 def _value(run: Run, name: str) -> str:
-    return run.variant if name == "variant" else str(run.settings.get(name, ""))
+    return run.variant if name == "variant" else str((run.asked | run.settings).get(name, ""))
 
 
 def reproduce(

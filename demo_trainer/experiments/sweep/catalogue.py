@@ -104,7 +104,8 @@ class Experiment:
             if settings.get(name) is True:
                 settings[name] = json.dumps(read_yaml(RECIPES / name / f"{settings['dataset_name']}.yaml"))
         folder = folder and folder.format(variant=variant, **settings)
-        return Run(kind or self.kind, _canonical(settings), (output,) if output else (), variant, folder)
+        outputs = (output,) if output else ()
+        return Run(kind or self.kind, _canonical(dict(settings)), outputs, variant, folder, settings)
 
     def cuts(self, scale: str) -> list[str]:
         """How the scale differs from the paper's protocol: in all of its grids, and then in each."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ class Run:
 
     `outputs` names what is to be measured besides the scores, while the weights are at hand.
     `folder` is where the model is kept, beside the records; without one, it is deleted.
+    `asked` is the settings as the experiment spells them, with those that `settings` leaves out.
     """
 
     kind: str
@@ -31,6 +32,7 @@ class Run:
     outputs: tuple[str, ...] = ()
     variant: str = ""
     folder: str | None = None
+    asked: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
