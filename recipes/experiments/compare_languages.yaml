@@ -15,6 +15,10 @@ runs:
 variants:
   standard: {title: "The defaults, which make 60 steps"}
   longer: {title: 120 steps, max_steps: 120}
+  bert: {title: Multilingual BERT, model_name_or_path: google-bert/bert-base-multilingual-cased}
+cpu:
+  - {variant: [standard, longer]}
+  - {variant: bert, dataset_name: resume_zh}
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}
