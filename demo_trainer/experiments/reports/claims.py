@@ -30,6 +30,11 @@ class Claim(NamedTuple):
     alike: bool = False
 
     @property
+    def gist(self) -> str:
+        """The text without its brackets, which say what was compared."""
+        return self.text.partition(" (")[0]
+
+    @property
     def verdict(self) -> str:
         if self.found is None:
             return "not run"

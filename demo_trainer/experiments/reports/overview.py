@@ -14,21 +14,31 @@ _TITLES = {
 }
 
 
-def overview(every: Sequence[Results], claims: Sequence[Claim]) -> Iterator[str]:
-    scale, by_verdict = every[0].scale, defaultdict(list)
+def verdict_list(claims: Sequence[Claim]) -> str:
+    """The claims by verdict. One with several verdicts, such as one per corpus, says where it has each."""
+    verdicts, by_verdict = defaultdict(set), defaultdict(list)
     for claim in claims:
-        by_verdict[claim.verdict].append(claim.text.partition(" (")[0])
+        verdicts[claim.gist].add(claim.verdict)
+    for claim in claims:
+        by_verdict[claim.verdict].append(claim.text if len(verdicts[claim.gist]) > 1 else claim.gist)
+    lines = []
+    for verdict, title in _TITLES.items():
+        texts = "; ".join(one[0].lower() + one[1:] for one in dict.fromkeys(by_verdict[verdict]))
+        lines.append(f"- **{title} ({len(by_verdict[verdict])}):** {texts or 'none'}.")
+    if count := len(by_verdict["not run"]):
+        lines.append(f"- **Not run ({count}):** see the table of claims.")
+    return "\n".join(lines)
+
+
+def overview(every: Sequence[Results], claims: Sequence[Claim]) -> Iterator[str]:
+    scale = every[0].scale
     planned = {run.name: (run, one.stored.get(run)) for one in every for run in one.planned}
     done = sum(record is not None for _, record in planned.values())
     yield (
         f"The two papers make {len(claims)} claims that runs can test. This page has {done} of "
         f"{len(planned)} runs at the `{scale}` scale. Each section says how they differ from the paper's."
     )
-    lines = []
-    for verdict, title in _TITLES.items():
-        texts = "; ".join(one[0].lower() + one[1:] for one in dict.fromkeys(by_verdict[verdict]))
-        lines.append(f"- **{title} ({len(by_verdict[verdict])}):** {texts or 'none'}.")
-    yield "\n".join([*lines, f"- **Not run ({len(by_verdict['not run'])}):** see the table of claims."])
+    yield verdict_list(claims)
 
     seconds: dict[str, list[float]] = defaultdict(list)
     for run, record in planned.values():
