@@ -7,6 +7,6 @@ runs:
   demo_mode: random_support
   demo_length_ratio: [0, 0.25, 0.5, 0.75, 1]  # 0 is no demonstration.
 cpu:
-  - {dataset_name: conll2003, demo_length_ratio: [0, 0.25, 0.5, 1], demo_attention: shared, split_seed: [11, 42, 55]}
+  - {dataset_name: conll2003, demo_length_ratio: [0, 0.25, 0.5, 1], demo_attention: shared}
 smoke:
   - {dataset_name: conll2003, split_seed: 42, demo_length_ratio: [0, 0.5, 1]}
