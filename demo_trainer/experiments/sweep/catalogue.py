@@ -105,7 +105,7 @@ class Experiment:
                 settings[name] = json.dumps(read_yaml(RECIPES / name / f"{settings['dataset_name']}.yaml"))
         folder = folder and folder.format(variant=variant, **settings)
         outputs = (output,) if output else ()
-        return Run(kind or self.kind, _canonical(dict(settings)), outputs, variant, folder, settings)
+        return Run(kind or self.kind, _canonical(settings), outputs, variant, folder, settings)
 
     def cuts(self, scale: str) -> list[str]:
         """How the scale differs from the paper's protocol: in all of its grids, and then in each."""
@@ -159,7 +159,7 @@ def _expand(grid: dict[str, Any]) -> list[dict[str, Any]]:
 def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
     unused = [name for name, value in NEUTRAL.items() if settings.get(name) == value]
     if settings.get("demo_length_ratio") == 0:
-        settings["demo_mode"] = "none"
+        settings = settings | {"demo_mode": "none"}
     if settings.get("demo_mode") == "none":
         unused += ["demo_attention", "demo_length_ratio"]
     if "method" in settings:
