@@ -9,6 +9,7 @@ runs:
 cpu:
   - {task: mpqa}
   # The paper's other two splits, for the views that it finds more than a point behind.
+  # They were added after the first three had been scored, and the intervals do not allow for that.
   - {task: mpqa, second_view: [synonym_replacement, eda, both], split_seed: [87, 100]}
 smoke:
   - {task: sst2}
