@@ -16,7 +16,16 @@ from hypothesis import settings
 from tests.processes import fork_server
 
 # Files with long tests go first, so that the workers finish together.
-FIRST = ("experiments", "recipes", "test_docs.py", "cli", "jobs", "tagging", "prompting", "hub")
+FIRST = (
+    "experiments",
+    "recipes",
+    "test_docs.py",
+    "cli",
+    "workflows",
+    "tagging",
+    "classification",
+    "checkpoints",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

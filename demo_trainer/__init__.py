@@ -3,44 +3,44 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
+    from .classification.classifier import Classifier as Classifier
+    from .classification.ensemble import train_ensemble as train_ensemble
+    from .classification.trainer import PromptTrainer as PromptTrainer
     from .data.corpus import load_corpus as load_corpus
     from .data.sampling import sample_k_shot as sample_k_shot
     from .data.texts import load_texts as load_texts
     from .demonstrations.demonstration import Demonstration as Demonstration
     from .errors import DemoTrainerError as DemoTrainerError
-    from .jobs.distillation import DistillationTrainer as DistillationTrainer
-    from .jobs.training import train_tagger as train_tagger
     from .modeling.predictor import Predictor as Predictor
-    from .prompting.classifier import Classifier as Classifier
     from .prompting.collator import PromptDataCollator as PromptDataCollator
     from .prompting.config import PromptConfig as PromptConfig
-    from .prompting.ensemble import train_ensemble as train_ensemble
-    from .prompting.trainer import PromptTrainer as PromptTrainer
     from .tagging.collator import DemoDataCollator as DemoDataCollator
     from .tagging.config import DemoConfig as DemoConfig
     from .tagging.tagger import Tagger as Tagger
     from .tagging.trainer import DemoTrainer as DemoTrainer
     from .teachers.cloze_teacher import ClozeTeacher as ClozeTeacher
     from .teachers.teacher import Teacher as Teacher
+    from .workflows.distillation import DistillationTrainer as DistillationTrainer
+    from .workflows.training import train_tagger as train_tagger
 
 _MODULES = {
     "load_texts": ".data.texts",
-    "Classifier": ".prompting.classifier",
+    "Classifier": ".classification.classifier",
     "PromptConfig": ".prompting.config",
     "PromptDataCollator": ".prompting.collator",
-    "PromptTrainer": ".prompting.trainer",
-    "train_ensemble": ".prompting.ensemble",
+    "PromptTrainer": ".classification.trainer",
+    "train_ensemble": ".classification.ensemble",
     "DemoConfig": ".tagging.config",
     "DemoDataCollator": ".tagging.collator",
     "DemoTrainer": ".tagging.trainer",
     "DemoTrainerError": ".errors",
     "Demonstration": ".demonstrations.demonstration",
     "Tagger": ".tagging.tagger",
-    "DistillationTrainer": ".jobs.distillation",
-    "train_tagger": ".jobs.training",
+    "DistillationTrainer": ".workflows.distillation",
+    "train_tagger": ".workflows.training",
     "Predictor": ".modeling.predictor",
     "ClozeTeacher": ".teachers.cloze_teacher",
     "Teacher": ".teachers.teacher",

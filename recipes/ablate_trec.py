@@ -15,11 +15,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from demo_trainer import PromptConfig, PromptTrainer
+from demo_trainer.checkpoints.published import default_device
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.texts import read_texts
-from demo_trainer.hub.published import default_device
-from demo_trainer.jobs.classification import ClassificationJob
-from demo_trainer.jobs.process import choose_precision, describe_hardware, quiet_libraries, tune_process
+from demo_trainer.experiments.process import quiet_libraries, tune_process
+from demo_trainer.workflows.classification import ClassificationJob
+from demo_trainer.workflows.hardware import choose_precision, describe_hardware
 
 DEFINITION = re.compile(r"What (is|are) (an? |the )?(\S+ ){1,2}\?")
 

@@ -12,7 +12,7 @@ from demo_trainer.analysis.agreement import STYLES, compare_on_texts, compare_wi
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import fixed_sample
 from demo_trainer.data.sentences import read_sentences
-from demo_trainer.jobs.process import tune_process
+from demo_trainer.experiments.process import tune_process
 
 
 def main() -> None:

@@ -5,8 +5,8 @@ python recipes/measure_growth.py my-tagger
 
 import argparse
 
+from demo_trainer.checkpoints.cards import table
 from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading
-from demo_trainer.hub.cards import table
 
 
 def main() -> None:

@@ -10,7 +10,8 @@ import json
 from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.unlabeled import whole_texts
 from demo_trainer.experiments.benchmark.serving import measure_server, measure_start
-from demo_trainer.jobs.process import describe_hardware, tune_process
+from demo_trainer.experiments.process import tune_process
+from demo_trainer.workflows.hardware import describe_hardware
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="An exported tagger.")

@@ -13,8 +13,9 @@ from demo_trainer.cli.errors import short_errors
 from demo_trainer.data.sampling import fixed_sample
 from demo_trainer.data.sentences import read_sentences
 from demo_trainer.experiments.benchmark.timing import interleaved, seconds
-from demo_trainer.jobs.process import describe_hardware, tune_process
+from demo_trainer.experiments.process import tune_process
 from demo_trainer.tagging.metrics import score_spans
+from demo_trainer.workflows.hardware import describe_hardware
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="A tagger.")

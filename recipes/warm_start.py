@@ -9,8 +9,8 @@ Repeat the command to resume. `demo-trainer train --warm_start my-warm-start` us
 from transformers import HfArgumentParser
 
 from demo_trainer.cli.errors import short_errors
+from demo_trainer.experiments.process import tune_process
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
-from demo_trainer.jobs.process import tune_process
 
 if __name__ == "__main__":
     with short_errors():

@@ -17,7 +17,7 @@ def hub(monkeypatch, tmp_path):
     from huggingface_hub import constants, get_session, hf_api
     from transformers.utils import hub as transformers_hub
 
-    from tests.hub.stand_in import StandInHub
+    from tests.checkpoints.stand_in import StandInHub
 
     server, clients = StandInHub(), (hf_api.api, transformers_hub.hf_api())
     home = tmp_path / "hf-home"

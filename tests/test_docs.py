@@ -19,7 +19,7 @@ from demo_trainer.data.formats.detection import FORMATS
 from demo_trainer.data.report import RULES
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.training.config import RunConfig
-from tests.hub.stand_in import TOKEN
+from tests.checkpoints.stand_in import TOKEN
 from tests.processes import ROOT, start
 
 PAGES = {

@@ -7,8 +7,8 @@ import demo_trainer
 from tests.processes import ROOT
 
 ORDER = [
-    *("data", "demonstrations", "hub", "modeling", "training", "tagging", "prompting", "teachers"),
-    *("analysis", "jobs", "serving", "experiments", "cli"),
+    *("data", "demonstrations", "checkpoints", "modeling", "training", "tagging", "prompting"),
+    *("classification", "teachers", "analysis", "workflows", "serving", "experiments", "cli"),
 ]
 
 
@@ -35,7 +35,8 @@ def test_each_package_imports_only_from_those_above_it():
         for path in ROOT.glob(f"demo_trainer/{own}/**/*.py")
         for other in imported_packages(path)
     }
-    assert ("tagging", "training") in edges and ("prompting", "tagging") not in edges
+    assert ("tagging", "training") in edges
+    assert not edges & {("prompting", "tagging"), ("classification", "tagging")}
     assert [(own, other) for own, other in edges if ORDER.index(other) > ORDER.index(own)] == []
 
 
@@ -57,3 +58,8 @@ def test_both_kinds_of_model_are_predictors(trained, trained_classifier):
         ("tagging", ["LOC", "ORG", "PER"], ("text",)),
         ("classification", ["negative", "positive"], ("text",)),
     ]
+
+
+def test_the_configs_stay_where_stored_runs_have_pickled_them():
+    assert demo_trainer.DemoConfig.__module__ == "demo_trainer.tagging.config"
+    assert demo_trainer.PromptConfig.__module__ == "demo_trainer.prompting.config"

@@ -9,13 +9,13 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
+from ..classification.classifier import Classifier, label_of
+from ..classification.metrics import score_labels
+from ..classification.rows import check_scorable
 from ..data.labels import as_tuple
 from ..data.schemes import Span
 from ..data.sentences import Sentence, read_sentences, span_types
 from ..data.texts import LabelledText, read_texts
-from ..prompting.classifier import Classifier, label_of
-from ..prompting.metrics import score_labels
-from ..prompting.rows import check_scorable
 from ..tagging.metrics import score_spans
 from ..tagging.tagger import Tagger
 from .mistakes import KINDS, Outcome, compare_spans, confusion, count_outcomes

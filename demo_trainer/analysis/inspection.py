@@ -81,8 +81,8 @@ def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sect
 
 def describe_model(name_or_path: str, revision: str | None = None) -> Sections:
     """From its small files; no weights are read."""
+    from ..checkpoints.run_record import RUN_FILE, RunRecord
     from ..demonstrations.record import find_file
-    from ..hub.run_record import RUN_FILE, RunRecord
     from .models import checkpoint_task
 
     task = checkpoint_task(name_or_path, revision)
@@ -121,7 +121,7 @@ def _tagger(source: str, revision: str | None) -> Sections:
 
 
 def _classifier(source: str, revision: str | None, task: str) -> Sections:
-    from ..hub.checkpoints import MEMBER_FOLDER
+    from ..checkpoints.checkpoints import MEMBER_FOLDER
     from ..prompting.prompt import TASK, Prompt
 
     subfolder = None if task == TASK else MEMBER_FOLDER.format(0)

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from ..checkpoints.run_record import digest
 from ..demonstrations.record import find_file, record_task
 from ..demonstrations.tokenization import FILE_NAME
 from ..errors import CheckpointError
-from ..hub.run_record import digest
 from ..modeling.predictor import Predictor
 
 
@@ -25,7 +25,7 @@ def load_any(name_or_path: str, backend: str = "torch", **options: Any) -> Predi
         from ..tagging.tagger import Tagger
 
         return Tagger.from_pretrained(name_or_path, backend=backend, **options)
-    from ..prompting.classifier import Classifier
+    from ..classification.classifier import Classifier
 
     return Classifier.from_pretrained(name_or_path, backend=backend, **options)
 

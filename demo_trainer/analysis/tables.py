@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..checkpoints import cards
 from ..data.spreadsheets import csv_text
-from ..hub import cards
 from .statistics import Difference, Summary
 
 NOT_RUN = "not run"

@@ -13,19 +13,19 @@ from typing import Any
 from accelerate.utils import broadcast_object_list
 from transformers import HfArgumentParser
 
+from ..checkpoints.ownership import LOCK_FILE
+from ..classification.pooling import DEFAULT_ENCODER
 from ..data.settings import read_yaml
 from ..errors import DemoTrainerError
-from ..hub.ownership import LOCK_FILE
-from ..jobs.classification import ClassificationJob
-from ..jobs.job import Job
-from ..jobs.methods import choose_method
-from ..jobs.process import choose_precision
-from ..jobs.tagging import TaggingJob
 from ..modeling.loading import DEFAULT_MODEL
 from ..prompting.config import PromptConfig
-from ..prompting.pooling import DEFAULT_ENCODER
 from ..tagging.config import DemoConfig
 from ..training.config import RunConfig
+from ..workflows.classification import ClassificationJob
+from ..workflows.hardware import choose_precision
+from ..workflows.job import Job
+from ..workflows.methods import choose_method
+from ..workflows.tagging import TaggingJob
 
 logger = logging.getLogger(__name__)
 

@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
 
     from ..experiments.benchmark.report import format_report
     from ..experiments.benchmark.run import run_benchmark
-    from ..jobs.process import tune_process
+    from ..experiments.process import tune_process
 
     tune_process()
     results = run_benchmark(settings)

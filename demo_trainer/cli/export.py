@@ -21,8 +21,8 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         raise DemoTrainerError(f"{args.model} is not a folder. For a Hub model, add --output_dir.")
 
     from ..analysis.models import load_any
-    from ..hub.checkpoints import holds_model
-    from ..hub.ownership import check_no_foreign_files
+    from ..checkpoints.checkpoints import holds_model
+    from ..checkpoints.ownership import check_no_foreign_files
 
     in_place = folder.resolve() == Path(args.model).resolve()
     if not in_place and holds_model(folder):

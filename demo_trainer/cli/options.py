@@ -77,7 +77,7 @@ def load_model(args: argparse.Namespace) -> "Predictor":
     import torch
 
     from ..analysis.models import load_any
-    from ..jobs.process import quiet_libraries, tune_process
+    from ..experiments.process import quiet_libraries, tune_process
 
     tune_process()
     try:

@@ -57,7 +57,7 @@ def _is_input(path: Path, sources: tuple[Path | None, ...]) -> bool:
 
 
 def _belongs_to_model(path: Path) -> bool:
-    from ..hub.checkpoints import MODEL_FILES, RESUME_FILES, holds_model, matches
+    from ..checkpoints.checkpoints import MODEL_FILES, RESUME_FILES, holds_model, matches
 
     names = (*MODEL_FILES, *RESUME_FILES, "README.md", "vocab.*", "merges.txt", "special_tokens_map.json")
     return any(

@@ -81,7 +81,7 @@ def comparison_parser(description: str | None) -> argparse.ArgumentParser:
 
 def compare(name: str, *grids: dict[str, Any], **local: str) -> None:
     """Run the experiment `name` on these grids and print its report. `local` settings stay out of records."""
-    from ..jobs.process import tune_process
+    from ..experiments.process import tune_process
 
     tune_process()
     folder, data_dir = grids[0]["output_dir"], grids[0]["data_dir"]

@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
 
     from ..data.unlabeled import read_column
-    from ..jobs.suggestion import read_candidates, suggest
+    from ..workflows.suggestion import read_candidates, suggest
     from .predictions import write_predictions
 
     candidates = read_candidates(args.unlabeled_file, args.text_columns, args.encoding)

@@ -77,9 +77,9 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
     from accelerate import PartialState
     from accelerate.utils import broadcast_object_list
 
-    from ..jobs.process import hide_loading_bars, tune_process
-    from ..jobs.report import run_report
+    from ..experiments.process import hide_loading_bars, tune_process
     from ..training.output import exclusive
+    from ..workflows.report import run_report
     from .arguments import claim_free_output, parse_job
 
     tune_process()

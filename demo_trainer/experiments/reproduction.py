@@ -46,7 +46,7 @@ def reproduce(
     **local: str,
 ) -> list[Path]:
     """Do those of `runs` that have no record. The main process then writes the reports, and returns them."""
-    from ..jobs.process import quiet_libraries
+    from .process import quiet_libraries
     from .reports.results import Results
     from .reports.writing import write_report
     from .sweep.execution import Workplace, execute

@@ -8,12 +8,12 @@ import torch
 from accelerate.utils import convert_outputs_to_fp32
 from datasets import Dataset
 
+from ..classification.metrics import score_labels
+from ..classification.views import targets_of
 from ..data.texts import has_label_lists, read_texts, used_labels
-from ..jobs.classification import ClassificationJob
-from ..jobs.process import describe_hardware
-from ..prompting.metrics import score_labels
 from ..prompting.presets import task_preset
-from ..prompting.views import targets_of
+from ..workflows.classification import ClassificationJob
+from ..workflows.hardware import describe_hardware
 
 
 def run_setfit(

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
+from ..checkpoints.onnx_files import ONNX_FILES
 from ..errors import CheckpointError, check_choice
-from ..hub.onnx_files import ONNX_FILES
 from .inference import Logits
 from .loading import length_limit
 from .onnx_model import OnnxModel, graph_fingerprint

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..checkpoints.onnx_files import ONNX_FILES
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..errors import CheckpointError, DemoTrainerError, check_choice
-from ..hub.onnx_files import ONNX_FILES
 from .onnx_session import open_session
 
 

@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..checkpoints.onnx_files import ONNX_FILES
 from ..errors import CheckpointError, DemoTrainerError
-from ..hub.onnx_files import ONNX_FILES
 
 
 class Session(NamedTuple):

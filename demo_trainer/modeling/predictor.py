@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
 
+from ..checkpoints.run_record import RunRecord
 from ..errors import DemoTrainerError
-from ..hub.run_record import RunRecord
 
 
 @runtime_checkable

@@ -12,8 +12,8 @@ from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 from transformers import Trainer, get_scheduler
 
+from ..checkpoints.checkpoints import CONTRASTIVE_FILE
 from ..errors import CheckpointError
-from ..hub.checkpoints import CONTRASTIVE_FILE
 from .encoding import IGNORE
 from .losses import contrastive_floor, supervised_contrastive_loss
 from .models import mask_states

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from huggingface_hub import ModelCard
 
+from ..checkpoints.cards import CardTemplate, table
+from ..checkpoints.run_record import RunRecord
 from ..data.rules import Rules
 from ..demonstrations.demonstration import Demonstration
-from ..hub.cards import CardTemplate, table
-from ..hub.run_record import RunRecord
 
 _SCORES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 _CARD = CardTemplate(Path(__file__).with_name("card.md"), "tagger", "token-classification", _SCORES)

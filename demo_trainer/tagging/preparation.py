@@ -11,6 +11,7 @@ from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from ..checkpoints.run_record import RunRecord
 from ..data.rules import Rules, read_rules
 from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, multiline_types, span_types
@@ -21,7 +22,6 @@ from ..demonstrations.templates import resolve_template
 from ..demonstrations.tokenization import FILE_NAME, has_marker
 from ..demonstrations.tokenizer import carried_record, load_tokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.run_record import RunRecord
 from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
 from ..modeling.shared_attention import supports_sharing
 from .config import DemoConfig

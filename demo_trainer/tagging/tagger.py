@@ -16,6 +16,9 @@ import numpy as np
 from huggingface_hub import CommitInfo, ModelCard
 from scipy.special import softmax
 
+from ..checkpoints.onnx_files import ONNX_FILES
+from ..checkpoints.published import PublishedModel, default_device
+from ..checkpoints.push import Destination
 from ..data.batching import chunks
 from ..data.schemes import Span, spans_to_tags
 from ..data.words import line_starts, split_words
@@ -23,9 +26,6 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, carried_record, load_tokenizer
 from ..errors import DemoTrainerError
-from ..hub.onnx_files import ONNX_FILES
-from ..hub.published import PublishedModel, default_device
-from ..hub.push import Destination
 from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel, check_backend
 from ..modeling.predictor import checked_threshold

@@ -12,6 +12,7 @@ import torch
 from huggingface_hub import ModelCard
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
+from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..data.batching import length_batches
 from ..data.sentences import (
     TAG_COLUMNS,
@@ -27,7 +28,6 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError, DemoTrainerError
-from ..hub.run_record import RUN_FILE, RunRecord
 from ..modeling.shared_attention import enable_sharing, packed_logits, packed_outputs
 from ..training.task import Setup
 from .card import tagger_card

@@ -9,10 +9,10 @@ import numpy as np
 from datasets import Dataset
 from tqdm.auto import tqdm
 
+from ..checkpoints.run_record import Teaching
 from ..data.rules import Rules, read_rules
 from ..data.schemes import Span
 from ..errors import DataError
-from ..hub.run_record import Teaching
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from . import voting

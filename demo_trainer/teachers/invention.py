@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..checkpoints.run_record import Teaching
 from ..data.schemes import Span
 from ..data.sentences import Sentence
-from ..hub.run_record import Teaching
 from .cloze import Cloze, Mention
 from .label_words import LabelWords, WordsSource, choose_label_words, mentions_of, tokens_of
 from .voting import cloze_scores

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from transformers import PreTrainedTokenizerFast
 
+from ..checkpoints.run_record import Teaching
 from ..data.schemes import is_type_name
 from ..data.sentences import Sentence, span_types
 from ..data.settings import read_mapping
 from ..errors import DataError
-from ..hub.run_record import Teaching
 from ..modeling.loading import hub_id
 from ..prompting.templates import text_ids
 from .cloze import Cloze, Mention

@@ -12,8 +12,8 @@ import torch
 from transformers import IntervalStrategy, TrainingArguments
 from transformers.trainer_utils import SaveStrategy
 
+from ..checkpoints.push import Destination
 from ..errors import DemoTrainerError, check_choice
-from ..hub.push import Destination
 
 logger = logging.getLogger(__name__)
 

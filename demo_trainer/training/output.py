@@ -10,9 +10,9 @@ from typing import Any
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list, gather_object
 
+from ..checkpoints import checkpoints, ownership
+from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..errors import CheckpointError, DataError
-from ..hub import checkpoints, ownership
-from ..hub.run_record import RUN_FILE, RunRecord
 from .config import RunConfig
 
 logger = logging.getLogger(__name__)

@@ -10,10 +10,10 @@ from huggingface_hub import CommitInfo
 from transformers import TrainerCallback
 from transformers.trainer_utils import HubStrategy
 
+from ..checkpoints.card_files import CARD_FILE, was_edited, write_card
+from ..checkpoints.push import Destination
+from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..errors import PushError
-from ..hub.card_files import CARD_FILE, was_edited, write_card
-from ..hub.push import Destination
-from ..hub.run_record import RUN_FILE, RunRecord
 
 if TYPE_CHECKING:
     from .trainer import FewShotTrainer

@@ -13,7 +13,7 @@ from huggingface_hub import ModelCard
 from torch import Tensor
 from transformers import EvalPrediction, PreTrainedModel, PreTrainedTokenizerFast, set_seed
 
-from ..hub.run_record import RunRecord
+from ..checkpoints.run_record import RunRecord
 from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, ModelSource
 from ..modeling.predictor import Predictor
 from .config import RunConfig

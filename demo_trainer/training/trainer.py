@@ -16,13 +16,13 @@ from transformers import EarlyStoppingCallback, PreTrainedModel, ProgressCallbac
 from transformers.modeling_outputs import TokenClassifierOutput
 from transformers.trainer_utils import EvalLoopOutput, HubStrategy, denumpify_detensorize
 
+from ..checkpoints import checkpoints
+from ..checkpoints.card_files import CARD_FILE
+from ..checkpoints.ownership import check_room
+from ..checkpoints.push import UNTRAINED_ADVICE
+from ..checkpoints.run_record import RunRecord, package_versions
 from ..data.sentences import memory_rows
 from ..errors import DemoTrainerError
-from ..hub import checkpoints
-from ..hub.card_files import CARD_FILE
-from ..hub.ownership import check_room
-from ..hub.push import UNTRAINED_ADVICE
-from ..hub.run_record import RunRecord, package_versions
 from ..modeling.predictor import Predictor
 from .batches import global_loss, loader, train_loader
 from .output import (

@@ -8,9 +8,9 @@ from demo_trainer.cli.arguments import parse_job
 from demo_trainer.cli.train import main
 from demo_trainer.data import corpus
 from demo_trainer.data.texts import read_texts
-from demo_trainer.jobs.classification import ClassificationJob
-from demo_trainer.jobs.tasks import HUB_SOURCES
 from demo_trainer.prompting.presets import task_names
+from demo_trainer.workflows.classification import ClassificationJob
+from demo_trainer.workflows.tasks import HUB_SOURCES
 from tests.processes import RECIPES
 
 PAPER = ["--config", str(RECIPES / "configs/jian2022.yaml")]

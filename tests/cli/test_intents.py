@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from demo_trainer import Classifier
+from demo_trainer.classification.pooling import DEFAULT_ENCODER
 from demo_trainer.cli.arguments import parse_job
 from demo_trainer.cli.main import main
-from demo_trainer.prompting.pooling import DEFAULT_ENCODER
 from tests import tiny
 from tests.processes import RECIPES, assert_same_weights, two_processes
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from demo_trainer import DemoTrainerError, Tagger
+from demo_trainer.checkpoints.ownership import locked
 from demo_trainer.cli.arguments import claim_free_output
 from demo_trainer.cli.main import main
-from demo_trainer.hub.ownership import locked
 from tests import tiny
 from tests.processes import assert_same_weights
 

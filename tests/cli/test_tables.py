@@ -12,8 +12,8 @@ from openpyxl import load_workbook
 from demo_trainer import Classifier, Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.jobs.folds import assign_folds
 from demo_trainer.modeling import onnx_session
+from demo_trainer.workflows.folds import assign_folds
 from tests import tiny
 from tests.processes import python
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demo_trainer import DemoTrainerError, load_texts, sample_k_shot
+from demo_trainer.classification.metrics import score_labels
 from demo_trainer.data.texts import read_texts
-from demo_trainer.prompting.metrics import score_labels
 
 
 def load(folder, content, **options):

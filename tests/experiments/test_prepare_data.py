@@ -13,8 +13,8 @@ from demo_trainer.cli.main import main
 from demo_trainer.data import manifest
 from demo_trainer.experiments.sources.open_ner import convert_entities
 from demo_trainer.experiments.sources.preparation import data_sets
-from demo_trainer.jobs.classification import ClassificationJob
 from demo_trainer.prompting.presets import task_names
+from demo_trainer.workflows.classification import ClassificationJob
 from tests.tiny import tags_of
 
 

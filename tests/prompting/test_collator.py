@@ -7,12 +7,12 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer, Trainer, TrainingA
 from demo_trainer import Classifier, DemoTrainerError, PromptDataCollator
 from demo_trainer.data.texts import read_texts
 from demo_trainer.demonstrations.modes import MODES
-from demo_trainer.jobs.tasks import load_task_file
 from demo_trainer.prompting import collator as collator_module
 from demo_trainer.prompting.encoding import encode_queries
 from demo_trainer.prompting.presets import generic_preset, task_names, task_preset
 from demo_trainer.prompting.similarity import embed
 from demo_trainer.prompting.templates import check_template
+from demo_trainer.workflows.tasks import load_task_file
 from tests import tiny
 
 ROWS = [{"text": f"{label} {at}", "label": label} for label in "xy" for at in range(6)]

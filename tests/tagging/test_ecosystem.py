@@ -11,9 +11,9 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, TrainingArguments
 
 from demo_trainer import Classifier, DemoDataCollator, DemoTrainer, DemoTrainerError, PromptConfig, Tagger
-from demo_trainer.jobs.classification import ClassificationJob
+from demo_trainer.workflows.classification import ClassificationJob
 from tests import tiny
-from tests.hub.stand_in import TOKEN, USER
+from tests.checkpoints.stand_in import TOKEN, USER
 
 TEXT = "Marie Curie left Warsaw."
 

@@ -16,11 +16,11 @@ from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.warm_start.model import WarmStartModel, definition_positions
 from demo_trainer.experiments.warm_start.reading import read_head, score_reading
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
-from demo_trainer.jobs.tagging import TaggingJob
 from demo_trainer.modeling import warm_start
+from demo_trainer.workflows.tagging import TaggingJob
 from tests import tiny
-from tests.jobs.test_distillation import WORDS, Stop, StopAt
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
+from tests.workflows.test_distillation import WORDS, Stop, StopAt
 
 
 def recipe_flags(folder, output, steps=30):

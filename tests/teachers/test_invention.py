@@ -11,7 +11,7 @@ from demo_trainer.teachers import invention
 from demo_trainer.teachers.cloze import Cloze
 from demo_trainer.teachers.invention import invent_names, swap_names
 from tests import tiny
-from tests.jobs.test_distillation import WORDS
+from tests.workflows.test_distillation import WORDS
 
 NAMES = {"LOC": ["Lima"], "ORG": [], "PER": ["Noor", "Ben"]}
 

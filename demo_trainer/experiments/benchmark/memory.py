@@ -13,8 +13,8 @@ import psutil
 import torch
 from tqdm.auto import tqdm
 
-from ...jobs.process import quiet_libraries, tune_process
 from ...tagging.tagger import Tagger
+from ..process import quiet_libraries, tune_process
 from .contenders import load_contender
 
 _SAMPLE_SECONDS = 0.005

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ...hub.cards import table
+from ...checkpoints.cards import table
 from .contenders import TITLES
 from .settings import PAPER_BATCH, PARTS
 

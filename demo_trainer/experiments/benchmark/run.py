@@ -19,12 +19,13 @@ from ...data.sampling import fixed_sample, sample_k_shot
 from ...data.sentences import Sentence, read_sentences
 from ...demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ...errors import DemoTrainerError
-from ...jobs.process import describe_hardware, quiet_libraries
 from ...modeling.shared_attention import ARCHITECTURES, supports_sharing
 from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
+from ...workflows.hardware import describe_hardware
+from ..process import quiet_libraries
 from .contenders import TITLES, load_contender
 from .memory import measure_memory, measure_stream
 from .settings import Settings

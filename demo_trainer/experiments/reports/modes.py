@@ -10,7 +10,7 @@ from ...analysis.statistics import summarise
 from ...analysis.tables import Table
 from ...demonstrations.modes import ABBREVIATIONS
 from ...errors import DemoTrainerError
-from ...jobs.tagging import TaggingJob
+from ...workflows.tagging import TaggingJob
 from ..sweep.corpora import build_demonstrations
 from ..sweep.execution import build_job
 from .published import CORPORA, GAINS_BY_SHOTS, TABLE_2, mode_score, stated

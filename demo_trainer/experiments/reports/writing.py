@@ -8,8 +8,8 @@ from typing import Any
 
 from ...analysis.plots import Plot
 from ...analysis.tables import Table
+from ...checkpoints.cards import escape
 from ...data.writing import write_whole
-from ...hub.cards import escape
 from ..sweep.catalogue import Experiment
 from ..sweep.records import Records
 from . import bias, comparisons, modes, prompts

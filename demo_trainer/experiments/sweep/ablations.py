@@ -14,15 +14,15 @@ from ...data.sampling import fixed_sample, sample_k_shot
 from ...data.schemes import Span
 from ...data.sentences import Sentence, read_sentences, span_types
 from ...errors import DataError
-from ...jobs.distillation import DistillationTrainer
-from ...jobs.suggestion import rank_sentences
-from ...jobs.tagging import TaggingJob
 from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
 from ...teachers.cloze_teacher import ClozeTeacher
 from ...teachers.label_words import derive_label_words
+from ...workflows.distillation import DistillationTrainer
+from ...workflows.suggestion import rank_sentences
+from ...workflows.tagging import TaggingJob
 
 
 def _load(job: TaggingJob) -> tuple[Dataset, Dataset, list[Sentence]]:

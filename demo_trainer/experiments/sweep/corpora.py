@@ -15,8 +15,8 @@ from ...demonstrations.demonstration import Demonstration
 from ...demonstrations.modes import MODES
 from ...demonstrations.tokenizer import load_stock_tokenizer
 from ...errors import DataError
-from ...jobs.files import corpus_folder
-from ...jobs.tagging import TaggingJob
+from ...workflows.files import corpus_folder
+from ...workflows.tagging import TaggingJob
 
 SPLIT_SEEDS = (11, 42, 55, 87, 21)
 BIAS_SETS = ("nrb", "wts")

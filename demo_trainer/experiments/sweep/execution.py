@@ -17,17 +17,18 @@ from sklearn.metrics import roc_auc_score
 
 from ...analysis.agreement import compare_with_pipeline
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
+from ...checkpoints.run_record import package_versions
 from ...data.manifest import is_pinned
 from ...data.sampling import fixed_sample
 from ...data.sentences import read_sentences
 from ...data.unlabeled import read_unlabeled
 from ...errors import DataError
-from ...hub.run_record import package_versions
-from ...jobs.classification import ClassificationJob
-from ...jobs.process import choose_precision, describe_hardware, quiet_libraries, scoring_precision
-from ...jobs.tagging import TaggingJob
 from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
+from ...workflows.classification import ClassificationJob
+from ...workflows.hardware import choose_precision, describe_hardware, scoring_precision
+from ...workflows.tagging import TaggingJob
+from ..process import quiet_libraries
 from ..setfit_run import run_setfit
 from ..warm_start.reading import score_reading
 from . import ablations, corpora

@@ -16,7 +16,7 @@ def become_worker() -> bool:
     # Without a launcher too: on several GPUs, the Trainer would multiply the protocol's batch size.
     os.environ["CUDA_VISIBLE_DEVICES"] = visible_device(os.environ.get("CUDA_VISIBLE_DEVICES"), local_rank)
 
-    from ...jobs.process import tune_process
+    from ..process import tune_process
 
     os.environ.pop("RANK", None)  # Each worker reports its own runs.
     tune_process()

@@ -6,9 +6,9 @@ import torch
 from torch.nn import functional
 
 from ...errors import DemoTrainerError
-from ...jobs.tagging import TaggingJob
 from ...tagging.config import DemoConfig
 from ...tagging.trainer import DemoTrainer
+from ...workflows.tagging import TaggingJob
 from .model import READER_SIZE, definition_positions
 
 

@@ -1,0 +1,1 @@
+"""Training and running classifiers: the sentence-encoder method, `PromptTrainer` and `Classifier`."""

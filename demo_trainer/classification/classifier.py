@@ -1,0 +1,245 @@
+"""`Classifier`: text in, label out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict
+
+import numpy as np
+from huggingface_hub import CommitInfo, ModelCard
+
+from ..checkpoints.checkpoints import MEMBER_FOLDER
+from ..checkpoints.onnx_files import ONNX_FILES
+from ..checkpoints.published import PublishedModel, default_device
+from ..checkpoints.push import Destination
+from ..data.batching import chunks
+from ..data.inputs import FIELDS
+from ..data.labels import Label
+from ..data.words import repair_surrogates
+from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
+from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
+from ..errors import CheckpointError, DataError, DemoTrainerError
+from ..modeling.onnx_model import OnnxModel, check_backend
+from ..modeling.predictor import checked_threshold
+from ..prompting.prompt import Prompt
+from .card import classifier_card
+from .member import Member
+
+if TYPE_CHECKING:
+    import torch
+    from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
+ENSEMBLE_TASK = "classification_ensemble"
+MOST_MEMBERS = 100
+
+
+class Prediction(TypedDict):
+    label: str | None
+    score: float
+
+
+class Classifier(PublishedModel):
+    """Labels texts or pairs. It averages over its frozen demonstration sets, so a result never changes.
+
+    Args:
+        model: A trained model.
+        tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
+        prompt: By default the one that `tokenizer` carries.
+        batch_size: The most inputs per call of the model. By default their tokens decide.
+
+    Example:
+        >>> classifier = Classifier.from_pretrained(classifier_checkpoint)
+        >>> classifier("The handle came off on the second day.")["label"]
+        'negative'
+    """
+
+    task: ClassVar[Literal["tagging", "classification"]] = "classification"
+    word_pattern = None
+
+    def __init__(
+        self,
+        model: PreTrainedModel | OnnxModel,
+        tokenizer: PreTrainedTokenizerFast,
+        prompt: Prompt | None = None,
+        *,
+        batch_size: int | None = None,
+    ) -> None:
+        carried = getattr(tokenizer, "demonstration", None)
+        prompt = prompt or carried or carried_record(tokenizer, Prompt)
+        self.members = [Member(model, tokenizer, prompt)]
+        self.labels = self.types = prompt.labels
+        self.multi_label = prompt.multi_label
+        self.input_fields, self.batch_size = FIELDS[prompt.texts], batch_size
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        name_or_path: str | os.PathLike[str],
+        *,
+        backend: str = "torch",
+        device: str | int | torch.device | None = None,
+        dtype: str | torch.dtype | None = None,
+        batch_size: int | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+        subfolder: str | None = None,
+        cache_dir: str | os.PathLike[str] | None = None,
+        local_files_only: bool = False,
+    ) -> Self:
+        """Load a checkpoint or an ensemble from a folder or the Hub.
+
+        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
+        `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
+        """
+        check_backend(backend, dtype)
+        hub: dict[str, Any] = {"revision": revision, "token": token}
+        hub.update(cache_dir=cache_dir, local_files_only=local_files_only)
+        record, folders = find_record(name_or_path, subfolder=subfolder, **hub), [subfolder]
+        if record_task(record) == ENSEMBLE_TASK:
+            checks = {"members": lambda value: is_count(value) and 1 < value <= MOST_MEMBERS}
+            count = read_record(record, ENSEMBLE_TASK, checks)["members"]
+            folders = [Path(subfolder or "", MEMBER_FOLDER.format(at)).as_posix() for at in range(count)]
+        loaded = []
+        for folder in folders:
+            prompt = Prompt.from_pretrained(name_or_path, subfolder=folder, **hub)
+            if backend == "onnx":
+                _check_exportable(prompt)
+                model = OnnxModel.from_pretrained(name_or_path, dtype, device, subfolder=folder, **hub)
+            else:
+                from ..prompting.models import load_model  # Not above: an ONNX model runs without torch.
+
+                options = {"dtype": dtype, "subfolder": folder, **hub}
+                model = load_model(name_or_path, prompt.has_mask, needs_head=True, **options)
+                model.to(default_device() if device is None else device)
+            tokenizer = load_stock_tokenizer(name_or_path, subfolder=folder, **hub)
+            loaded.append(cls(model, tokenizer, prompt, batch_size=batch_size))
+        classifier = loaded[0]
+        classifier.members = [one.members[0] for one in loaded]
+        if len({(member.prompt.labels, member.prompt.texts) for member in classifier.members}) > 1:
+            advice = "Copy the ensemble again."
+            raise CheckpointError(f"The members of {name_or_path} have different labels. {advice}")
+        classifier._load_history(name_or_path, subfolder=subfolder, **hub)
+        return classifier
+
+    def __call__(self, inputs: Any, batch_size: int | None = None, *, threshold: float | None = None) -> Any:
+        """The `label` and `score` of an input, or a list of them for several.
+
+        An input is a string; for pairs, a tuple of two strings or a dict with `text_a` and `text_b`.
+        The `label` is None, for "none of these", if its score is below `threshold`. A `multi_label` model
+        gives each input a list: the labels that reach `threshold`, by default 0.5, with the best first.
+        """
+        predictions = list(self.stream(inputs, batch_size, threshold=threshold))
+        return predictions[0] if self._is_one(inputs) else predictions
+
+    def stream(
+        self, inputs: Iterable[Any], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Iterator[Any]:
+        """Yield each input's prediction in order, reading a few thousand ahead and no more."""
+        checked_threshold(threshold)
+        for logits in self._logits(inputs, batch_size):
+            for scores in self.members[0].prompt.decoding.probabilities(logits):
+                yield self.decide(scores, threshold)
+
+    def decide(self, scores: np.ndarray, threshold: float | None = None) -> Any:
+        """The prediction for one row of `predict_probabilities`."""
+        least = 0.5 * self.multi_label if threshold is None else threshold
+        best = np.argsort(-scores, kind="stable")[: (scores >= least).sum()]
+        if self.multi_label:
+            return [Prediction(label=self.labels[at], score=float(scores[at])) for at in best]
+        return Prediction(label=self.labels[best[0]] if len(best) else None, score=float(scores.max()))
+
+    def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`: the mean over sets and members."""
+        no_rows = np.empty((0, len(self.labels)), np.float32)
+        return np.concatenate([no_rows, *self._logits(inputs, batch_size)])
+
+    def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`. "None of these" has what a row lacks to 1."""
+        return self.members[0].prompt.decoding.probabilities(self.predict_logits(inputs, batch_size))
+
+    def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
+        rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
+        for chunk in chunks(rows, size=lambda texts: sum(map(len, texts))):
+            size = batch_size or self.batch_size
+            by_member = [one.logits(chunk, size, report=not at) for at, one in enumerate(self.members)]
+            yield np.mean(by_member, axis=0)
+
+    def _is_one(self, inputs: Any) -> bool:
+        is_pair = isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[0], str)
+        return isinstance(inputs, str | Mapping) or (is_pair and self.members[0].prompt.texts == 2)
+
+    def _texts(self, given: Any, index: int) -> tuple[str, ...]:
+        fields = self.input_fields
+        texts = [given.get(name) for name in fields] if isinstance(given, Mapping) else given
+        texts = texts if isinstance(texts, list | tuple) else [texts]
+        if len(texts) != len(fields) or not all(isinstance(text, str) for text in texts):
+            pair = "a tuple of two strings, or a dict with text_a and text_b"
+            wanted = "a string" if len(fields) == 1 else pair
+            raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
+        return tuple(repair_surrogates(text) for text in texts)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
+        """Write weights, tokenizer, prompt and card into a folder, in place of any model there.
+
+        With `onnx`, the float32 and int8 exports are written too.
+        """
+        if onnx:
+            _check_exportable(self.members[0].prompt)
+        self._save(Path(save_directory))
+        if onnx:
+            self.export(Path(save_directory))
+
+    def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
+        """Add ONNX files to the folder of this model."""
+        from ..modeling.onnx_export import export_onnx
+
+        _check_exportable(self.members[0].prompt)
+        return export_onnx(self.members[0].model, folder, dtypes)
+
+    def _write_model(self, folder: Path) -> None:
+        for at, member in enumerate(self.members):
+            target = folder / MEMBER_FOLDER.format(at) if self.members[1:] else folder
+            if isinstance(member.model, OnnxModel):
+                raise DemoTrainerError("An ONNX model has no weights to save. Load it with backend='torch'.")
+            member.model.save_pretrained(target)
+            member.tokenizer.save_pretrained(target)
+        if self.members[1:]:
+            write_record({"members": len(self.members)}, folder, ENSEMBLE_TASK)
+
+    def _card(self, model_id: str | None) -> ModelCard:
+        return classifier_card([member.prompt for member in self.members], self.run, model_id)
+
+    def push_to_hub(
+        self,
+        repo_id: str,
+        *,
+        commit_message: str = "Upload classifier",
+        onnx: bool = False,
+        private: bool | None = None,
+        revision: str | None = None,
+        token: str | bool | None = None,
+    ) -> CommitInfo:
+        """Publish the model in one commit; with `onnx`, its exports too.
+
+        Its demonstrations hold training sentences.
+        """
+        destination = Destination(repo_id, token, private, revision)
+        return self._publish(destination, commit_message, self.export if onnx else None)
+
+
+def label_of(prediction: Any) -> Label | None:
+    """A prediction's label as a labelled text has it."""
+    return (
+        tuple(sorted(one["label"] for one in prediction))
+        if isinstance(prediction, list)
+        else prediction["label"]
+    )
+
+
+def _check_exportable(prompt: Prompt) -> None:
+    if prompt.has_mask or prompt.texts == 2:
+        raise DemoTrainerError(
+            "A classifier with a prompt, or of pairs, does not run with ONNX. Use the method contrastive."
+        )

@@ -1,0 +1,67 @@
+"""One model of a classifier, with its prompt. torch is imported only for a model that needs it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..data.batching import length_batches
+from ..modeling.onnx_model import OnnxModel
+from ..prompting.encoding import Encoded, encode_queries, pad_arrays, report_cuts, with_frozen_sets
+from ..prompting.prompt import Prompt
+from ..prompting.tokenizer import PromptTokenizer
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel, PreTrainedTokenizerFast
+
+
+class Member:
+    def __init__(
+        self, model: PreTrainedModel | OnnxModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt
+    ) -> None:
+        if not isinstance(model, OnnxModel):
+            from ..prompting.models import fit_model
+
+            fit_model(model, prompt)
+        self.model, self.prompt = model, prompt
+        self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
+        self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
+
+    def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
+        prompt = self.prompt
+        logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
+        with self._lock:
+            queries = encode_queries(prompt, rows, self.tokenizer)
+            if report:
+                report_cuts(queries, prompt.max_length)
+            added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
+            lengths = [len(one.ids) + added for one in queries]
+            for indices in length_batches(lengths, self._tokens_per_batch(), batch_size):
+                logits[indices] = self._run([queries[at] for at in indices])
+        return logits
+
+    def _tokens_per_batch(self) -> int:
+        if isinstance(self.model, OnnxModel):
+            return self.model.tokens_per_batch
+        from ..modeling.inference import tokens_per_batch
+
+        return tokens_per_batch(self.model.device)
+
+    def _run(self, queries: Sequence[Encoded]) -> np.ndarray:
+        model, tokenizer = self.model, self.tokenizer
+        if isinstance(model, OnnxModel):
+            arrays = pad_arrays(queries, tokenizer.pad_token_id)
+            return model(arrays["input_ids"], arrays["attention_mask"])
+        from ..modeling.inference import inference
+        from ..prompting.models import class_logits
+
+        batch = with_frozen_sets(self.prompt, queries, tokenizer.pad_token_id)
+        with inference(model.device):
+            batch = {name: values.to(model.device) for name, values in batch.items()}
+            return class_logits(model.eval(), batch, self.prompt, tokenizer.mask_token_id).cpu().numpy()
