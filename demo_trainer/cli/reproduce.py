@@ -2,23 +2,35 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+from ..errors import DemoTrainerError
 from ..experiments.reproduction import open_sweep, reproduce, select_runs
-from ..experiments.sweep.catalogue import SCALES, Experiment, experiment_names
+from ..experiments.sweep.catalogue import SCALES, Experiment, experiment_names, parse_values
 from ..experiments.sweep.launcher import become_worker
 from ..terminal import printable
 from .outputs import check_output
 
 
-def _condition(text: str) -> tuple[str, list[str]]:
+def _pair(text: str) -> tuple[str, str]:
     name, is_pair, values = text.partition("=")
     if not is_pair:
         raise argparse.ArgumentTypeError(f"write {text!r} as SETTING=VALUE or SETTING=VALUE,VALUE")
+    return name, values
+
+
+def _condition(text: str) -> tuple[str, list[str]]:
+    name, values = _pair(text)
     return name, values.split(",")
+
+
+def _change(text: str) -> tuple[str, list[Any]]:
+    name, values = _pair(text)
+    try:
+        return name, parse_values(values)
+    except DemoTrainerError as error:
+        raise argparse.ArgumentTypeError(f"{name}: {error}") from error
 
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
@@ -34,6 +46,8 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     add("--data_dir", help="A folder from `demo-trainer prepare-data`; by default $DEMO_TRAINER_DATA.")
     only_help = "Do a part, such as task=sst2,trec."
     add("--only", type=_condition, action="append", default=[], metavar="SETTING=VALUES", help=only_help)
+    set_help = "Give a setting other values than the experiment's, such as split_seed=11,42."
+    add("--set", type=_change, action="append", default=[], metavar="SETTING=VALUES", help=set_help)
     add("--dry_run", action="store_true", help="Count the runs, and do none.")
     add("--report_only", action="store_true", help="Write the reports from the records that there are.")
     page_help = "Also write one Markdown page with every claim's verdict, without corpus text."
@@ -49,7 +63,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     check_output(args.page)
     papers = [name for name in experiment_names() if "all" in args.names and Experiment.named(name).is_papers]
     names = dict.fromkeys([*papers, *(name for name in args.names if name != "all")])
-    experiments = [Experiment.named(name) for name in names]
+    experiments = [Experiment.named(name).changed(args.scale, dict(args.set)) for name in names]
     runs = select_runs(experiments, args.scale, dict(args.only))
     sweep = open_sweep(args.output_dir, args.scale)
     if args.dry_run:
@@ -68,26 +82,3 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         from ..experiments.reports.writing import write_page
 
         write_page(experiments, args.scale, sweep.records, args.page)
-
-
-def comparison_parser(description: str | None) -> argparse.ArgumentParser:
-    """For a script that changes an experiment's grid. A flag that is left out keeps the file's value."""
-    parser = argparse.ArgumentParser(description=description, argument_default=argparse.SUPPRESS)
-    parser.add_argument("--data_dir", default=None, help="By default $DEMO_TRAINER_DATA.")
-    parser.add_argument("--output_dir", type=Path, default=None, help="Keep the runs here, to resume.")
-    parser.add_argument("--model_name_or_path")
-    return parser
-
-
-def compare(name: str, *grids: dict[str, Any], **local: str) -> None:
-    """Run the experiment `name` on these grids and print its report. `local` settings stay out of records."""
-    from ..experiments.process import tune_process
-
-    tune_process()
-    folder, data_dir = grids[0]["output_dir"], grids[0]["data_dir"]
-    cpu = [{key: value for key, value in one.items() if not key.endswith("_dir")} for one in grids]
-    experiment = replace(Experiment.named(name), cpu=cpu)
-    runs = experiment.plan("cpu")
-    with TemporaryDirectory() as scratch:
-        (report,) = reproduce([experiment], runs, "cpu", folder or Path(scratch), data_dir, True, **local)
-        print(printable(report.read_text(encoding="utf-8")), end="")

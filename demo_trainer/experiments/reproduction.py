@@ -43,7 +43,6 @@ def reproduce(
     output_dir: Path,
     data_dir: str | None = None,
     is_main: bool = True,
-    **local: str,
 ) -> list[Path]:
     """Do those of `runs` that have no record. The main process then writes the reports, and returns them."""
     from .process import quiet_libraries
@@ -54,7 +53,7 @@ def reproduce(
     from .sweep.smoke import prepare_smoke
 
     sweep, wanted = open_sweep(output_dir, scale), wanted_outputs(scale)
-    place = Workplace(sweep.folder, data_dir, local)
+    place = Workplace(sweep.folder, data_dir)
     try:
         sweep.folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -19,8 +19,11 @@ variants:
   lmbff_supcon: {<<: *defaults, method: lmbff_supcon}
   shared: {<<: *defaults, title: "lmbff, shared attention", method: lmbff, demo_attention: shared}
   finetune: {<<: *defaults, method: finetune}
-  contrastive: {method: contrastive, label_words: "{}"}  # The labels' own names, as in the plain command.
-  setfit: {kind: setfit}  # It needs the extra `setfit`.
+  contrastive:
+    method: contrastive
+    model_name_or_path: &encoder sentence-transformers/all-mpnet-base-v2
+    label_words: "{}"  # The labels' own names, as in the plain command.
+  setfit: {kind: setfit, model_name_or_path: *encoder}  # It needs the extra `setfit`.
 show:
   scores:
     accuracy: Accuracy
@@ -29,9 +32,9 @@ show:
     total_seconds: Seconds of the whole run
 cpu:
   - {variant: [lmbff_supcon, pet, lmbff, shared]}
-  - {variant: [contrastive, setfit], model_name_or_path: sentence-transformers/all-mpnet-base-v2}
-  - {variant: contrastive, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13}
-  - {variant: setfit, model_name_or_path: sentence-transformers/all-mpnet-base-v2, task: trec, split_seed: 13, max_steps: 200, precision: bf16}
+  - {variant: [contrastive, setfit]}
+  - {variant: contrastive, task: trec, split_seed: 13}
+  - {variant: setfit, task: trec, split_seed: 13, max_steps: 200, precision: bf16}
   - {variant: lmbff_supcon, task: trec, split_seed: 13}
 smoke:
   - {variant: pet, split_seed: 13, max_steps: 2}

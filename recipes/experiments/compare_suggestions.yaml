@@ -19,4 +19,4 @@ show:
   scores: {f1: F1 on validation sentences}
   columns: {words: Words added}
 smoke:
-  - {split_seed: 11, count: 3, pool_size: 6, max_steps: 2, max_validation_samples: 4}
+  - {split_seed: 11, count: 3, pool_size: 3, max_steps: 2, max_validation_samples: 4}

@@ -85,6 +85,8 @@ def _conditions(results: Results) -> list[str]:
     """How much was run, on what, and how that differs from the paper."""
     experiment, scale, records = results.experiment, results.scale, results.records
     lines = [f"`{experiment.name}` at the `{scale}` scale: {len(records)} of {len(results.planned)} runs."]
+    if changes := [f"{name}={','.join(map(str, own))}" for name, own in experiment.changes.items()]:
+        lines.append(f"**Changed with `--set`:** {escape('; '.join(changes))}.")
     if hardware := sorted({record["hardware"] for record in records}):
         lines.append(f"Hardware: {escape(' and '.join(hardware))}.")
     if precisions := sorted({record["training"]["precision"] for record in records if "training" in record}):

@@ -20,7 +20,6 @@ from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
 from ...teachers.cloze_teacher import ClozeTeacher
 from ...teachers.label_words import derive_label_words
-from ...workflows.distillation import DistillationTrainer
 from ...workflows.suggestion import rank_sentences
 from ...workflows.tagging import TaggingJob
 
@@ -59,37 +58,6 @@ def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
         for one, best in zip(proposals, scores.argmax(axis=1), strict=True):
             found[name][one.sentence].append(Span(one.start, one.end, teacher.types[best]))
     return {name: _score(gold, spans) for name, spans in found.items()}
-
-
-def score_students(job: TaggingJob, args: DemoConfig, pool_size: int) -> dict[str, Any]:
-    """Students with and without a demonstration, on the same model-labelled sentences."""
-    train, support, gold = _load(job)
-    model, words = job.model_name_or_path, [one.words for one in gold]
-
-    def score(trainer: DemoTrainer) -> dict[str, float]:
-        seconds, tagger = trainer.train().metrics["train_runtime"], cast(Tagger, trainer.predictor())
-        facts = {"train_seconds": seconds, "tokens": len(tagger.demonstration.input_ids)}
-        return _score(gold, tagger.predict_spans(words)) | facts
-
-    first = DistillationTrainer(
-        model,
-        args,
-        train_dataset=support,
-        unlabeled=train,
-        label_words=job.label_words,
-        max_unlabeled_samples=pool_size,
-        proposer_steps=job.proposer_steps,
-        student_demonstration=True,
-        keep_better=False,
-        held_out=words,
-    )
-    scores, labels = {"standard": score(first)}, first.pseudo_labels
-    del first
-    gc.collect()  # A trainer is in reference cycles.
-    plain = args.changed(demo_mode="none")
-    scores["none"] = score(DemoTrainer(model, plain, train_dataset=support, pseudo_labels=labels))
-    spans = sum(len(one.spans) for one in read_sentences(labels))
-    return {name: {**own, "spans": spans} for name, own in scores.items()}
 
 
 def score_suggestions(job: TaggingJob, args: DemoConfig, pool_size: int, count: int) -> dict[str, Any]:

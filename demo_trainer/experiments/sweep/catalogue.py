@@ -3,7 +3,8 @@
 import itertools
 import json
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ SCALES = ("paper", "cpu", "smoke")
 PLAIN_TAGGER = {"warm_start": "none", "decoder": "argmax"}
 # A setting with this value is left out, so that experiments which spell a run differently still share it.
 NEUTRAL = {
+    "dataset_name": None,
     "demo_length_ratio": 1,
     "second_view": "both",
     "ensemble_size": 1,
@@ -28,6 +30,13 @@ NEUTRAL = {
     "score_in_training_precision": False,
     **PLAIN_TAGGER,
 }
+
+# The settings that name a row of a report, and for which a file may have grids of their own.
+_SUBJECTS = ("dataset_name", "task", "variant")
+# A paper's report has titles and published scores only for the paper's values of these.
+_FIXED_BY_PAPER = ("dataset_name", "method", "demo_mode")
+
+Settings = dict[str, Any]
 
 _PACKAGE = Path(__file__).parents[2]
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
@@ -41,9 +50,27 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"\d+e-?\d+$
 
 
 @cache
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path) -> Settings:
     read_yaml(path)  # It explains what is wrong with a user's file, but leaves every value text.
     return yaml.load(read_text(path, None), _Loader) or {}
+
+
+def parse_values(text: str) -> list[Any]:
+    """An axis of a grid, written as in an experiment's file. Its brackets may be left out.
+
+    Example:
+        >>> parse_values("11,42"), parse_values("[2e-5, null]"), parse_values("{PER: [man, woman]}")
+        ([11, 42], [2e-05, None], ['{"PER": ["man", "woman"]}'])
+    """
+    listed = text if text.startswith("[") else f"[{text}]"
+    try:
+        values = yaml.load(listed, _Loader)
+    except yaml.YAMLError as error:
+        raise DemoTrainerError(f"{text!r} cannot be read as YAML. Put text in quotes.") from error
+    if not values:
+        raise DemoTrainerError("A setting has no value. Write null for none.")
+    # Label words and rules are given as JSON.
+    return [json.dumps(value) if isinstance(value, dict) else value for value in values]
 
 
 def experiment_names() -> list[str]:
@@ -58,14 +85,15 @@ class Experiment:
     title: str
     kind: str
     report: str
-    runs: dict[str, Any]
+    runs: Settings
     order: int = 100
-    show: dict[str, Any] = field(default_factory=dict)
-    claims: list[dict[str, Any]] = field(default_factory=list)
-    variants: dict[str, dict[str, Any]] = field(default_factory=dict)
-    paper: list[dict[str, Any]] | None = None
-    cpu: list[dict[str, Any]] | None = None
-    smoke: list[dict[str, Any]] | None = None
+    show: Settings = field(default_factory=dict)
+    claims: list[Settings] = field(default_factory=list)
+    variants: dict[str, Settings] = field(default_factory=dict)
+    paper: list[Settings] | None = None
+    cpu: list[Settings] | None = None
+    smoke: list[Settings] | None = None
+    changes: dict[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def named(cls, name: str) -> "Experiment":
@@ -76,8 +104,38 @@ class Experiment:
     def is_papers(self) -> bool:
         return not self.variants
 
-    def _parts(self, scale: str) -> list[list[dict[str, Any]]]:
-        """The settings of every run, for each of the scale's grids."""
+    def changed(self, scale: str, changes: Mapping[str, list[Any]]) -> "Experiment":
+        """The experiment with other values for some settings, in all of the scale's grids and variants.
+
+        A corpus, task or variant keeps the grids that have it. One that no grid has starts from `runs`.
+        """
+        if not changes:
+            return self
+        self._check_changes(changes)
+        subjects = {name: changes[name] for name in _SUBJECTS if name in changes}
+        grids = []
+        for subject in _points(subjects):
+            own = [grid for grid in self._grids(scale) if _has(grid, subject)]
+            grids += [{**grid, **changes, **subject} for grid in own or [{}]]
+        variants = {
+            variant: {name: value for name, value in settings.items() if name not in changes}
+            for variant, settings in self.variants.items()
+        }
+        by_scale: Settings = {scale: grids}
+        return replace(self, variants=variants, changes=dict(changes), **by_scale)
+
+    def _check_changes(self, changes: Mapping[str, list[Any]]) -> None:
+        if not self.is_papers:
+            return
+        if "variant" in changes:
+            raise DemoTrainerError(f"{self.name} has no variants. Choose its runs with --only.")
+        paper = [one for part in self._parts("paper") for one in part]
+        for name in _FIXED_BY_PAPER:
+            for value in changes.get(name, ()):
+                check_choice(f"In {self.name}, {name}", value, _values(paper, name))
+
+    def _grids(self, scale: str) -> list[Settings]:
+        """Each grid of the scale, with the settings that it inherits."""
         check_choice("The scale", scale, SCALES)
         if self.is_papers:
             common = _read(RECIPES / "configs/scales.yaml")[self.kind][scale]
@@ -85,7 +143,11 @@ class Experiment:
             raise DemoTrainerError(f"{self.name} is from no paper. Run it with --scale cpu or smoke.")
         else:
             common = {"variant": list(self.variants)}
-        return [_expand({**common, **self.runs, **part}) for part in getattr(self, scale) or [{}]]
+        return [{**common, **self.runs, **grid} for grid in getattr(self, scale) or [{}]]
+
+    def _parts(self, scale: str) -> list[list[Settings]]:
+        """The settings of every run, for each of the scale's grids."""
+        return [_expand(grid) for grid in self._grids(scale)]
 
     def every_run(self, scale: str) -> list[Run]:
         """Within a grid the seeds change slowest, so a sweep that is stopped early has whole comparisons."""
@@ -102,7 +164,7 @@ class Experiment:
         kind, output, folder, _ = (settings.pop(key, None) for key in ("kind", "output", "folder", "title"))
         for name in ("label_words", "rules"):
             if settings.get(name) is True:
-                settings[name] = json.dumps(read_yaml(RECIPES / name / f"{settings['dataset_name']}.yaml"))
+                settings[name] = _packaged(name, settings.get("dataset_name"))
         folder = folder and folder.format(variant=variant, **settings)
         outputs = (output,) if output else ()
         return Run(kind or self.kind, _canonical(settings), outputs, variant, folder, settings)
@@ -119,11 +181,19 @@ class Experiment:
         return [f"{title}: {'; '.join(changes)}" for title, changes in parts if changes]
 
 
+def _packaged(name: str, corpus: str | None) -> str:
+    """The corpus's label words or rules, as JSON."""
+    path = RECIPES / name / f"{corpus}.yaml"
+    if not path.is_file():
+        raise DemoTrainerError(f"The package has no {name} for {corpus}. Add --set {name}=FILE.")
+    return json.dumps(read_yaml(path))
+
+
 # The paper's other settings are this package's defaults too.
 _CUT_BY_DEFAULT = ("max_steps", "checkpoint_selection", "precision", "contrastive_learning_rate")
 
 
-def _changes(part: list[dict[str, Any]], paper: list[dict[str, Any]]) -> list[str]:
+def _changes(part: list[Settings], paper: list[Settings]) -> list[str]:
     """The settings in which one grid's runs differ from the paper's runs on the same data."""
     subjects = {name: {one.get(name) for one in part} for name in ("task", "dataset_name")}
     alike = [one for one in paper if all(one.get(name) in own for name, own in subjects.items())]
@@ -136,27 +206,44 @@ def _changes(part: list[dict[str, Any]], paper: list[dict[str, Any]]) -> list[st
     return changes
 
 
-def _values(runs: list[dict[str, Any]], name: str) -> list[str]:
+def _values(runs: list[Settings], name: str) -> list[str]:
     values = (one.get(name, "default") for one in runs)
     return list(dict.fromkeys("all" if value is None else str(value) for value in values))
 
 
-def _expand(grid: dict[str, Any]) -> list[dict[str, Any]]:
-    config = grid.pop("config", None)
-    base = (
-        dict(_read(config if isinstance(config, Path) else RECIPES / f"configs/{config}.yaml"))
-        if config
-        else {}
-    )
-    per_task = base.pop("per_task", {})
-    axes = {name: value if isinstance(value, list) else [value] for name, value in grid.items()}
-    names = sorted(axes, key=lambda name: (name != "seed", name != "split_seed"))
-    every = itertools.product(*(axes[name] for name in names))
-    points = (dict(zip(names, values, strict=True)) for values in every)
-    return [{**base, **per_task.get(point.get("task"), {}), **point} for point in points]
+def _axis(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
-def _canonical(settings: dict[str, Any]) -> dict[str, Any]:
+def _has(grid: Settings, point: Settings) -> bool:
+    return all(value in _axis(grid.get(name)) for name, value in point.items())
+
+
+def _points(grid: Settings) -> Iterator[Settings]:
+    names = sorted(grid, key=lambda name: (name != "seed", name != "split_seed"))
+    for values in itertools.product(*(_axis(grid[name]) for name in names)):
+        yield dict(zip(names, values, strict=True))
+
+
+def _expand(grid: Settings) -> list[Settings]:
+    """The grid's points, each on top of the settings of its `config` file."""
+    expanded = []
+    for point in _points(grid):
+        base = _read_config(point.pop("config", None))
+        per_task = base.pop("per_task", {}).get(point.get("task"), {})
+        expanded.append({**base, **per_task, **point})
+    return expanded
+
+
+def _read_config(config: str | None) -> Settings:
+    """`config` is the name of a file in recipes/configs, or a path with its suffix."""
+    if config is None:
+        return {}
+    path = Path(config) if Path(config).suffix else RECIPES / "configs" / f"{config}.yaml"
+    return dict(_read(path))
+
+
+def _canonical(settings: Settings) -> Settings:
     unused = [name for name, value in NEUTRAL.items() if settings.get(name) == value]
     if settings.get("demo_length_ratio") == 0:
         settings = settings | {"demo_mode": "none"}

@@ -79,6 +79,17 @@ def execute(run: Run, place: Workplace, scratch: Path, optional_outputs: tuple[s
     return {**record, "versions": {**package_versions(), **record.get("versions", {})}}
 
 
+def setting_names(kind: str) -> set[str]:
+    """The settings that a run of this kind can have."""
+    classes: tuple[type, type]
+    if kind in ("classification", "setfit"):
+        own, classes = {"out_of_scope_file"}, (ClassificationJob, PromptConfig)
+    else:
+        own, classes = {"max_bias_samples", "pool_size", "count"}, (TaggingJob, DemoConfig)
+    names = {one.name for settings in classes for one in fields(settings)}
+    return names | own | {"corpus_folder", "precision", "score_in_training_precision"}
+
+
 def build_job(job_class: Any, settings: dict[str, Any]) -> Any:
     return job_class(**{one.name: settings[one.name] for one in fields(job_class) if one.name in settings})
 
@@ -192,6 +203,5 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "setfit": _setfit,
     "reading": _ablation(score_reading),
     "teacher": _ablation(ablations.score_teacher),
-    "students": _ablation(ablations.score_students, "pool_size"),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }

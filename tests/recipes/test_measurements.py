@@ -1,0 +1,54 @@
+"""The scripts that measure one checkpoint."""
+
+import json
+import runpy
+import sys
+
+import pytest
+
+from demo_trainer import Tagger
+from demo_trainer.cli.main import main
+from demo_trainer.data.embedded import embedded_path
+from demo_trainer.experiments.benchmark import growth
+from tests.markdown import tables
+from tests.processes import RECIPES
+
+
+@pytest.fixture
+def printed_by(monkeypatch, capsys):
+    def run(script, flags, *more):
+        capsys.readouterr()  # A fixture may have trained.
+        monkeypatch.setattr(sys, "argv", [script, *flags.split(), *map(str, more)])
+        runpy.run_path(str(RECIPES / script), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_the_pipeline_agrees_under_full_attention(printed_by, trained):
+    flags = "--max_samples 3 --styles spaced --file"
+    ((style, found),) = json.loads(
+        printed_by("compare_pipeline.py", flags, embedded_path("train"), trained())
+    ).items()
+    assert (style, found["sentences"], found["differing_sentences"]) == ("spaced", 3, 0)
+
+
+def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, capsys):
+    def in_this_process(command):
+        assert command[:3] == [sys.executable, "-m", "demo_trainer"]
+        main(command[3:])
+        labelled = [json.loads(line)["text"] for line in capsys.readouterr().out.splitlines()]
+        return {"seconds": 5 + len(labelled), "megabytes": 100 * len(labelled)}
+
+    monkeypatch.setattr(growth, "measure_command", in_this_process)
+    printed = printed_by("measure_growth.py", "--read 3 --predict 2", trained())
+    ((*reading, predicting),) = tables(printed)
+    assert [row["Sentences"] for row in reading] == ["3 and 30"] * 7
+    assert list(predicting.values()) == ["predict", "2 and 20", "1.00 and 19.00", "19.0", "200.0 and 2000.0"]
+    assert "takes 6.0 s to start" in printed
+
+
+def test_a_student_is_scored_and_timed_beside_a_tagger(printed_by, trained, tmp_path):
+    Tagger.from_pretrained(trained()).save_pretrained(tmp_path, onnx=True)
+    found = json.loads(printed_by("measure_student.py", "", trained(), tmp_path, embedded_path("train")))
+    assert min(found["f1"].values()) > 0.8 and [*map(len, found["seconds"].values())] == [3, 3]
