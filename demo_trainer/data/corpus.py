@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -15,9 +16,19 @@ from .formats.detection import read_file
 from .formats.inline import read_inline
 from .formats.records import read_records
 from .report import ReadReport
-from .schemes import TagReader, scheme_labels, spans_to_tags
+from .schemes import (
+    OUTSIDE,
+    UNKNOWN,
+    TagReader,
+    prefixed_types,
+    scheme_labels,
+    spans_to_tags,
+    unstacked,
+    without_prefixes,
+)
 from .sentences import (
     IGNORED_COLUMN,
+    LABELLED_COLUMN,
     LINES_COLUMN,
     Sentence,
     class_names,
@@ -131,9 +142,21 @@ def read_corpus(
         reasons = " ".join(map(report.describe, report.counts))
         raise DataError(f"{name} holds no sentences. Add at least one, with its entities. {reasons}".strip())
     label_names = label_names or stored_names
-    sentences = parse_rows(rows, words, tags, label_names)
+    sentences = parse_rows(rows, words, tags, label_names, report)
+    if report.format != "sheet":
+        sentences = _with_plain_types(sentences, name, report)
     report.note_similar(name, span_types(sentences))
-    return sentences, sorted({*span_types(sentences), *TagReader(label_names or ()).types}), report
+    named_tags = [tag for stack in label_names or () if stack != UNKNOWN for tag in unstacked(stack)]
+    return sentences, sorted({*span_types(sentences), *TagReader(named_tags).types}), report
+
+
+def _with_plain_types(sentences: list[Sentence], name: str, report: ReadReport) -> list[Sentence]:
+    types = span_types(sentences)
+    prefixed = prefixed_types(types)
+    if not prefixed and OUTSIDE not in types:
+        return sentences
+    report.note("prefixed_types", f"{name}, {sorted(prefixed)}", len(prefixed))
+    return [replace(one, spans=tuple(without_prefixes(one.spans, prefixed))) for one in sentences]
 
 
 def source_name(source: Any) -> str:
@@ -154,32 +177,37 @@ def resolve_source(source: Any, split: str, hub_kwargs: dict[str, Any]) -> Any:
 
 def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     """Store sentences with the spans of `types`. Arrow needs room to convert, so it gets a part at a time."""
-    has_ignored, has_lines = any(one.ignored for one in sentences), any(one.line_starts for one in sentences)
-    parts = (sentences[at : at + _PART] for at in range(0, max(1, len(sentences)), _PART))
-    tables = [_table(part, types, has_ignored, has_lines) for part in parts]
+    features = Features(
+        {"tokens": List(Value("string")), "ner_tags": List(ClassLabel(names=scheme_labels(types)))}
+    )
+    if any(one.ignored for one in sentences):
+        features[IGNORED_COLUMN] = List(List(Value("int32")))
+    if any(one.line_starts for one in sentences):
+        features[LINES_COLUMN] = List(Value("int32"))
+    if any(one.labelled_types is not None for one in sentences):
+        features[LABELLED_COLUMN] = List(Value("string"))
+    starts = range(0, max(1, len(sentences)), _PART)
+    tables = [_table(sentences[at : at + _PART], types, features) for at in starts]
     # Without a fingerprint, datasets would copy all the data to hash it.
     return Dataset(concat_tables(tables), fingerprint=uuid4().hex)
 
 
-def _table(sentences: Sequence[Sentence], types: Sequence[str], has_ignored: bool, has_lines: bool) -> Table:
-    labels = scheme_labels(types)
-    ids = {label: index for index, label in enumerate(labels)}
-    columns: dict[str, list[Any]] = {
-        "tokens": [list(sentence.words) for sentence in sentences],
-        "ner_tags": [
-            [ids[tag] for tag in spans_to_tags((s for s in one.spans if s.type in types), len(one.words))]
-            for one in sentences
-        ],
+def _table(sentences: Sequence[Sentence], types: Sequence[str], features: Features) -> Table:
+    ids = {label: index for index, label in enumerate(scheme_labels(types))}
+
+    def tag_ids(sentence: Sentence) -> list[int]:
+        kept = (span for span in sentence.spans if span.type in types)
+        return [ids[tag] for tag in spans_to_tags(kept, len(sentence.words))]
+
+    columns = {
+        "tokens": [one.words for one in sentences],
+        "ner_tags": [tag_ids(one) for one in sentences],
+        IGNORED_COLUMN: [one.ignored for one in sentences],
+        LINES_COLUMN: [one.line_starts for one in sentences],
+        LABELLED_COLUMN: [one.labelled_types for one in sentences],
     }
-    features = Features({"tokens": List(Value("string")), "ner_tags": List(ClassLabel(names=labels))})
-    if has_ignored:
-        columns[IGNORED_COLUMN] = [one.ignored for one in sentences]
-        features[IGNORED_COLUMN] = List(List(Value("int32")))
-    if has_lines:
-        columns[LINES_COLUMN] = [one.line_starts for one in sentences]
-        features[LINES_COLUMN] = List(Value("int32"))
     # This is many times faster than having datasets encode each integer as a ClassLabel.
-    return Table.from_pydict(columns, features.arrow_schema)
+    return Table.from_pydict({name: columns[name] for name in features}, features.arrow_schema)
 
 
 def _is_hub_id(source: str) -> bool:

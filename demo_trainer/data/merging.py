@@ -1,26 +1,35 @@
 """Several training files as one set, in which a later label of the same text wins."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from datasets import Dataset
 
 from ..errors import DataError
 from .corpus import read_corpus, to_dataset
 from .report import ReadReport
-from .sentences import span_types
+from .schemes import Span
+from .sentences import Sentence, span_types
 from .texts import has_label_lists, read_examples, texts_to_dataset
 from .words import unspaced
 
+Example = TypeVar("Example")
+Result = TypeVar("Result")
+
 
 def merge_corpora(paths: Sequence[Path], types: Sequence[str] | None, **options: Any) -> Dataset:
+    """A later file corrects only what it knows about. `options` are those of `read_corpus`."""
     parts = [_read(read_corpus, path, "tokens_column", sheet_types=types, **options) for path in paths]
-    sentences = _latest(paths, parts, lambda one: one.words)
+    sentences = _latest(paths, parts, lambda one: one.words, _corrected)
     found = span_types(sentences)
     if not set(types or ()) <= set(found):
         raise DataError(f"types is {types!r}, but the files have the types {found}. Give a list of those.")
-    (report := ReadReport()).note_similar("the training files", found)
+    report = ReadReport()
+    report.note_similar("the training files", found)
     report.warn()
     return to_dataset(sentences, types or found)
 
@@ -33,10 +42,10 @@ def merge_texts(paths: Sequence[Path], multi_label: bool | None, **options: Any)
     if len({len(examples[0].texts) for examples, _, _ in parts}) > 1:
         raise DataError(f"Of {[*map(str, paths)]}, some have single texts and some pairs. Give one kind.")
     names = [name for _, own, _ in parts for name in own or ()]
-    return texts_to_dataset(_latest(paths, parts, lambda one: one.texts), names)
+    return texts_to_dataset(_latest(paths, parts, lambda one: one.texts, lambda _, later: later), names)
 
 
-def _read(read: Callable[..., Any], path: Path, column: str, **options: Any) -> Any:
+def _read(read: Callable[..., Result], path: Path, column: str, **options: Any) -> Result:
     """A named column of texts need not be in every file."""
     try:
         return read(path, **options)
@@ -47,13 +56,53 @@ def _read(read: Callable[..., Any], path: Path, column: str, **options: Any) -> 
             raise error from None
 
 
-def _latest(paths: Sequence[Path], parts: Sequence[Any], text: Callable[[Any], Sequence[str]]) -> list[Any]:
+def _latest(
+    paths: Sequence[Path],
+    parts: Sequence[tuple[list[Example], object, ReadReport]],
+    text: Callable[[Example], Sequence[str]],
+    correct: Callable[[Example, Example], Example],
+) -> list[Example]:
     """Files split and space a text differently, so blanks do not count."""
-    kept: list[tuple[str, Any]] = []
+    kept: list[tuple[str, Example]] = []
     for path, (examples, _, report) in zip(paths, parts, strict=True):
-        own = [(unspaced(text(one)), one) for one in examples]
-        keys = {key for key, _ in own}
-        report.note("relabelled", str(path), sum(key in keys for key, _ in kept))
+        earlier = dict(kept)
+        keys = [unspaced(text(one)) for one in examples]
+        replaced = set(keys)
+        report.note("relabelled", str(path), sum(key in replaced for key, _ in kept))
         report.warn()
-        kept = [entry for entry in kept if entry[0] not in keys] + own
+        kept = [(key, one) for key, one in kept if key not in replaced]
+        for key, one in zip(keys, examples, strict=True):
+            kept.append((key, correct(earlier[key], one) if key in earlier else one))
     return [one for _, one in kept]
+
+
+def _corrected(earlier: Sentence, later: Sentence) -> Sentence:
+    """The later sentence, with the earlier one's labels of the types and words that it says nothing about."""
+    if later.labelled_types is None and not later.ignored:
+        return later
+    old_edges, new_edges = _word_edges(earlier), _word_edges(later)
+
+    def moved(start: int, end: int) -> range:
+        return range(bisect_right(new_edges, old_edges[start]) - 1, bisect_left(new_edges, old_edges[end]))
+
+    taken = {at for start, end, _ in later.spans for at in range(start, end)}
+    unknown = {at for start, end in later.ignored for at in range(start, end)}
+    spans = list(later.spans)
+    for start, end, type_ in earlier.spans:
+        words = moved(start, end)
+        is_open = not later.is_labelled_for(type_) or unknown.issuperset(words)
+        if words and is_open and taken.isdisjoint(words):
+            spans.append(Span(words.start, words.stop, type_))
+            taken.update(words)
+    if later.labelled_types is not None:  # Its empty cells do not settle what the earlier file left open.
+        unknown.update(at for start, end in earlier.ignored for at in moved(start, end))
+    labelled = None
+    if earlier.labelled_types is not None and later.labelled_types is not None:
+        labelled = tuple(sorted({*earlier.labelled_types, *later.labelled_types}))
+    ignored = tuple((at, at + 1) for at in sorted(unknown - taken))
+    return replace(later, spans=tuple(sorted(spans)), ignored=ignored, labelled_types=labelled)
+
+
+def _word_edges(sentence: Sentence) -> list[int]:
+    """Where each word starts, and the last one ends, in the text without its blanks."""
+    return list(accumulate((len(unspaced([word])) for word in sentence.words), initial=0))

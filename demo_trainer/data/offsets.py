@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..errors import DataError
 from .files import Row
 from .report import ReadReport
-from .schemes import Span, spans_to_tags
+from .schemes import Span, spans_to_tags, without_overlaps
 from .sentences import LINES_COLUMN
 from .words import WORD_PATTERNS, line_starts, repair_surrogates, split_words
 
@@ -60,15 +60,3 @@ def _split_at_punctuation(
         report.note("word_split", place, bool(inner))
         pieces += zip([start, *inner], [*inner, end], strict=True)
     return pieces
-
-
-def without_overlaps(spans: list[Span], length: int, place: str, report: ReadReport) -> list[Span]:
-    taken, kept = bytearray(length), []
-    for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
-        # Those that are taken are at least as long, so any overlap covers one of this span's ends.
-        if taken[span.start] or taken[span.end - 1]:
-            report.note("overlap", place)
-        else:
-            taken[span.start : span.end] = b"\1" * (span.end - span.start)
-            kept.append(span)
-    return kept

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from .report import ReadReport
+
 OUTSIDE = "O"
+UNKNOWN = "-"  # spaCy's tag for a word whose label is not known.
 TAG_SCHEMES = ("bio", "io")
 UNTYPED = "ENTITY"
 
 _PREFIXED = re.compile(r"([BIESLUM])[-_](.+)", re.IGNORECASE | re.DOTALL)
+_STACKED = re.compile(r"\s*[|+,;]\s*")
 _OPENS = frozenset("BSU")
 _CLOSES = frozenset("ELSU")
 
@@ -92,6 +97,85 @@ class TagReader:
                 spans.append(Span(index, index + 1, type_))
             open_type = None if prefix in _CLOSES else type_
         return spans
+
+    def nested_spans(self, stacks: Iterable[Sequence[str]]) -> list[Span]:
+        """The spans of words that have several tags each. The tags of a word may come in any order."""
+        spans: list[Span] = []
+        still_open: list[int] = []
+        for index, stack in enumerate(stacks):
+            before, still_open = still_open, []
+            for prefix, type_ in (self._parts[tag] for tag in stack if not is_outside(tag)):
+                continued = next((at for at in before if spans[at].type == type_), None)
+                if continued is None or prefix in _OPENS:
+                    continued = len(spans)
+                    spans.append(Span(index, index + 1, type_))
+                else:
+                    before.remove(continued)
+                    spans[continued] = spans[continued]._replace(end=index + 1)
+                if prefix not in _CLOSES:
+                    still_open.append(continued)
+        return spans
+
+
+def unstacked(tag: str) -> list[str]:
+    """The tags of a word in nested entities, as in `B-TEAM|B-LOC`. Any other tag stands alone."""
+    parts = _STACKED.split(tag)
+    return parts if all(map(looks_like_tag, parts)) else [tag]
+
+
+def unknown_ranges(tags: Sequence[str]) -> list[tuple[int, int]]:
+    """The start and end of each run of words that are tagged `-`."""
+    ranges, start = [], 0
+    for tag, run in groupby(tags):
+        end = start + len(list(run))
+        if tag == UNKNOWN:
+            ranges.append((start, end))
+        start = end
+    return ranges
+
+
+def prefixed_types(types: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The prefix and the name of the types that are really tags, as typed into a tool that marks spans.
+
+    `B-cell` beside `protein` is a type. Beside `I-cell` or `cell`, or among prefixed types, it is a tag.
+    """
+    names = [name for name in types if not is_outside(name)]
+    matches = filter(None, map(_PREFIXED.fullmatch, names))
+    parts = {match[0]: (match[1].upper(), match[2]) for match in matches}
+    begun = {name for prefix, name in parts.values() if prefix == "B"}
+    continued = {name for prefix, name in parts.values() if prefix != "B"}
+    if begun & {*continued, *names} or (begun and len(parts) == len(names)):
+        known = {*begun, *names}
+        return {
+            tag: (prefix, name) for tag, (prefix, name) in parts.items() if name in known or prefix in "IU"
+        }
+    return {}
+
+
+def without_prefixes(spans: Sequence[Span], prefixed: dict[str, tuple[str, str]]) -> list[Span]:
+    """A span of the type `I-person` goes on with the `B-person` before it. One of the type `O` is none."""
+    joined: list[Span] = []
+    for start, end, tag in spans:
+        prefix, type_ = prefixed.get(tag, ("B", tag))
+        if joined and prefix not in _OPENS and joined[-1][1:] == (start, type_):
+            joined[-1] = joined[-1]._replace(end=end)
+        elif not is_outside(type_):
+            joined.append(Span(start, end, type_))
+    return joined
+
+
+def without_overlaps(spans: Iterable[Span], length: int, place: str, report: ReadReport) -> list[Span]:
+    """Of spans that overlap, the longest is kept, and among equals the first. They come in order."""
+    taken = bytearray(length)
+    kept = []
+    for span in sorted(spans, key=lambda span: (span.start - span.end, span.start)):
+        # Those that are taken are at least as long, so any overlap covers one of this span's ends.
+        if taken[span.start] or taken[span.end - 1]:
+            report.note("overlap", place)
+        else:
+            taken[span.start : span.end] = b"\1" * (span.end - span.start)
+            kept.append(span)
+    return sorted(kept)
 
 
 def spans_to_tags(spans: Iterable[Span], length: int, scheme: str = "bio") -> list[str]:

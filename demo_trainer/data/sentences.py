@@ -10,22 +10,38 @@ import numpy as np
 
 from ..errors import DataError
 from .files import Row
-from .schemes import OUTSIDE, Span, TagReader
+from .report import ReadReport
+from .schemes import OUTSIDE, UNKNOWN, Span, TagReader, unknown_ranges, unstacked, without_overlaps
 
 TOKEN_COLUMNS = ("tokens", "words")
 TAG_COLUMNS = ("ner_tags", "tags", "labels", "ner", "chunk_tags")
 IGNORED_COLUMN = "ignored_spans"
 LINES_COLUMN = "line_starts"
+LABELLED_COLUMN = "labelled_types"
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """Words and the spans over them. The label of the words in `ignored` is not known."""
+    """Words, the spans over them, and what is not known about them.
+
+    Attributes:
+        words: The sentence's words.
+        spans: Its entities, in order.
+        ignored: The start and end of each run of words whose label is not known at all.
+        line_starts: The words that followed a line break.
+        labelled_types: The types that someone looked for, such as the columns of a sheet; None for all.
+            A word outside `spans` is then `O`, or part of an entity of any other type.
+    """
 
     words: tuple[str, ...]
     spans: tuple[Span, ...] = ()
     ignored: tuple[tuple[int, int], ...] = ()
-    line_starts: tuple[int, ...] = ()  # The words that followed a line break.
+    line_starts: tuple[int, ...] = ()
+    labelled_types: tuple[str, ...] | None = None
+
+    def is_labelled_for(self, type_: str) -> bool:
+        """Whether `spans` has every entity of that type. If not, the sentence says nothing about it."""
+        return self.labelled_types is None or type_ in self.labelled_types
 
     def mention(self, span: Span) -> str:
         return " ".join(self.words[span.start : span.end])
@@ -98,6 +114,7 @@ def parse_rows(
     tokens_column: str | None = None,
     tags_column: str | None = None,
     label_names: Sequence[str] | None = None,
+    report: ReadReport | None = None,
 ) -> list[Sentence]:
     """Check every row and read its tags into spans."""
     checked = []
@@ -117,16 +134,34 @@ def parse_rows(
             if type(tag) not in (str, int) or tag not in names:
                 name = _tag_name(tag, label_names, row.place)
                 names[tag] = name
-    reader = TagReader(names.values())
-    return [
-        Sentence(
-            words,
-            tuple(reader.spans(names[tag] for tag in tags)),
-            _ignored(row, len(words)),
-            _lines(row, len(words)),
+    stacks = {name: [OUTSIDE] if name == UNKNOWN else unstacked(name) for name in names.values()}
+    reader = TagReader(tag for stack in stacks.values() for tag in stack)
+    unusual = {name for name, stack in stacks.items() if stack != [name]}
+    report = report or ReadReport()
+    sentences = []
+    for row, (words, stored) in zip(rows, checked, strict=True):
+        own = [names[tag] for tag in stored]
+        ignored = _ignored(row, len(words))
+        if unusual.isdisjoint(own):
+            spans = reader.spans(own)
+        else:
+            nested = reader.nested_spans(stacks[name] for name in own)
+            spans = without_overlaps(nested, len(words), row.place, report)
+            ignored += tuple(unknown_ranges(own))
+            report.note("unknown_tag", row.place, own.count(UNKNOWN))
+        sentences.append(
+            Sentence(words, tuple(spans), ignored, _lines(row, len(words)), _labelled_types(row))
         )
-        for row, (words, tags) in zip(rows, checked, strict=True)
-    ]
+    return sentences
+
+
+def _labelled_types(row: Row) -> tuple[str, ...] | None:
+    if row.fields.get(LABELLED_COLUMN) is None:
+        return None
+    types = _list_field(row, LABELLED_COLUMN, (), LABELLED_COLUMN)
+    if not all(isinstance(name, str) for name in types):
+        raise DataError(f"{row.place}: {LABELLED_COLUMN} is {types!r:.60}. Give the names of types.")
+    return tuple(types)
 
 
 def _lines(row: Row, length: int) -> tuple[int, ...]:
@@ -193,6 +228,8 @@ def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: st
 
 
 def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:
+    if isinstance(tag, str) and tag == "_":  # CoNLL's empty cell.
+        return OUTSIDE
     if isinstance(tag, str) and tag.strip() and not tag.isdecimal():
         return tag.strip().encode(errors="replace").decode()  # Half a surrogate pair cannot be stored.
     is_id = (isinstance(tag, Integral) and not isinstance(tag, bool)) or (

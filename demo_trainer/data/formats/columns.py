@@ -11,7 +11,7 @@ from pathlib import Path
 from ...errors import DataError
 from ..files import Row
 from ..report import ReadReport
-from ..schemes import OUTSIDE, TagReader, is_outside, looks_like_tag
+from ..schemes import OUTSIDE, UNKNOWN, TagReader, is_outside, looks_like_tag
 from ..tables import LINES_ABOVE_HEADER, Cells, quoted_cells, quotes_are_text, split_cells
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
@@ -126,7 +126,13 @@ def _read_part(
         report.note("undivided", f"{path}, line {entries[0][0]}")
     layout.tags.update(row[tag] for _, row in entries)
     _check_tags(path, [(number, row[tag]) for number, row in entries], layout.tags)
-    tagged = [[(at, OUTSIDE if row[tag] in _NO_TAG else row[tag]) for at, row in one] for one in sentences]
+    # Some corpora write - for O. spaCy, for which it means "not known", has O or BILOU's tags beside it.
+    is_spacy = any(is_outside(one) or one == "0" or one[:2] in ("U-", "L-") for one in layout.tags)
+    outside = ("_",) if is_spacy else _NO_TAG
+    if not is_spacy:
+        dashes = sum(row[tag] == UNKNOWN for _, row in entries)
+        report.note("dash_as_outside", f"{path}, line {entries[0][0]}", dashes)
+    tagged = [[(at, OUTSIDE if row[tag] in outside else row[tag]) for at, row in one] for one in sentences]
     _note_cut_entities(path, tagged, report)
     for sentence, own in zip(sentences, tagged, strict=True):
         tokens = tuple(sys.intern(row[word]) for _, row in sentence)

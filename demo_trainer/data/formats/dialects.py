@@ -8,9 +8,8 @@ from typing import Any
 
 from ...errors import DataError
 from ..files import Row, refusing
-from ..offsets import without_overlaps
 from ..report import ReadReport
-from ..schemes import Span, are_tags, spans_to_tags
+from ..schemes import Span, are_tags, spans_to_tags, without_overlaps
 from ..sentences import TAG_COLUMNS
 from ..sources import first_of, lower_keys
 

@@ -14,7 +14,7 @@ from ..files import Row
 from ..offsets import tagged_row
 from ..report import ReadReport
 from ..schemes import Span, are_tags
-from ..sentences import find_column
+from ..sentences import LABELLED_COLUMN, find_column
 from ..sources import Source
 from ..spreadsheets import without_apostrophe
 from ..tables import Cells, table_rows
@@ -142,7 +142,7 @@ def _tagged(rows: Sequence[Row], column: str, types: Sequence[str], report: Read
                 raise DataError(f"{place}, column {type_!r}: {_problem(words, len(places), len(free))}")
             spans += [Span(a, b, type_) for a, b in free]
         if row := tagged_row(place, text, spans, report):
-            yield row
+            yield Row(place, {**row.fields, LABELLED_COLUMN: types})
 
 
 def _problem(words: str, places: int, free: int) -> str:

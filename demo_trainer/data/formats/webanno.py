@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ...errors import DataError
 from ..files import Row
-from ..offsets import without_overlaps
 from ..report import ReadReport
-from ..schemes import UNTYPED, Span, spans_to_tags
+from ..schemes import UNTYPED, Span, spans_to_tags, without_overlaps
 
 _ID = re.compile(r"(\d+)-(\d+)(\.\d+)?")
 _VALUE = re.compile(r"((?:\\.|[^\\|\[])++)(?:\[(\d+)\])?")
