@@ -38,6 +38,8 @@ def hub(monkeypatch, tmp_path):
     for client in clients:
         monkeypatch.setattr(client, "endpoint", server.url)
 
+    monkeypatch.setattr("demo_trainer.demonstrations.repositories.RETRY_SECONDS", (0, 0))
+
     def stay_local(request):
         if not str(request.url).startswith(server.url):
             pytest.fail(f"A request was about to leave for {request.url}")

@@ -57,7 +57,7 @@ class CardTemplate:
     def _metadata(self, title: str, run: RunRecord | None, header: Mapping[str, str]) -> ModelCardData:
         extra = dict(run.card_metadata) if run else {}
         tags = extra.pop("tags", [])
-        dataset = (run and run.dataset) or "unnamed"
+        dataset = (run and run.dataset_name) or "unnamed"
         dataset_id = re.sub(r"[^\w./-]+", "-", dataset).strip("-") or "unnamed"
         results = [
             EvalResult(self.task, dataset_id, dataset, key, one[key], dataset_split=split, metric_name=name)
@@ -83,7 +83,7 @@ def _training_rows(run: RunRecord, counted: str) -> list[tuple[str, object]]:
     else:
         validation = "none was used, and the last checkpoint was kept"
     rows = {
-        "Data": run.dataset,
+        "Data": run.dataset_name,
         "Support set": f"{run.sentences} sentences",
         counted: ", ".join(f"{count} {type_}" for type_, count in run.mentions.items()),
         "Validation set": validation,

@@ -35,6 +35,19 @@ _OWN_FILES = (
 )
 # The only files that are ever published, apart from the card and the state for resuming.
 MODEL_FILES = (*_OWN_FILES, *(f"member-??/{name}" for name in _OWN_FILES))
+# Other libraries save a tokenizer as these too. Beside ours, they would change its vocabulary.
+OTHER_TOKENIZER_FILES = (
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+    "vocab.json",
+    "vocab.txt",
+    "merges.txt",
+    "sentencepiece.bpe.model",
+    "spiece.model",
+    "spm.model",
+    "tokenizer.model",
+)
 CONTRASTIVE_FILE = "contrastive.pt"
 STATE_FILE = "trainer_state.json"
 RESUME_FILES = (STATE_FILE, "optimizer.pt", "scheduler.pt", "scaler.pt", "rng_state*.pth", CONTRASTIVE_FILE)
@@ -159,7 +172,10 @@ def _move_in(staging: Path, folder: Path) -> None:
     steps: list[tuple[Path, Path | None]] = [
         (path, None) for path in files_in(folder, (*CONFIG_FILES, "member-??/config.json"))
     ]
-    for path in files_in(folder, MODEL_FILES):
+    # Unless another library's tokenizer is being replaced, a file such as vocab.txt is the user's own.
+    has_other_tokenizer = (folder / "tokenizer_config.json").is_file() and not (folder / FILE_NAME).is_file()
+    replaced = MODEL_FILES + OTHER_TOKENIZER_FILES if has_other_tokenizer else MODEL_FILES
+    for path in files_in(folder, replaced):
         if not (staging / path.relative_to(folder)).exists() and path.name not in CONFIG_FILES:
             logger.warning("Removing %s, which belongs to the model that is being replaced.", path)
             steps.append((path, None))

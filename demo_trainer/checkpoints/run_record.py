@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from importlib.metadata import version
@@ -74,6 +75,18 @@ class RunRecord:
     optimizer: dict[str, float | None] = field(default_factory=dict)
     distillation: Teaching = field(default_factory=lambda: Teaching())
 
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What all checkpoints of one run have in common."""
+        return self.data_sha256, self.base_model, self.seed, self.planned_steps, self.learning_rate
+
+    @property
+    def dataset_name(self) -> str | None:
+        """`dataset`, or its last part if it is a local path."""
+        path = Path(self.dataset or "")
+        is_local = path.is_absolute() or (len(path.parts) > 1 and os.path.exists(os.path.expanduser(path)))
+        return path.name if is_local else self.dataset
+
     def add_teaching(self, data: Any, facts: Teaching) -> None:
         """Resuming then needs the same `data` and `facts` too."""
         self.distillation, self.data_sha256 = facts, digest(self.data_sha256, data, facts)
@@ -90,7 +103,8 @@ class RunRecord:
         self.card_metadata.update(given)
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / RUN_FILE, json.dumps(asdict(self), indent=2, ensure_ascii=False) + "\n")
+        stored = asdict(self) | {"dataset": self.dataset_name}
+        write_whole(folder / RUN_FILE, json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
 
     @classmethod
     def load(cls, path: Path) -> Self:

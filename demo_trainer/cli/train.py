@@ -28,7 +28,7 @@ model and training:
   --learning_rate RATE
   --resume_from_checkpoint   Go on with a run that was stopped.
   --overwrite_output_dir     Replace the model that is there.
-  --push_to_hub              Publish it, with its demonstration, as --hub_model_id.
+  --push_to_hub              Upload it as --hub_model_id. A new repository is private.
 
 tagging:
   --unlabeled_file FILE      Plain text to learn from too.

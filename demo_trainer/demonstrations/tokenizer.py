@@ -4,6 +4,7 @@ import copy
 import json
 import logging
 import os
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +14,7 @@ from transformers import PreTrainedTokenizerFast
 from ..errors import CheckpointError, DemoTrainerError
 from .demonstration import Demonstration
 from .record import find_file, given_options
+from .repositories import create_repository, retried
 from .tokenization import FILE_NAME, MARKER, has_marker, tokenizer_arguments
 
 logger = logging.getLogger(__name__)
@@ -41,6 +43,20 @@ class RecordTokenizer(PreTrainedTokenizerFast):
         config[_RECORD_COPY] = json.dumps(json.loads(record.read_bytes()), ensure_ascii=False)
         config_path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
         return (*files, str(record))
+
+    def push_to_hub(
+        self, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **kwargs: Any
+    ) -> str:
+        """Publish the tokenizer with its demonstration, which holds training sentences.
+
+        Args:
+            repo_id: The repository's name, with or without its owner.
+            private: A new repository is private unless this is False. True also refuses one that is public.
+            token: A token that may write; by default the one of `hf auth login`.
+            kwargs: The other arguments of the stock `push_to_hub`.
+        """
+        repo_id = create_repository(repo_id, private, token)
+        return retried(partial(super().push_to_hub, repo_id, token=token, **kwargs))
 
 
 class DemoTokenizer(RecordTokenizer):

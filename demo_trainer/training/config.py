@@ -38,6 +38,7 @@ class RunConfig(TrainingArguments):
     early_stopping_patience: int | None = option(
         None, "With checkpoint_selection=validation, stop after so many evaluations without a gain."
     )
+    hub_private_repo: bool | None = option(None, "A new repository is private unless this is false.")
     overwrite_output_dir: bool = option(
         False, "Replace a model or checkpoints that output_dir holds already."
     )

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import threading
+from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
@@ -34,7 +35,7 @@ class StandInHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos, self.blobs = {}, {}
-        self.failing_commits = 0
+        self.failures = Counter()  # For each step, how many more times it answers with 500.
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
 
 
@@ -81,6 +82,11 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Authorization") != f"Bearer {TOKEN}":
             raise RefusedError(401, code)
 
+    def may_fail(self, step):
+        if self.server.failures[step]:
+            self.server.failures[step] -= 1
+            raise RefusedError(500, "ServerError")
+
     def find(self, name, revision="main"):
         if name not in self.server.repos:
             raise RefusedError(404, "RepoNotFound")
@@ -93,6 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def create(self):
         self.authorize()
+        self.may_fail("create")
         asked = json.loads(self.body)
         name = f"{asked.get('organization') or USER}/{asked['name']}"
         self.server.repos.setdefault(
@@ -134,9 +141,7 @@ class _Handler(BaseHTTPRequestHandler):
     def commit(self, name, revision):
         self.authorize()
         repo = self.find(name, revision)
-        if self.server.failing_commits:
-            self.server.failing_commits -= 1
-            raise RefusedError(500, "ServerError")
+        self.may_fail("commit")
         files = dict(repo.files(revision))
         for line in map(json.loads, self.body.splitlines()):
             kind, value = line["key"], line["value"]
@@ -148,6 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
                 del files[value["path"]]
         sha = f"{len(repo.commits):040x}"
         repo.commits[sha], repo.branches[revision] = files, sha
+        self.may_fail("answer")
         return {"commitUrl": f"{self.server.url}/{name}/commit/{sha}", "commitOid": sha}
 
     def tree(self, name, revision, folder):

@@ -43,7 +43,7 @@ def test_scores_of_earlier_weights_are_not_reported(base, support, held_out, tmp
 
 
 def test_the_usage_code_runs(hub, trained):
-    Tagger.from_pretrained(trained()).push_to_hub("someone/tagger", token=TOKEN)
+    Tagger.from_pretrained(trained()).push_to_hub("someone/tagger", token=TOKEN, private=False)
     card = hub.repos["someone/tagger"].files()["README.md"].decode()
     found = []
     for code in re.findall(r"```python\n(.*?)```", card, re.DOTALL):
