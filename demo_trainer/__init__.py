@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from .teachers.cloze_teacher import ClozeTeacher as ClozeTeacher
     from .teachers.teacher import Teacher as Teacher
     from .workflows.distillation import DistillationTrainer as DistillationTrainer
-    from .workflows.training import train_tagger as train_tagger
+    from .workflows.train_tagger import train_tagger as train_tagger
 
 _MODULES = {
     "load_texts": ".data.texts",
@@ -40,7 +40,7 @@ _MODULES = {
     "Demonstration": ".demonstrations.demonstration",
     "Tagger": ".tagging.tagger",
     "DistillationTrainer": ".workflows.distillation",
-    "train_tagger": ".workflows.training",
+    "train_tagger": ".workflows.train_tagger",
     "Predictor": ".modeling.predictor",
     "ClozeTeacher": ".teachers.cloze_teacher",
     "Teacher": ".teachers.teacher",

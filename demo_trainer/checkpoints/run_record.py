@@ -72,6 +72,7 @@ class RunRecord:
     versions: dict[str, str] = field(default_factory=dict)
     warm_start: str | None = None
     frozen_layers: int = 0
+    head: str | None = None  # How a new head began: `fitted` to the encoder's states, or at the `priors`.
     optimizer: dict[str, float | None] = field(default_factory=dict)
     distillation: Teaching = field(default_factory=lambda: Teaching())
 

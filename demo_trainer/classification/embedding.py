@@ -1,39 +1,37 @@
-"""The method `contrastive` as the trainer sees it: a sentence encoder, its loss and its head."""
+"""The method `contrastive`: a sentence encoder, its loss and its head."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast, broadcast_object_list
-from huggingface_hub import ModelCard
 from torch import Tensor
 from torch.nn import functional
-from transformers import PreTrainedModel, TrainerCallback
+from transformers import PreTrainedModel
 
-from ..checkpoints.run_record import RunRecord, Teaching
+from ..checkpoints.run_record import Teaching
 from ..data.batching import length_batches
-from ..data.texts import LabelledText, holds_texts, label_order, read_texts
+from ..data.texts import LabelledText, label_order, read_texts
 from ..data.unlabeled import whole_texts
-from ..errors import DemoTrainerError
 from ..modeling.inference import tokens_per_batch
+from ..modeling.loading import ModelSource
 from ..prompting.config import PromptConfig
 from ..prompting.encoding import encode_queries, pad, report_cuts
 from ..prompting.losses import supervised_contrastive_loss
-from ..prompting.models import class_logits, fit_model, load_model
-from ..prompting.prompt import Prompt
+from ..prompting.models import fit_model
+from ..prompting.prompt import LabelDecoding, Prompt
 from ..prompting.tokenizer import PromptTokenizer
-from ..training.task import Setup
-from .card import classifier_card
-from .classifier import Classifier
+from ..training.rows import Examples
+from ..training.starting import ModelInit, TokenizerSource, find_tokenizer, first_model, hub_options
 from .head import calibration_scale, fit_head, self_train
-from .pooling import DEFAULT_ENCODER, add_pooling, last_linear, trained_part
-from .preparation import check_settings, choose_classes, contrastive_prompt, describe_run, find_tokenizer
-from .rows import ScoredRows, TrainingRows
+from .pooling import DEFAULT_ENCODER, add_pooling, last_linear
+from .preparation import check_settings, choose_classes, contrastive_prompt, describe_run, load_for_training
+from .rows import TrainingRows
 from .views import NO_NAME, ViewCollator, describe_classes, targets_of
 
 logger = logging.getLogger(__name__)
@@ -43,37 +41,42 @@ MAX_UNLABELED_TEXTS = 4000
 _TOKENS_PER_PART = 512
 
 
-class ContrastiveTask:
-    """Steps train the encoder. The head is fitted whenever the model is to be scored or saved."""
+class SentenceEncoder:
+    """Steps train the encoder, and the head is then fitted to its embeddings.
 
-    loaded_by = "Classifier"
-    is_columns = staticmethod(holds_texts)
+    The arguments are those of `PromptTrainer`.
+    """
 
-    def __init__(self, setup: Setup, unlabeled: Any, size: int | None, held_out: Sequence[str]) -> None:
-        args: PromptConfig = setup.args
-        if setup.data_collator is not None:
-            raise DemoTrainerError("The method contrastive makes its own batches. Leave data_collator out.")
-        dataset, self._args, self._hub_kwargs = setup.train_dataset, args, setup.hub_kwargs
+    def __init__(
+        self,
+        model: ModelSource | None,
+        args: PromptConfig,
+        dataset: Examples | None,
+        processing_class: TokenizerSource | None,
+        model_init: ModelInit | None,
+        model_init_kwargs: dict[str, Any] | None,
+        unlabeled: Any,
+        size: int | None,
+        held_out: Sequence[str],
+    ) -> None:
+        self._args, self._hub_kwargs = args, hub_options(args, model_init_kwargs)
         self._support = [] if dataset is None else read_texts(dataset)
         self._label_names, words = label_order(dataset), args.label_words
         given = words if isinstance(words, dict) else args.preset(texts=1).label_words
         labels = choose_classes(self._support, self._label_names, given)
         self._descriptions = describe_classes(labels, given)
-        if setup.model is None and setup.model_init is None:
-            setup.model = DEFAULT_ENCODER
-        head = {"num_labels": len(labels), "ignore_mismatched_sizes": True}
-        model = setup.first_model(lambda name, **options: load_model(name, False, **{**options, **head}))
-        tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, setup.processing_class, setup.hub_kwargs))
+        load = partial(load_for_training, has_mask=False, labels=len(labels))
+        model = first_model(model, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
+        tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, processing_class, self._hub_kwargs))
         self.demonstration = prompt = contrastive_prompt(self._support, labels, model, tokenizer, args)
         self.tokenizer, self.positive_label = tokenizer.carrying(prompt), args.positive_label
         check_settings(prompt, model, self.positive_label)
-        self._is_training = False
-        self.fit_model(model)
+        self.use_model(model)
 
         views = self._descriptions, args.second_view, args.augmentation_rate
-        self.collator = self.train_batch = ViewCollator(prompt, self.tokenizer, *views)
+        self.collator = ViewCollator(prompt, self.tokenizer, *views)
         self.run, self.train_rows = describe_run(self._support, model), TrainingRows(self._support)
-        self.default_steps = None
+        self.default_steps: int | None = None
         if not self._support:  # The names alone give the head, and a step on them changes nothing.
             self.train_rows, self.default_steps = TrainingRows([LabelledText(("",))]), 1
         known = [*(one.texts[0] for one in self._support), *held_out]
@@ -88,34 +91,15 @@ class ContrastiveTask:
             encode_queries(prompt, [one.texts for one in self._support], tokenizer), prompt.max_length
         )
 
-    def fit_model(self, model: PreTrainedModel) -> PreTrainedModel:
+    def use_model(self, model: PreTrainedModel) -> None:
         self.model = fit_model(model, self.demonstration)
         add_pooling(model, **self._hub_kwargs)
-        if self._is_training:  # `model_init` has made another.
-            model.requires_grad_(False)
-            trained_part(model).requires_grad_(True)
-        return model
 
-    @contextmanager
-    def training(self) -> Iterator[None]:
-        """Layers are frozen only meanwhile: the caller may go on to train the same model another way."""
-        trained = set(trained_part(self.model).parameters())
-        frozen = [one for one in self.model.parameters() if one.requires_grad and one not in trained]
-        for weight in frozen:
-            weight.requires_grad_(False)
-        self._is_training = True
-        try:
-            yield
-        finally:
-            self._is_training = False
-            for weight in frozen:
-                weight.requires_grad_(True)
-
-    def resume(self, checkpoint: Path) -> bool:
+    def take_decoding(self, checkpoint: Path) -> None:
+        """The decoding belongs to the head, whose weights the Trainer loads from there."""
         self._set_decoding(Prompt.from_pretrained(checkpoint).decoding)
-        return False
 
-    def _set_decoding(self, decoding: Any) -> None:
+    def _set_decoding(self, decoding: LabelDecoding) -> None:
         self.demonstration = self.tokenizer.demonstration = replace(self.demonstration, decoding=decoding)
 
     def loss(self, model: PreTrainedModel, batch: Mapping[str, Tensor], accelerator: Accelerator) -> Tensor:
@@ -177,41 +161,3 @@ class ContrastiveTask:
         if not prompt.multi_label:
             (none,) = broadcast_object_list([round(self._scale * head.none_logit(embeddings), 4)])
             self._set_decoding(replace(prompt.decoding, none_logit=none))
-
-    def logits(self, model: PreTrainedModel, inputs: dict[str, Tensor]) -> Tensor:
-        return class_logits(model, inputs, self.demonstration, self.tokenizer.mask_token_id)
-
-    def scored_outputs(self, logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        return logits, labels
-
-    def scored_rows(self, dataset: Any) -> ScoredRows:
-        examples = read_texts(dataset, self._label_names, False, self.demonstration.multi_label)
-        return ScoredRows(examples, self.demonstration, self.tokenizer, self.positive_label)
-
-    def predictor(self, model: PreTrainedModel) -> Classifier:
-        return Classifier(model, self.tokenizer)
-
-    def card(self, run: RunRecord, model_id: str | None) -> ModelCard:
-        return classifier_card([self.demonstration], run, model_id)
-
-
-class HeadFitting(TrainerCallback):
-    """Keeps the head up with the encoder whenever the model is used."""
-
-    def __init__(self, task: ContrastiveTask) -> None:
-        self._task, self._fitted_at = task, 0
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        self._fitted_at = state.global_step
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        is_used = control.should_evaluate or control.should_save or control.should_training_stop
-        if is_used and self._fitted_at != state.global_step:
-            self._fitted_at = state.global_step
-            self._task.fit_head()
-
-    on_epoch_end = on_step_end
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
-        if args.load_best_model_at_end and state.best_model_checkpoint:
-            self._task.resume(Path(state.best_model_checkpoint))

@@ -1,12 +1,8 @@
 """Deciding, before training, which tokenizer and prompt a run has."""
 
-import hashlib
-import json
 import logging
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
@@ -16,34 +12,35 @@ from ..data.labels import as_tuple
 from ..data.texts import LabelledText, has_label_lists, read_texts, used_labels
 from ..demonstrations.record import find_record, record_task
 from ..demonstrations.tokenization import boundary_ids, has_marker, vocabulary_fingerprint
-from ..demonstrations.tokenizer import carried_record, load_stock_tokenizer
+from ..demonstrations.tokenizer import carried_record
 from ..errors import DataError, DemoTrainerError
-from ..modeling.loading import default_max_length, hub_id, length_limit
+from ..modeling.loading import default_max_length, length_limit
 from ..prompting.collator import PromptDataCollator, default_length
 from ..prompting.config import PromptConfig
+from ..prompting.models import load_model
 from ..prompting.prompt import TASK, LabelDecoding, Prompt
+from ..training.rows import Examples
+from ..training.starting import TokenizerSource, find_tokenizer, new_run
 from .views import describe_classes
 
 logger = logging.getLogger(__name__)
 
 
-def find_tokenizer(model: PreTrainedModel, given: Any, hub_kwargs: dict[str, Any]) -> PreTrainedTokenizerFast:
-    if given is not None and not isinstance(given, str | Path):
-        return given
-    if not (given or model.config.name_or_path):
-        raise DemoTrainerError("The model was not loaded by name, so pass its tokenizer as processing_class.")
-    return load_stock_tokenizer(given or model.config.name_or_path, **hub_kwargs)
+def load_for_training(name: str, has_mask: bool, labels: int, **options: Any) -> PreTrainedModel:
+    """A model without a mask gets a head of that many labels."""
+    head = {} if has_mask else {"num_labels": labels, "ignore_mismatched_sizes": True}
+    return load_model(name, has_mask, **{**options, **head})
 
 
 def build_collator(
     model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerFast,
-    dataset: Any,
+    processing_class: TokenizerSource | None,
+    dataset: Examples,
     args: PromptConfig,
     hub_kwargs: dict[str, Any],
 ) -> PromptDataCollator:
     """What `args` leave open comes from the task, else from the checkpoint, else from the generic preset."""
-    tokenizer = find_tokenizer(model, tokenizer, hub_kwargs)
+    tokenizer = find_tokenizer(model, processing_class, hub_kwargs)
     support = read_texts(dataset)
     labels = set(used_labels(support))
     preset = args.preset(len(support[0].texts))
@@ -140,10 +137,5 @@ def check_settings(prompt: Prompt, model: PreTrainedModel, positive_label: str |
 
 
 def describe_run(support: Sequence[LabelledText], model: PreTrainedModel) -> RunRecord:
-    content = json.dumps([(one.texts, one.label) for one in support])
-    return RunRecord(
-        data_sha256=hashlib.sha256(content.encode()).hexdigest(),
-        sentences=len(support),
-        mentions=dict(sorted(Counter(label for one in support for label in as_tuple(one.label)).items())),
-        base_model=hub_id(model),
-    )
+    rows = [(one.texts, one.label) for one in support]
+    return new_run(rows, [label for one in support for label in as_tuple(one.label)], model)

@@ -1,23 +1,43 @@
 """`PromptTrainer`: the Trainer for few-shot classification with prompts."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import torch
+from huggingface_hub import ModelCard
+from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainerCallback, TrainingArguments
+from transformers import PreTrainedModel, TrainerCallback, TrainingArguments
 from transformers.modeling_outputs import SequenceClassifierOutput
+from transformers.trainer_utils import TrainOutput
+from transformers.utils import ModelOutput
 
-from ..errors import DemoTrainerError
+from ..checkpoints.run_record import RUN_FILE, RunRecord
+from ..data.texts import holds_texts, label_order, read_texts
+from ..errors import DataError, DemoTrainerError
 from ..modeling.loading import ModelSource
 from ..prompting.collator import EpochCallback, PromptDataCollator
 from ..prompting.config import PromptConfig
 from ..prompting.contrastive import ContrastiveUpdate
+from ..prompting.models import class_logits, fit_model
 from ..prompting.prompt import Prompt
-from ..training.task import Setup
-from ..training.trainer import FewShotTrainer
-from .embedding import MAX_UNLABELED_TEXTS, ContrastiveTask, HeadFitting
-from .task import PromptTask
+from ..training.rows import Examples
+from ..training.starting import ModelInit, TokenizerSource, first_model, frozen_except, hub_options
+from ..training.trainer import FewShotTrainer, Resume, Trial
+from .card import classifier_card
+from .classifier import Classifier
+from .embedding import MAX_UNLABELED_TEXTS, SentenceEncoder
+from .pooling import trained_part
+from .preparation import build_collator, check_settings, describe_run, load_for_training
+from .rows import ScoredRows, TrainingRows
+
+logger = logging.getLogger(__name__)
+
+_NEW_HEAD_STEPS = 200  # After a prompt's 40 steps, a new head still gives every text one label.
 
 
 class PromptTrainer(FewShotTrainer):
@@ -31,6 +51,7 @@ class PromptTrainer(FewShotTrainer):
         train_dataset: The support set, with `text` (or `text_a` and `text_b`) and `label`.
         eval_dataset: A validation set, or a dict of them.
         processing_class: The tokenizer; by default the model's own.
+        model_init: A function that makes a fresh model for each training, in place of `model`.
         model_init_kwargs: For loading `model` by name: `revision`, `subfolder`, `cache_dir` and so on.
         unlabeled: For `contrastive`, texts to learn from too: a file, a dataset or a list.
         max_unlabeled_samples: The size of a fixed random sample of those, or None for all.
@@ -43,15 +64,20 @@ class PromptTrainer(FewShotTrainer):
         ('terrible', 'great')
     """
 
+    args: PromptConfig
+
+    loaded_by = "Classifier"
+    is_columns = staticmethod(holds_texts)
+
     def __init__(
         self,
         model: ModelSource | None = None,
         args: TrainingArguments | None = None,
         data_collator: PromptDataCollator | None = None,
-        train_dataset: Any = None,
-        eval_dataset: Any = None,
-        processing_class: PreTrainedTokenizerFast | str | None = None,
-        model_init: Callable[..., PreTrainedModel] | None = None,
+        train_dataset: Examples | None = None,
+        eval_dataset: Examples | None = None,
+        processing_class: TokenizerSource | None = None,
+        model_init: ModelInit | None = None,
         *,
         model_init_kwargs: dict[str, Any] | None = None,
         unlabeled: Any = None,
@@ -59,49 +85,177 @@ class PromptTrainer(FewShotTrainer):
         held_out: Sequence[str] = (),
         **kwargs: Any,
     ) -> None:
-        config, data = PromptConfig.from_arguments(args), (data_collator, train_dataset, eval_dataset)
-        setup = Setup(model, config, *data, processing_class, model_init, model_init_kwargs)
-        task: PromptTask | ContrastiveTask
-        if config.method == "contrastive":
-            task = ContrastiveTask(setup, unlabeled, max_unlabeled_samples, held_out)
-            setup = replace(setup, train_dataset=[] if train_dataset is None else train_dataset)
+        self.args = self.asked_args = PromptConfig.from_arguments(args)
+        self.encoder: SentenceEncoder | None = None
+        self._label_names = label_order(train_dataset)
+        loading = processing_class, model_init, model_init_kwargs
+        if self.args.method == "contrastive":
+            if data_collator is not None:
+                raise DemoTrainerError(
+                    "The method contrastive makes its own batches. Leave data_collator out."
+                )
+            pool = unlabeled, max_unlabeled_samples, held_out
+            self._start_with_encoder(SentenceEncoder(model, self.args, train_dataset, *loading, *pool))
         elif unlabeled is not None:
             raise DemoTrainerError("Only the method contrastive learns from unlabelled text. Choose that.")
         else:
-            task = PromptTask(setup)
-        super().__init__(setup, task, **kwargs)
-        self.positive_label = task.positive_label
+            self._start_with_prompt(model, train_dataset, data_collator, *loading)
+        super().__init__(train_dataset, eval_dataset, model_init, **kwargs)
+
         self.contrastive: ContrastiveUpdate | None = None
         self.step_batches: list[Any] = []
-        self.add_callback(EpochCallback(task.collator.set_epoch))
-        has_second_step = isinstance(task, PromptTask) and task.collator.second_view
-        if (has_second_step or config.method == "contrastive") and (
-            self.is_deepspeed_enabled or self.is_fsdp_enabled
-        ):
-            raise DemoTrainerError("The contrastive step needs whole weights in each process. Use plain DDP.")
-        if has_second_step:
+        self._head_is_behind = False  # Whether steps have changed the encoder since the head was fitted.
+        self.add_callback(EpochCallback(self.data_collator.set_epoch))
+        if self.encoder:
+            self.encoder.fit_head(is_start=True)
+        elif self.data_collator.second_view:
             self.add_callback(_ContrastiveCallback(self))
-        if isinstance(task, ContrastiveTask):
-            task.fit_head(is_start=True)
-            self.add_callback(HeadFitting(task))
+
+    def _start_with_encoder(self, encoder: SentenceEncoder) -> None:
+        self.encoder = encoder
+        self.model, self.processing_class, self.data_collator = (
+            encoder.model,
+            encoder.tokenizer,
+            encoder.collator,
+        )
+        self.run, self.train_rows = encoder.run, encoder.train_rows
+        self.run.head = "fitted"
+        self.positive_label = encoder.positive_label
+        self._default_steps = encoder.default_steps
+
+    def _start_with_prompt(
+        self,
+        model: ModelSource | None,
+        dataset: Examples | None,
+        collator: PromptDataCollator | None,
+        processing_class: TokenizerSource | None,
+        model_init: ModelInit | None,
+        model_init_kwargs: dict[str, Any] | None,
+    ) -> None:
+        args = self.args
+        if dataset is None or not (support := read_texts(dataset)):
+            raise DataError("There is nothing to train on. Pass the support set as train_dataset.")
+        if not isinstance(collator, PromptDataCollator | None):
+            raise DemoTrainerError("data_collator must be a PromptDataCollator. Pass one, or leave it out.")
+        has_mask = collator.prompt.has_mask if collator else args.method != "finetune"
+        labels = {*(self._label_names or ()), *(one.label for one in support)}
+        load = partial(load_for_training, has_mask=has_mask, labels=len(labels))
+        self.model = first_model(model, load, args, model_init, model_init_kwargs)
+
+        hub_kwargs = hub_options(args, model_init_kwargs)
+        self.data_collator = collator or build_collator(
+            self.model, processing_class, dataset, args, hub_kwargs
+        )
+        self.processing_class = self.data_collator.tokenizer
+        self.positive_label = args.positive_label or args.preset(self.prompt.texts).positive_label
+        check_settings(self.prompt, self.model, self.positive_label)
+        self.prepare_model(self.model)
+        self.run, self.train_rows = describe_run(support, self.model), TrainingRows(support)
+        self._default_steps = None if has_mask else _NEW_HEAD_STEPS
 
     @property
     def prompt(self) -> Prompt:
         return self.demonstration
 
+    # The steps of a training.
+
+    def train(
+        self, resume_from_checkpoint: Resume = None, trial: Trial = None, *args: Any, **kwargs: Any
+    ) -> TrainOutput:
+        """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
+        with self.training(resume_from_checkpoint, trial):
+            output = self.train_layers(trial, *args, **kwargs)
+            self.fit_head()
+        return output
+
+    def fit_head(self) -> None:
+        """Fit a sentence encoder's head to its embeddings, unless that has been done since the last step."""
+        if self.encoder is None:
+            return
+        if best := self.best_checkpoint():
+            self.encoder.take_decoding(best)
+            self._head_is_behind = False
+        else:
+            self._keep_head_up()
+        logger.info("The head is fitted to the trained encoder's embeddings.")
+
+    def _keep_head_up(self) -> None:
+        if self.encoder and self._head_is_behind:
+            self.encoder.fit_head()
+            self._head_is_behind = False
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        if self.is_in_train:
+            self._keep_head_up()
+        return super().evaluate(*args, **kwargs)
+
+    def save_local(self, folder: Path | None = None, is_checkpoint: bool = False) -> None:
+        if self.is_in_train:
+            self._keep_head_up()
+        super().save_local(folder, is_checkpoint)
+
+    # What `FewShotTrainer` asks for.
+
+    def default_steps(self) -> int | None:
+        return self._default_steps
+
+    def prepare_model(self, model: PreTrainedModel) -> None:
+        if self.encoder:
+            self.encoder.use_model(model)
+        else:
+            fit_model(model, self.prompt)
+
+    def resume_from(self, checkpoint: Path) -> None:
+        if self.encoder:
+            self.encoder.take_decoding(checkpoint)
+        else:
+            self._default_steps = self._default_steps and RunRecord.load(checkpoint / RUN_FILE).planned_steps
+
+    def freezing(self) -> AbstractContextManager[None]:
+        return frozen_except(self.model, trained_part(self.model)) if self.encoder else nullcontext()
+
+    def train_collator(self) -> Callable[[list[Any]], dict[str, Tensor]]:
+        return self.data_collator if self.encoder else self.data_collator.class_batch
+
+    def logits(self, model: nn.Module, inputs: Mapping[str, Tensor]) -> Tensor:
+        return class_logits(model, inputs, self.prompt, self.processing_class.mask_token_id)
+
+    def scored_rows(self, dataset: Examples) -> ScoredRows:
+        multi_label = self.prompt.multi_label if self.encoder else None
+        examples = read_texts(dataset, self._label_names, False, multi_label)
+        return ScoredRows(examples, self.prompt, self.processing_class, self.positive_label)
+
+    def predictor(self) -> Classifier:
+        """The trained model as a `Classifier`. From now on it runs in fp32, as a saved one."""
+        classifier = Classifier(self.unwrapped_model(), self.processing_class)
+        classifier.run = self.current_run()
+        return classifier
+
+    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
+        return classifier_card([self.prompt], run, model_id)
+
+    # The losses.
+
     def compute_loss(
-        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        if isinstance(self.task, ContrastiveTask) and "names" in inputs:
-            return self.task.loss(model, inputs, self.accelerator) / max(1, len(self.step_batches))
+        self,
+        model: nn.Module,
+        inputs: dict[str, Tensor],
+        return_outputs: bool = False,
+        num_items_in_batch: Tensor | int | None = None,
+    ) -> Tensor | tuple[Tensor, ModelOutput]:
+        if self.encoder and "names" in inputs:
+            return self.encoder.loss(model, inputs, self.accelerator) / max(1, len(self.step_batches))
         if not self.prompt.multi_label:
             return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
-        outputs = SequenceClassifierOutput(logits=self.task.logits(model, inputs))
+        outputs = SequenceClassifierOutput(logits=self.logits(model, inputs))
         loss = functional.binary_cross_entropy_with_logits(outputs.logits, inputs["labels"])
         return (loss, outputs) if return_outputs else loss
 
-    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], Any]:
+    def get_batch_samples(
+        self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
+    ) -> tuple[list[Any], Any]:
         self.step_batches, count = super().get_batch_samples(epoch_iterator, num_batches, device)
+        self._head_is_behind |= bool(self.step_batches)
         return self.step_batches, count
 
     def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:

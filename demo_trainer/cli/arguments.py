@@ -21,27 +21,27 @@ from ..modeling.loading import DEFAULT_MODEL
 from ..prompting.config import PromptConfig
 from ..tagging.config import DemoConfig
 from ..training.config import RunConfig
-from ..workflows.classification import ClassificationJob
+from ..workflows.classification_inputs import ClassificationInputs
 from ..workflows.hardware import choose_precision
-from ..workflows.job import Job
+from ..workflows.inputs import Inputs
 from ..workflows.methods import choose_method
-from ..workflows.tagging import TaggingJob
+from ..workflows.tagging_inputs import TaggingInputs
 
 logger = logging.getLogger(__name__)
 
 _KINDS: dict[str, tuple[Any, Any, str]] = {
-    "tagging": (TaggingJob, DemoConfig, "outputs/tagger"),
-    "classification": (ClassificationJob, PromptConfig, "outputs/classifier"),
+    "tagging": (TaggingInputs, DemoConfig, "outputs/tagger"),
+    "classification": (ClassificationInputs, PromptConfig, "outputs/classifier"),
 }
 
 
-def parse_job(
+def parse_flags(
     kind: str, argv: Sequence[str] | None = None, prog: str | None = None, chooses_method: bool = False
-) -> tuple[Job, RunConfig]:
+) -> tuple[Inputs, RunConfig]:
     """Flags override the `--config` file, which overrides the defaults."""
-    job_class, config_class, output = _KINDS[kind]
+    inputs_class, config_class, output = _KINDS[kind]
     parser = HfArgumentParser(
-        (job_class, config_class), prog=prog, allow_abbrev=False, usage="%(prog)s [options]"
+        (inputs_class, config_class), prog=prog, allow_abbrev=False, usage="%(prog)s [options]"
     )
     parser.add_argument("--config", help="A YAML file with any of these settings.")
     parser.add_argument(
@@ -55,35 +55,32 @@ def parse_job(
             action.nargs, action.const = "?", "true"
         elif action.dest == "train_file":
             action.nargs = "+"
-    unset = ["model_name_or_path", *["method"] * (chooses_method and kind == "classification")]
-    parser.set_defaults(**dict.fromkeys(unset))
+    if chooses_method and kind == "classification":
+        parser.set_defaults(method=None)
     values = vars(parser.parse_args(argv))
     if values["config"] is not None:
         from_file = parser.parse_args(_yaml_as_flags(Path(values["config"]), values))
         values = vars(parser.parse_args(argv, namespace=from_file))
 
-    model = values["model_name_or_path"]
-    values["model_name_or_path"] = model or DEFAULT_MODEL
-    job = job_class(**{field.name: values.pop(field.name) for field in fields(job_class)})
+    inputs = inputs_class(**{field.name: values.pop(field.name) for field in fields(inputs_class)})
     del values["config"]
     is_resuming = values["resume_from_checkpoint"] is not None
-    job.free_output = None if values["output_dir"] or is_resuming else output
+    inputs.free_output = None if values["output_dir"] or is_resuming else output
     values["output_dir"] = values["output_dir"] or _default_output(output, is_resuming)
     if values.get("method", "") is None:
         given = {name: value for name, value in values.items() if value != parser.get_default(name)}
-        values["method"], reason = choose_method(job, model is not None, given)
+        values["method"], reason = choose_method(inputs, given)
         logger.info("Using the method %s, because %s. --method chooses another.", values["method"], reason)
-    if values.get("method") == "contrastive":
-        job.model_name_or_path = model or DEFAULT_ENCODER
-    choose_precision(values, job.model_name_or_path, job.model_revision)
-    if values["checkpoint_selection"] is None and job.validation_file:
+    usual = DEFAULT_ENCODER if values.get("method") == "contrastive" else DEFAULT_MODEL
+    choose_precision(values, inputs.model_name_or_path or usual, inputs.model_revision)
+    if values["checkpoint_selection"] is None and inputs.validation_file:
         values["checkpoint_selection"] = "validation"
     try:
         args = config_class(**values)
     except ValueError as error:
         raise DemoTrainerError(str(error)) from error
     (args.output_dir,) = broadcast_object_list([args.output_dir])
-    return job, args
+    return inputs, args
 
 
 def _yaml_as_flags(path: Path, known: dict[str, Any]) -> list[str]:

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 HELP = """\
 usage: {prog} [options]
@@ -79,18 +80,23 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
 
     from ..experiments.process import hide_loading_bars, tune_process
     from ..training.output import exclusive
+    from ..workflows.from_files import classifier_from_files, tagger_from_files
     from ..workflows.report import run_report
-    from .arguments import claim_free_output, parse_job
+    from .arguments import claim_free_output, parse_flags
 
     tune_process()
     hide_loading_bars()
-    job, args = parse_job(chosen.kind or _infer_kind(argv, prog), argv, prog, chooses_method=kind is None)
-    if job.free_output:
-        (args.output_dir,) = broadcast_object_list([args.process_index or claim_free_output(job.free_output)])
+    task = chosen.kind or _infer_kind(argv, prog)
+    inputs, args = parse_flags(task, argv, prog, chooses_method=kind is None)
+    if inputs.free_output:
+        (args.output_dir,) = broadcast_object_list(
+            [args.process_index or claim_free_output(inputs.free_output)]
+        )
+    train: Any = tagger_from_files if task == "tagging" else classifier_from_files
     with exclusive(args):
-        outcome = job.run(args)
+        outcome = train(inputs, args)
     if args.process_index == 0:
-        print(run_report(job, args, outcome))
+        print(run_report(inputs, args, outcome))
     PartialState().destroy_process_group()
 
 

@@ -12,7 +12,7 @@ from ..classification.metrics import score_labels
 from ..classification.views import targets_of
 from ..data.texts import has_label_lists, read_texts, used_labels
 from ..prompting.presets import task_preset
-from ..workflows.classification import ClassificationJob
+from ..workflows.classification_inputs import ClassificationInputs
 from ..workflows.hardware import describe_hardware
 
 
@@ -27,7 +27,7 @@ def run_setfit(
     """Train and score; the result has the keys of `test_results.json`."""
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    job = ClassificationJob(**job_settings)
+    job = ClassificationInputs(**job_settings)
     splits = job.load(task, uses_validation=False)
     support, test = read_texts(splits.support), read_texts(splits.tests["test"])
     is_multi, names = has_label_lists(support), used_labels(support)

@@ -14,24 +14,19 @@ _MOST_CACHED_TOKENS = 200_000  # 600 MB for a base-size model. Further sentences
 
 
 class FrozenLayers:
-    """Freezes the embeddings and the lowest `count` layers of a model that supports shared attention."""
+    """Caches the output of the lowest `count` layers of a model that supports shared attention."""
 
     def __init__(self, model: PreTrainedModel, count: int) -> None:
         enable_sharing(model)
         self._encoder, self._count = model.base_model, count
         self._stack = next(one for one in self._encoder.children() if hasattr(one, "layer"))
-        trained = set(self._stack.layer[count:].parameters())
-        self._weights = [
-            one for one in self._encoder.parameters() if one.requires_grad and one not in trained
-        ]
-        for weight in self._weights:
-            weight.requires_grad_(False)
+        self.upper_layers = self._stack.layer[count:]
         self._states: dict[tuple[int, ...], Tensor] = {}
         self._prefix_states, self._tokens = torch.empty(0), 0
 
-    def release(self) -> None:
-        for weight in self._weights:
-            weight.requires_grad_(True)
+    @property
+    def is_empty(self) -> bool:
+        return not self._tokens
 
     @property
     def is_full(self) -> bool:

@@ -1,6 +1,6 @@
 """Batches for `DemoTrainer`: tokenized once, and the same global batches on any number of processes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,18 @@ import torch
 from torch.utils.data import Dataset
 from transformers import EvalPrediction
 
-from ..data.sentences import Sentence
+from ..data.sentences import (
+    TAG_COLUMNS,
+    Sentence,
+    class_names,
+    find_column,
+    memory_rows,
+    parse_rows,
+    row_words,
+)
+from ..errors import DataError
 from ..training.batches import FILLER
+from ..training.rows import Examples
 from .decoding import Decoder
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
@@ -83,6 +93,21 @@ class ScoredRows(Rows):
         result = np.full((len(lengths), lengths.max(), *words.shape[1:]), IGNORE, dtype=words.dtype)
         result[np.arange(lengths.max()) < lengths[:, None]] = words
         return result
+
+
+def has_tags(columns: Mapping[str, Any]) -> bool:
+    return find_column(columns, TAG_COLUMNS) is not None
+
+
+def scored_sentences(dataset: Examples, tag_names: Sequence[str] | None) -> tuple[list[Sentence], bool]:
+    """The sentences, and whether they have gold labels. `tag_names` serve if the dataset names none."""
+    rows = memory_rows(dataset)
+    if not rows:
+        raise DataError("The dataset to evaluate has no sentences. Add at least one.")
+    first = rows[0].fields
+    if isinstance(first, Mapping) and not has_tags(dict(first)):
+        return [Sentence(row_words(row)) for row in rows], False
+    return parse_rows(rows, label_names=class_names(dataset) or tag_names), True
 
 
 def gather_words(logits: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

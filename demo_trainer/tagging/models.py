@@ -1,4 +1,4 @@
-"""Loading a token-classification model, and fitting its head to a label set."""
+"""Loading a token-classification model, and giving its head a label set."""
 
 import logging
 import os
@@ -15,7 +15,9 @@ from .labels import are_placeholders, config_labels
 logger = logging.getLogger(__name__)
 
 
-def load_model(name_or_path: str | os.PathLike[str], needs_head: bool = False, **kwargs: Any) -> Any:
+def load_model(
+    name_or_path: str | os.PathLike[str], needs_head: bool = False, **kwargs: Any
+) -> PreTrainedModel:
     """Load in fp32 unless told otherwise. With `needs_head`, refuse a model that would tag at random."""
     model, missing = load_weights(AutoModelForTokenClassification, name_or_path, **kwargs)
     if needs_head and missing:
@@ -26,7 +28,19 @@ def load_model(name_or_path: str | os.PathLike[str], needs_head: bool = False, *
     return model
 
 
-def fit_head(model: PreTrainedModel, labels: Sequence[str]) -> None:
+def has_trained_head(model: PreTrainedModel) -> bool:
+    """A new head has no bias yet."""
+    bias = getattr(getattr(model, "classifier", None), "bias", None)
+    return bias is not None and bool(bias.any())
+
+
+def new_head(model: PreTrainedModel) -> nn.Linear | None:
+    """The model's linear head, if it has learned nothing yet."""
+    head = getattr(model, "classifier", None)
+    return None if getattr(head, "bias", None) is None or has_trained_head(model) else head
+
+
+def set_labels(model: PreTrainedModel, labels: Sequence[str]) -> None:
     """Give the model these labels. A head that was trained for others is replaced."""
     present = config_labels(model.config)
     if present == list(labels):

@@ -1,13 +1,8 @@
-"""Deciding, before training, which tokenizer, labels and demonstration a run has."""
+"""Deciding, before training, which demonstration and labels a tagger has."""
 
-import hashlib
-import json
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
@@ -17,41 +12,39 @@ from ..data.schemes import merge_neighbours, scheme_labels
 from ..data.sentences import Sentence, multiline_types, span_types
 from ..data.words import WORD_PATTERNS
 from ..demonstrations.demonstration import Demonstration
-from ..demonstrations.record import find_file
 from ..demonstrations.templates import resolve_template
-from ..demonstrations.tokenization import FILE_NAME, has_marker
-from ..demonstrations.tokenizer import carried_record, load_tokenizer
 from ..errors import DataError, DemoTrainerError
-from ..modeling.loading import default_max_length, hub_id, length_limit, position_offset
+from ..modeling.loading import default_max_length, length_limit, position_offset
 from ..modeling.shared_attention import supports_sharing
+from ..training.starting import new_run
 from .config import DemoConfig
 from .decoding import new_decoding
 from .labels import LabelSet, are_placeholders, config_labels
+from .starting import Base, Support
 
 logger = logging.getLogger(__name__)
 
 
-def find_tokenizer(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, hub_kwargs: dict[str, Any]
-) -> tuple[Any, Demonstration | None]:
-    """The run's tokenizer, and the demonstration that the model was trained with, if any."""
-    source = model.config.name_or_path
-    if tokenizer is None or isinstance(tokenizer, str | Path):
-        if not (tokenizer or source):
-            raise DemoTrainerError(
-                "The model was not loaded by name, so pass its tokenizer as processing_class."
-            )
-        tokenizer = load_tokenizer(tokenizer or source, **hub_kwargs)
-    if inherited := getattr(tokenizer, "demonstration", None):
-        return tokenizer, inherited
-    if has_marker(tokenizer):  # One of our checkpoints, loaded with AutoTokenizer.
-        return tokenizer, carried_record(tokenizer, Demonstration, **hub_kwargs)
-    if source and Path(source).is_dir() and find_file(source, FILE_NAME, **hub_kwargs):
-        return tokenizer, Demonstration.from_pretrained(source, **hub_kwargs)
-    return tokenizer, None
+def choose_demonstration(
+    base: Base, support: Support, args: DemoConfig, types: Sequence[str] = ()
+) -> Demonstration:
+    """The checkpoint's own, the one that was given, or else a new one from the support set.
+
+    Its record also holds the labels, the decoder and the rules. `types` are for a run without a support set.
+    """
+    model, tokenizer, inherited, given = base
+    if inherited and given in (None, inherited):
+        chosen = _keep_demonstration(inherited, model, support.sentences, args)
+    elif support.sentences:
+        chosen = _fit_demonstration(given, model, tokenizer, support.sentences, support.tag_names, args)
+    elif types:
+        chosen = _without_demonstration(model, tokenizer, types, args)
+    else:
+        raise DemoTrainerError("The model has no demonstration yet. Pass the support set as train_dataset.")
+    return _with_rules(chosen, inherited, args)
 
 
-def keep_demonstration(
+def _keep_demonstration(
     inherited: Demonstration, model: PreTrainedModel, support: Sequence[Sentence], args: DemoConfig
 ) -> Demonstration:
     """Go on training with a checkpoint's own demonstration and labels."""
@@ -83,7 +76,7 @@ def keep_demonstration(
     return replace(inherited, labels=tuple(labels), decoding=replace(decoding, multiline_types=crossing))
 
 
-def choose_demonstration(
+def _fit_demonstration(
     given: Demonstration | None,
     model: PreTrainedModel,
     tokenizer: PreTrainedTokenizerFast,
@@ -132,7 +125,7 @@ def choose_demonstration(
     )
 
 
-def without_demonstration(
+def _without_demonstration(
     model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, types: Sequence[str], args: DemoConfig
 ) -> Demonstration:
     """The record of a model that has no labelled sentence to show, or to infer settings from."""
@@ -167,7 +160,7 @@ def _choose_labels(
     return scheme_labels(types, wanted), wanted
 
 
-def with_rules(chosen: Demonstration, inherited: Demonstration | None, args: DemoConfig) -> Demonstration:
+def _with_rules(chosen: Demonstration, inherited: Demonstration | None, args: DemoConfig) -> Demonstration:
     """The rules of the settings, even if empty; else the demonstration's own; else the checkpoint's."""
     kept = chosen.rules or (inherited.rules if inherited else Rules())
     rules = kept if args.rules is None else read_rules(args.rules)
@@ -179,12 +172,5 @@ def with_rules(chosen: Demonstration, inherited: Demonstration | None, args: Dem
 
 
 def describe_run(support: Sequence[Sentence], model: PreTrainedModel) -> RunRecord:
-    mentions = Counter(span.type for sentence in support for span in sentence.spans)
-    return RunRecord(
-        data_sha256=hashlib.sha256(
-            json.dumps([(one.words, one.spans, *one.ignored) for one in support]).encode()
-        ).hexdigest(),
-        sentences=len(support),
-        mentions=dict(sorted(mentions.items())),
-        base_model=hub_id(model),
-    )
+    rows = [(one.words, one.spans, *one.ignored) for one in support]
+    return new_run(rows, [span.type for one in support for span in one.spans], model)

@@ -1,19 +1,51 @@
 """`DemoTrainer`: the Trainer for few-shot tagging with a demonstration."""
 
-from collections.abc import Callable
-from dataclasses import astuple
+import logging
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, replace
+from pathlib import Path
 from typing import Any
 
+import torch
+from accelerate.utils import broadcast, broadcast_object_list
+from huggingface_hub import ModelCard
+from torch import Tensor, nn
 from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainingArguments
+from transformers.trainer_utils import TrainOutput
 
-from ..data.sentences import read_sentences
+from ..checkpoints.run_record import RUN_FILE, RunRecord
+from ..data.sentences import Sentence, read_sentences, span_types
+from ..demonstrations.decoding import Decoding
 from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.tokenizer import DemoTokenizer
+from ..errors import DataError
 from ..modeling.loading import ModelSource
-from ..training.task import Setup
-from ..training.trainer import FewShotTrainer
-from .callbacks import TaggingSteps
+from ..modeling.shared_attention import enable_sharing
+from ..training.rows import Examples
+from ..training.starting import ModelInit, TokenizerSource, frozen_except
+from ..training.trainer import FewShotTrainer, Resume, Trial
+from .calibration import calibration_sentences, support_temperature
+from .card import tagger_card
+from .collator import DemoDataCollator
 from .config import DemoConfig
-from .task import TaggingTask
+from .decoding import Decoder
+from .encoding import IGNORE
+from .forward import fill_cache, labelled_outputs, token_outputs
+from .frozen import FrozenLayers
+from .head import fit_to_states, prior_bias
+from .labels import LabelSet
+from .loaders import Rows, ScoredRows, gather_words, has_tags, scored_sentences
+from .models import new_head, set_labels
+from .preparation import choose_demonstration, describe_run
+from .starting import Start, choose_layers, load_base, merge_warm_start, read_support
+from .tagger import Tagger
+
+logger = logging.getLogger(__name__)
+
+_LEAST_STUDENT_STEPS = 60
+_PSEUDO_LABELS_PER_SUPPORT_SENTENCE = 20
 
 
 class DemoTrainer(FewShotTrainer):
@@ -23,9 +55,11 @@ class DemoTrainer(FewShotTrainer):
         model: A Hub id, a folder or a token-classification model. One of this package's
             checkpoints keeps its demonstration.
         args: A `DemoConfig`.
+        data_collator: A `DemoDataCollator`, whose demonstration is then used.
         train_dataset: The support set, with `tokens` and `ner_tags`.
         eval_dataset: A validation set, or a dict of them.
         processing_class: The tokenizer; by default the model's own.
+        model_init: A function that makes a fresh model for each training, in place of `model`.
         demonstration: A demonstration to use instead of building one from `args`.
         pseudo_labels: A teacher's dataset, to learn from too. The demonstration never shows it.
         model_init_kwargs: For loading `model` by name: `revision`, `subfolder`, `cache_dir` and so on.
@@ -38,29 +72,227 @@ class DemoTrainer(FewShotTrainer):
         ('O', 'I-LOC', 'I-ORG', 'I-PER')
     """
 
-    task: TaggingTask
+    args: DemoConfig
+    asked_args: DemoConfig
+    demonstration: Demonstration
+    train_rows: Rows
+
+    loaded_by = "Tagger"
+    is_columns = staticmethod(has_tags)
+    scored_outputs = staticmethod(gather_words)
 
     def __init__(
         self,
-        model: ModelSource | None = None,
+        model: ModelSource | Start | None = None,
         args: TrainingArguments | None = None,
         data_collator: Callable[..., Any] | None = None,
-        train_dataset: Any = None,
-        eval_dataset: Any = None,
-        processing_class: PreTrainedTokenizerFast | str | None = None,
-        model_init: Callable[..., PreTrainedModel] | None = None,
+        train_dataset: Examples | None = None,
+        eval_dataset: Examples | None = None,
+        processing_class: TokenizerSource | None = None,
+        model_init: ModelInit | None = None,
         *,
         demonstration: Demonstration | None = None,
-        pseudo_labels: Any = None,
+        pseudo_labels: Examples | None = None,
         model_init_kwargs: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
-        config, data = DemoConfig.from_arguments(args), (data_collator, train_dataset, eval_dataset)
-        setup = Setup(model, config, *data, processing_class, model_init, model_init_kwargs)
-        task = TaggingTask(setup, demonstration)
+        self.args = self.asked_args = DemoConfig.from_arguments(args)
+        if isinstance(model, Start):  # A workflow has taken these steps itself.
+            support, base, chosen, self.warm = model
+        else:
+            options = {
+                "data_collator": data_collator,
+                "processing_class": processing_class,
+                "model_init": model_init,
+                "demonstration": demonstration,
+                "model_init_kwargs": model_init_kwargs,
+            }
+            support = read_support(train_dataset)
+            base = load_base(model, self.args, options)
+            chosen = choose_demonstration(base, support, self.args)
+            self.warm = merge_warm_start(base, support, self.args)
+
+        self.support, self._tag_names = support
+        self.has_built_demonstration = bool(self.support) and not (base.given or base.inherited)
+        self.model = base.model
+        self.run = describe_run(self.support, base.model)
+        self.run.warm_start = self.warm.name if self.warm else None
+        self._own_collator = data_collator
+        self._frozen: FrozenLayers | None = None
+        self._warned_types: set[str] = set()
+        self._student_steps: int | None = None
+        self._encode_with(base.tokenizer, chosen)
+        self._learn_from(self.support, taught=0)
+        super().__init__(train_dataset, eval_dataset, model_init, **kwargs)
         if pseudo_labels is not None:
-            task.learn_also(pool := read_sentences(pseudo_labels))
-            task.run.add_teaching([*map(astuple, pool)], {"unlabeled_sentences": len(pool)})
-        super().__init__(setup, task, **kwargs)
-        self.labels = task.labels
-        self.add_callback(TaggingSteps(task))
+            pool = read_sentences(pseudo_labels)
+            self.run.add_teaching([astuple(one) for one in pool], {"unlabeled_sentences": len(pool)})
+            self.learn_also(pool)
+
+    # The steps of a training.
+
+    def train(
+        self, resume_from_checkpoint: Resume = None, trial: Trial = None, *args: Any, **kwargs: Any
+    ) -> TrainOutput:
+        """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
+        with self.training(resume_from_checkpoint, trial):
+            self.fit_head()
+            output = self.train_layers(trial, *args, **kwargs)
+            self.calibrate()
+        return output
+
+    def fit_head(self) -> None:
+        """Fit a new head to the encoder's states; or, if layers are to be trained, start it at the priors."""
+        head = new_head(self.model)
+        if head is None or self.resumed_from:
+            return
+        if self.trains_head_only:
+            states, labels = self._read_words(self.model.base_model, self.train_rows.sentences)
+            logger.info("Fitting the head: a logistic regression on the states of %d words.", len(labels))
+            fitted = fit_to_states(states, labels, len(head.bias))
+            head.load_state_dict(broadcast(fitted))
+            self.run.head = "fitted"
+        elif self.args.start_at_priors:
+            learned = [label for piece in self.train_rows.pieces for label in piece.labels if label != IGNORE]
+            logger.info("The head starts at the frequencies of the labels.")
+            head.bias.data.copy_(prior_bias(torch.tensor(learned), len(head.bias)))
+            self.run.head = "priors"
+
+    def calibrate(self) -> None:
+        """Find the temperature that the span decoder's scores need, on the support set."""
+        sentences = calibration_sentences(self.support or self.train_rows.sentences)
+        if not sentences or self.demonstration.decoding.decoder != "spans":
+            return
+        logits, labels = self._read_words(self.model, sentences)
+        is_entity_label = self.labels.columns().any(axis=1)
+        is_entity = is_entity_label[labels.cpu().numpy()]
+        temperature = support_temperature(logits[is_entity]) if is_entity.any() else 1.0
+        (temperature,) = broadcast_object_list([temperature])
+        self._set_decoding(replace(self.demonstration.decoding, temperature=temperature))
+
+    def _read_words(self, model: PreTrainedModel, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
+        """The output and the label at each word's first token, which is the one that is decoded."""
+        pieces = Rows(sentences, self.encoder, self.labels).pieces
+        return labelled_outputs(model, pieces, self.encoder, self._frozen)
+
+    # What is trained, and on what.
+
+    @property
+    def trains_head_only(self) -> bool:
+        return 0 < self.run.frozen_layers == self.model.config.num_hidden_layers
+
+    def default_steps(self) -> int | None:
+        return 1 if self.trains_head_only else self._student_steps  # The head is fitted before its one epoch.
+
+    def learn_also(self, sentences: Sequence[Sentence], repeats: int = 0, passes: int = 1) -> None:
+        """Train on these beside the support set, which by default is repeated to a twentieth of them."""
+        if unknown := sorted(set(span_types(sentences)) - set(self.labels.types)):
+            raise DataError(
+                f"The teacher gave the types {unknown}, and the support set has only {self.labels.types}. "
+                "Label an example of each, or leave them out."
+            )
+        share = _PSEUDO_LABELS_PER_SUPPORT_SENTENCE * max(1, len(self.support))
+        repeats = repeats or max(1, math.ceil(len(sentences) / share))
+        self._learn_from([*self.support * repeats, *sentences], taught=len(sentences))
+        steps = passes * self.args.steps_per_epoch(len(self.train_rows))
+        self._student_steps = max(_LEAST_STUDENT_STEPS, steps)
+        self.replan()
+
+    def _learn_from(self, sentences: Sequence[Sentence], taught: int) -> None:
+        self.train_rows = Rows(sentences, self.encoder, self.labels, self.args.label_all_tokens)
+        layers = choose_layers(self.model, self.support, self.asked_args, self.warm is not None, taught)
+        self.run.frozen_layers, self._reason_for_layers = layers
+
+    def use_demonstration(self, demonstration: Demonstration) -> None:
+        """Encode all rows anew, with another demonstration."""
+        self._encode_with(self.processing_class, demonstration)
+        self.train_rows = Rows(
+            self.train_rows.sentences, self.encoder, self.labels, self.args.label_all_tokens
+        )
+        self.encode_validation()
+
+    def _encode_with(self, tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> None:
+        self.processing_class = DemoTokenizer.wrap(tokenizer, demonstration)
+        collator = DemoDataCollator(self.processing_class, demonstration)
+        self.data_collator = self._own_collator or collator
+        self.encoder = collator.encoder
+        self.labels = LabelSet(demonstration.labels)
+        self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
+        self._suit(self.model)
+
+    def _suit(self, model: PreTrainedModel) -> None:
+        set_labels(model, self.demonstration.labels)
+        if self.demonstration.attention == "shared":
+            enable_sharing(model)
+
+    def _set_decoding(self, decoding: Decoding) -> None:
+        self.decoder.settings = decoding
+        self.processing_class.demonstration = replace(self.demonstration, decoding=decoding)
+
+    # What `FewShotTrainer` asks for.
+
+    def prepare_model(self, model: PreTrainedModel) -> None:
+        self._suit(model)
+        if self.warm and self.warm.fits(model):
+            self.warm.merge(model)
+
+    def resume_from(self, checkpoint: Path) -> None:
+        stored = RunRecord.load(checkpoint / RUN_FILE)
+        self.run.warm_start, self.run.head = stored.warm_start, stored.head
+        self.run.frozen_layers, self._reason_for_layers = stored.frozen_layers, "the resumed run did so"
+        self._student_steps = self._student_steps and stored.planned_steps
+        self._set_decoding(Demonstration.from_pretrained(checkpoint).decoding)
+
+    @contextmanager
+    def freezing(self) -> Iterator[None]:
+        count = self.run.frozen_layers
+        logger.info("Training %s, because %s.", self._describe_layers(), self._reason_for_layers)
+        if not count:
+            yield
+            return
+        self._frozen = FrozenLayers(self.model, count)
+        try:
+            with frozen_except(self.model.base_model, self._frozen.upper_layers):
+                yield
+        finally:
+            self._frozen = None
+
+    def _describe_layers(self) -> str:
+        if not self.run.frozen_layers:
+            return "the whole model"
+        if self.trains_head_only:
+            return "the head alone"
+        layers = self.model.config.num_hidden_layers
+        return f"the head and the top {layers - self.run.frozen_layers} of {layers} layers"
+
+    def get_batch_samples(
+        self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
+    ) -> tuple[list[Any], Any]:
+        # The cache is filled only now, when a resumed run has its weights.
+        reads_every_row = self.state.max_steps >= self.args.steps_per_epoch(len(self.train_rows))
+        if self._frozen and self._frozen.is_empty and reads_every_row:
+            with self.args.autocast():
+                fill_cache(self._frozen, self.train_rows.pieces, self.encoder, self.model.device)
+        return super().get_batch_samples(epoch_iterator, num_batches, device)
+
+    def logits(self, model: nn.Module, inputs: Mapping[str, Tensor]) -> Tensor:
+        """Frozen layers are computed once for each training sentence, and every time for any other."""
+        frozen = self._frozen if model.training else None
+        return token_outputs(model, inputs, self.demonstration, frozen)
+
+    def scored_rows(self, dataset: Examples) -> ScoredRows:
+        sentences, has_gold = scored_sentences(dataset, self._tag_names)
+        if unseen := sorted(set(span_types(sentences)) - set(self.decoder.types) - self._warned_types):
+            self._warned_types.update(unseen)
+            logger.warning("Training never saw the types %s. Their entities count as missed.", unseen)
+        against_io = self.args.score_against_io
+        return ScoredRows(sentences, self.encoder, self.decoder, self.data_collator, has_gold, against_io)
+
+    def predictor(self) -> Tagger:
+        """The trained model as a `Tagger`. From now on it runs in fp32, as a saved one."""
+        tagger = Tagger(self.unwrapped_model(), self.processing_class)
+        tagger.run = self.current_run()
+        return tagger
+
+    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
+        return tagger_card(self.demonstration, self.labels.names, run, model_id)

@@ -22,7 +22,7 @@ from ..tagging.backends import word_states
 from ..tagging.config import DemoConfig
 from ..tagging.encoding import IGNORE
 from ..tagging.head import fit_to_states
-from ..tagging.models import fit_head, load_model
+from ..tagging.models import load_model, set_labels
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
 
@@ -102,10 +102,10 @@ class FirstTagger:
             model = copy.deepcopy(self._model)
             trainer = DemoTrainer(model, args, train_dataset=self._dataset, **self._options)
             # Before training: an encoder that has learned a sentence would give its labels away.
-            left_out = leave_out(trainer.task.predictor(trainer.model), self.checked)
+            left_out = leave_out(Tagger(trainer.model, trainer.processing_class), self.checked)
             trainer.progress.title = "First tagger"
             trainer.train()
-        fitted = _Fitted(trainer.task.predictor(trainer.model), trainer.task.warm, left_out)
+        fitted = _Fitted(Tagger(trainer.model, trainer.processing_class), trainer.warm, left_out)
         # A trainer is in reference cycles, which would keep these until the student needs their memory.
         trainer.accelerator.free_memory()
         trainer.optimizer = trainer.lr_scheduler = None
@@ -122,7 +122,7 @@ class FirstTagger:
                 "Use the default model and warm_start, or label a few sentences."
             )
         warm.merge(model)
-        fit_head(model, MENTION_LABELS)
+        set_labels(model, MENTION_LABELS)
         model.classifier.load_state_dict({name: warm.heads[f"mention.{name}"] for name in ("weight", "bias")})
         tokenizer = self._options.get("processing_class") or model.config.name_or_path
         if isinstance(tokenizer, str | os.PathLike):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
+from accelerate.utils import str_to_bool
 from transformers import IntervalStrategy, TrainingArguments
 from transformers.trainer_utils import SaveStrategy
 
@@ -52,6 +53,7 @@ class RunConfig(TrainingArguments):
         return "f1"
 
     def __post_init__(self) -> None:
+        _check_whole_weights(self)
         if self.checkpoint_selection is not None:
             check_choice("checkpoint_selection", self.checkpoint_selection, ("last", "validation"))
         if self.checkpoint_selection == "last" and self.load_best_model_at_end:
@@ -76,7 +78,7 @@ class RunConfig(TrainingArguments):
         if self.save_total_limit is None:
             self.save_total_limit: int | None = 2  # The best one, and the last to resume from.
 
-    def check_validation_set(self, eval_dataset: Any) -> None:
+    def check_validation_set(self, eval_dataset: object) -> None:
         if self.load_best_model_at_end and eval_dataset is None:
             raise DemoTrainerError(
                 "Choosing the checkpoint by validation needs a validation set. "
@@ -118,6 +120,11 @@ class RunConfig(TrainingArguments):
         dtype = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(self.mixed_precision)
         return torch.autocast(self.device.type, dtype, enabled=dtype is not None)
 
+    def scoring_autocast(self) -> torch.autocast:
+        """fp32, as a saved model runs, unless `bf16_full_eval` or `fp16_full_eval` asks for speed."""
+        dtype = torch.float16 if self.fp16_full_eval else torch.bfloat16
+        return torch.autocast(self.device.type, dtype, enabled=self.bf16_full_eval or self.fp16_full_eval)
+
     def changed(self, **changes: Any) -> Self:
         """A copy with other values, so that the caller's object can serve another run."""
         if not changes:
@@ -143,6 +150,7 @@ class RunConfig(TrainingArguments):
     def from_arguments(cls, args: TrainingArguments | None) -> Self:
         """Take plain `TrainingArguments` too, with the default for each setting that they lack."""
         args = args or cls()
+        _check_whole_weights(args)
         if args.n_gpu > 1:  # DataParallel would multiply the batch, and cannot divide a packed sequence.
             logger.warning(
                 "Training on one of %d GPUs. To use all, start with `accelerate launch`.", args.n_gpu
@@ -157,3 +165,13 @@ class RunConfig(TrainingArguments):
         converted = cls.__new__(cls)
         converted.__dict__.update({**own, **vars(args)})
         return converted
+
+
+def _check_whole_weights(args: TrainingArguments) -> None:
+    """Fitting a head, freezing layers and saving all need whole weights in each process."""
+    launcher = (os.environ.get(f"ACCELERATE_USE_{name}", "false") for name in ("FSDP", "DEEPSPEED"))
+    if args.fsdp or args.deepspeed or any(map(str_to_bool, launcher)):
+        raise DemoTrainerError(
+            "FSDP and DeepSpeed are not supported: each process needs the whole weights. Use plain DDP, "
+            "in the settings and in the launcher's configuration."
+        )

@@ -1,30 +1,43 @@
-"""The trainer of both tasks. A `Task` supplies what differs between them."""
+"""The trainer that tagging and classification share."""
 
 import os
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, TypeAlias
 
 import torch
 from huggingface_hub import CommitInfo, ModelCard
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader
-from transformers import EarlyStoppingCallback, PreTrainedModel, ProgressCallback, Trainer, TrainerState
+from transformers import (
+    EarlyStoppingCallback,
+    PreTrainedModel,
+    ProgressCallback,
+    Trainer,
+    TrainerState,
+    enable_full_determinism,
+    set_seed,
+)
 from transformers.modeling_outputs import TokenClassifierOutput
-from transformers.trainer_utils import EvalLoopOutput, HubStrategy, denumpify_detensorize
+from transformers.trainer_utils import EvalLoopOutput, HubStrategy, TrainOutput, denumpify_detensorize
+from transformers.utils import ModelOutput
 
 from ..checkpoints import checkpoints
-from ..checkpoints.card_files import CARD_FILE
+from ..checkpoints.card_files import CARD_FILE, write_card
 from ..checkpoints.ownership import check_room
-from ..checkpoints.push import UNTRAINED_ADVICE
-from ..checkpoints.run_record import RunRecord, package_versions
+from ..checkpoints.push import UNTRAINED_ADVICE, Destination
+from ..checkpoints.run_record import RUN_FILE, RunRecord, package_versions
 from ..data.sentences import memory_rows
 from ..errors import DemoTrainerError
 from ..modeling.predictor import Predictor
 from .batches import global_loss, loader, train_loader
+from .config import RunConfig
 from .output import (
     OwnFolders,
     check_same_in_all_processes,
@@ -34,69 +47,177 @@ from .output import (
     optimizer_settings,
 )
 from .progress import Progress
-from .publishing import Publisher
-from .task import ScoredRows, Setup, Task
+from .publishing import PushCheckpoints
+from .rows import Examples, ScoredRows
+from .starting import ModelInit
+
+Resume: TypeAlias = (
+    str | bool | None
+)  # A checkpoint, True for the last one, or "auto" for it if there is one.
+Trial: TypeAlias = Any  # What a backend of `hyperparameter_search` passes.
 
 
-class FewShotTrainer(Trainer):
-    """Its checkpoints are whole, resumable and safe to publish, and no score depends on the batching."""
+class FewShotTrainer(Trainer, ABC):
+    """Its checkpoints are whole, resumable and safe to publish, and no score depends on the batching.
 
+    A subclass sets `model`, `processing_class`, `data_collator` and the attributes below before it calls
+    `__init__`. Its `train` takes its steps inside `training`.
+    """
+
+    args: RunConfig
+    asked_args: RunConfig  # As the user gave them. `args` also has the length of training that was planned.
+    run: RunRecord
+    train_rows: Sized
+
+    loaded_by: ClassVar[str]  # The class whose `from_pretrained` opens its checkpoints.
     loss_is_scaled_for_ga = True
 
-    def __init__(self, setup: Setup, task: Task, **kwargs: Any) -> None:
-        self.task, self.run = task, task.run
+    def __init__(
+        self,
+        train_dataset: Examples | None,
+        eval_dataset: Examples | None,
+        model_init: ModelInit | None,
+        **kwargs: Any,
+    ) -> None:
         self.resumed_from: Path | None = None
         self.resume_writers: list[Callable[[Path], None]] = []  # Each adds its own state to a checkpoint.
-        self._asked, self._folders, self._resumed_after_stop = setup.args, OwnFolders(), False
-        # Bad validation data fails now, not after the first epoch.
-        validation = self._as_rows(setup.eval_dataset)
-        self._validation = list(validation.values()) if isinstance(validation, Mapping) else [validation]
-        self.validation_rows: list[Any] = [
-            task.scored_rows(one) for one in self._validation if one is not None
-        ]
-        self.run.validation_sentences = sum(rows.samples for rows in self.validation_rows)
-        args = setup.args.changed(**self._plan())
+        self._folders = OwnFolders()
+        self._resumed_after_stop = False
+        self._support = train_dataset
+
+        self.args.check_validation_set(eval_dataset)
+        validation = self._as_rows(eval_dataset)
         self._set_names = list(validation) if isinstance(validation, Mapping) else []
+        sets = validation.values() if isinstance(validation, Mapping) else [validation]
+        self._validation = [one for one in sets if one is not None]
+        self.encode_validation()  # Bad validation data fails now, not after the first epoch.
+        self.run.validation_sentences = sum(rows.samples for rows in self.validation_rows)
+
+        self.replan()
+        args = self.args
         if self._set_names and args.metric_for_best_model:
             args = args.changed(metric_for_best_model=self._validation_key(args.metric_for_best_model))
-        self.publisher = Publisher(self, args.hub_strategy if args.push_to_hub else HubStrategy.END)
         super().__init__(
-            model=setup.model,
+            model=self.model,
             # The stock pushes during training upload all of output_dir and the pickled token.
             args=args.changed(hub_strategy=HubStrategy.END) if args.push_to_hub else args,
-            data_collator=task.collator,
-            train_dataset=setup.train_dataset,
+            data_collator=self.data_collator,
+            train_dataset=train_dataset,
             eval_dataset=validation,
-            processing_class=task.tokenizer,
-            model_init=setup.model_init,
+            processing_class=self.processing_class,
             **kwargs,
         )
-        self._support = setup.train_dataset
+        if model_init is not None and (self.optimizer or self.lr_scheduler):
+            raise DemoTrainerError("Each model of model_init needs its own optimiser. Leave optimizers out.")
+        self.model_init = model_init
+        if args.bf16_full_eval or args.fp16_full_eval:  # The Trainer would move it when it casts it.
+            self.model.to(args.device)
         self.model_accepts_loss_kwargs = True  # Makes the Trainer count the global batch's labels.
-        self.add_callback(self.publisher)
+
+        if args.push_to_hub and args.hub_strategy != HubStrategy.END:
+            self.add_callback(PushCheckpoints(self._push_folder, args.hub_strategy))
         self.progress = Progress()
         if self.pop_callback(ProgressCallback):
             self.add_callback(self.progress)
         if args.early_stopping_patience and args.load_best_model_at_end:
             self.add_callback(EarlyStoppingCallback(args.early_stopping_patience))
 
+    # What differs between tagging and classification.
+
+    @abstractmethod
+    def default_steps(self) -> int | None:
+        """The length of training, where the number of rows should not decide it."""
+
+    @abstractmethod
+    def prepare_model(self, model: PreTrainedModel) -> None:
+        """Make a model from `model_init` as the first one was made."""
+
+    @abstractmethod
+    def resume_from(self, checkpoint: Path) -> None:
+        """Take over how that run was trained."""
+
+    @abstractmethod
+    def freezing(self) -> AbstractContextManager[None]:
+        """Freeze the weights that are not trained."""
+
+    @staticmethod
+    @abstractmethod
+    def is_columns(dataset: Mapping[str, Any]) -> bool:
+        """Whether this is one dataset as a dict of columns, and not a dict of datasets."""
+
+    @abstractmethod
+    def logits(self, model: nn.Module, inputs: Mapping[str, Tensor]) -> Tensor: ...
+
+    @abstractmethod
+    def scored_rows(self, dataset: Examples) -> ScoredRows: ...
+
+    @abstractmethod
+    def predictor(self) -> Predictor: ...
+
+    @abstractmethod
+    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard: ...
+
+    def train_collator(self) -> Callable[[list[Any]], dict[str, Tensor]]:
+        return self.data_collator
+
+    @staticmethod
+    def scored_outputs(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """The part of a batch's outputs that evaluation keeps."""
+        return logits, labels
+
+    # Training.
+
     @property
     def demonstration(self) -> Any:
-        return self.task.demonstration
+        """The frozen record, which decides how an input is encoded. The tokenizer carries it."""
+        return self.processing_class.demonstration
 
-    def _plan(self) -> dict[str, Any]:
-        return self._asked.plan(
-            len(self.task.train_rows), bool(self.validation_rows), self.task.default_steps
-        )
+    @contextmanager
+    def training(self, resume: Resume = None, trial: Trial = None) -> Iterator[None]:
+        """The frame of one training: `output_dir` is locked and claimed, and untrained weights are frozen."""
+        if not len(self.train_rows):
+            raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
+        with exclusive(self.args):
+            self.claim_output(self.args.resume_request(resume))
+            if self.model_init is not None:
+                self._renew_model(trial)
+            with self.freezing():
+                yield
+
+    def train_layers(self, trial: Trial = None, *args: Any, **kwargs: Any) -> TrainOutput:
+        """Run the loop of `Trainer.train` on the weights that are not frozen.
+
+        If a fitted head is all there is, it makes one pass, so that callbacks and checkpoints work as ever.
+        """
+        model_init, self.model_init = self.model_init, None  # `training` has made the model already.
+        try:
+            output = super().train(self.resumed_from and str(self.resumed_from), trial, *args, **kwargs)
+        finally:
+            self.model_init = model_init
+        best = self.best_checkpoint()
+        if best and (best / RUN_FILE).is_file():
+            self.run.scores = RunRecord.load(best / RUN_FILE).scores
+        return output
+
+    def best_checkpoint(self) -> Path | None:
+        """The one whose weights the loop has ended with, if validation chose it."""
+        best = self.args.load_best_model_at_end and self.state.best_model_checkpoint
+        return Path(best) if best else None
+
+    def _renew_model(self, trial: Trial) -> None:
+        seed = enable_full_determinism if self.args.full_determinism else set_seed
+        seed(self.args.seed)
+        model = self.call_model_init(trial)
+        self.prepare_model(model)
+        self.model = self.model_wrapped = model.to(self.args.device)
+        self.optimizer, self.lr_scheduler = None, None
 
     def replan(self) -> None:
-        """Fit the length of training to the task's rows, after those have changed."""
-        self.args: Any = self.args.changed(**self._plan())
+        """Fit the length of training to the rows."""
+        plan = self.asked_args.plan(len(self.train_rows), bool(self.validation_rows), self.default_steps())
+        self.args = self.args.changed(**plan)
 
-    def call_model_init(self, trial: Any = None) -> PreTrainedModel:
-        return self.task.fit_model(super().call_model_init(trial))
-
-    def claim_output(self, request: str | bool | None) -> None:
+    def claim_output(self, request: Resume) -> None:
         """Find the checkpoint to resume from, and make sure that training destroys nobody's work."""
         check_same_in_all_processes(self.run, self.demonstration)
         checkpoint = checkpoints.resolve_checkpoint(request, Path(self.args.output_dir))
@@ -104,7 +225,9 @@ class FewShotTrainer(Trainer):
         if checkpoint is not None:
             self.check_same_run(checkpoint)
             check_same_optimizer(checkpoint, self.args)
-            if self.task.resume(checkpoint):
+            steps = self.default_steps()
+            self.resume_from(checkpoint)
+            if self.default_steps() != steps:
                 self.replan()
             state = TrainerState.load_from_json(str(checkpoint / checkpoints.STATE_FILE))
             stopped = state.stateful_callbacks["TrainerControl"]["args"]["should_training_stop"]
@@ -115,13 +238,6 @@ class FewShotTrainer(Trainer):
 
     def check_same_run(self, checkpoint: Path) -> None:
         check_same_run(checkpoint, self.run, self.demonstration)
-
-    def train(self, resume_from_checkpoint: str | bool | None = None, *args: Any, **kwargs: Any) -> Any:
-        """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
-        with exclusive(self.args):
-            self.claim_output(self.args.resume_request(resume_from_checkpoint))
-            with self.task.training():
-                return super().train(self.resumed_from and str(self.resumed_from), *args, **kwargs)
 
     def hyperparameter_search(
         self,
@@ -147,38 +263,47 @@ class FewShotTrainer(Trainer):
         return f"eval_{metric}" if is_named else f"eval_{self._set_names[0]}_{metric}"
 
     def get_train_dataloader(self) -> DataLoader[Any]:
-        if self.train_dataset is None:
-            raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
         if self.train_dataset is not self._support:
             raise DemoTrainerError(
                 "The demonstration is frozen from the first train_dataset. Make a new trainer."
             )
-        self.task.collator = self.data_collator
-        return train_loader(self, self.task.train_rows, self._train_batch_size, self.task.train_batch)
+        return train_loader(self, self.train_rows, self._train_batch_size, self.train_collator())
 
-    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], Any]:
+    def get_batch_samples(
+        self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
+    ) -> tuple[list[Any], Any]:
         # Resumed at its very end, the stock loop would take one more step before it noticed.
         if self._resumed_after_stop or self.state.global_step >= self.state.max_steps:
             self.control.should_training_stop = True
             return [], None
+        self.run.scores = {}  # They belong to the weights before this step.
         return super().get_batch_samples(epoch_iterator, num_batches, device)
 
     def compute_loss(
-        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        outputs = TokenClassifierOutput(logits=self.task.logits(model, inputs))
+        self,
+        model: nn.Module,
+        inputs: dict[str, Tensor],
+        return_outputs: bool = False,
+        num_items_in_batch: Tensor | int | None = None,
+    ) -> Tensor | tuple[Tensor, ModelOutput]:
+        outputs = TokenClassifierOutput(logits=self.logits(model, inputs))
         loss = global_loss(self, outputs, inputs["labels"], num_items_in_batch)
         return (loss, outputs) if return_outputs else loss
 
-    def _as_rows(self, dataset: Any) -> Any:
+    # Evaluation.
+
+    def encode_validation(self) -> None:
+        self.validation_rows: list[Any] = [self.scored_rows(one) for one in self._validation]
+
+    def _as_rows(self, dataset: Examples | None) -> Examples | None:
         """Turn a dict of columns into rows: the Trainer would take it for a dict of datasets."""
-        is_columns = isinstance(dataset, Mapping) and self.task.is_columns(dict(dataset))
+        is_columns = isinstance(dataset, Mapping) and self.is_columns(dict(dataset))
         return [row.fields for row in memory_rows(dataset)] if is_columns else dataset
 
-    def evaluate(self, eval_dataset: Any = None, *args: Any, **kwargs: Any) -> dict[str, float]:
+    def evaluate(self, eval_dataset: Examples | None = None, *args: Any, **kwargs: Any) -> dict[str, float]:
         return super().evaluate(self._as_rows(eval_dataset), *args, **kwargs)
 
-    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader[Any]:
+    def get_eval_dataloader(self, eval_dataset: Examples | None = None) -> DataLoader[Any]:
         if isinstance(eval_dataset, str):
             eval_dataset = self.eval_dataset[eval_dataset]
         dataset = self.eval_dataset if eval_dataset is None else eval_dataset
@@ -186,16 +311,29 @@ class FewShotTrainer(Trainer):
             raise DemoTrainerError("There is nothing to evaluate on. Pass an eval_dataset.")
         return self.get_test_dataloader(dataset)
 
-    def get_test_dataloader(self, test_dataset: Any) -> DataLoader[Any]:
-        known = zip(self._validation, self.validation_rows, strict=False)
-        rows = next((rows for one, rows in known if one is test_dataset), None) or self.task.scored_rows(
-            test_dataset
-        )
+    def get_test_dataloader(self, test_dataset: Examples) -> DataLoader[Any]:
+        known = zip(self._validation, self.validation_rows, strict=True)
+        encoded = next((rows for one, rows in known if one is test_dataset), None)
+        rows = encoded or self.scored_rows(test_dataset)
         return loader(self, rows, self.args.eval_batch_size, rows.collate)
 
-    def prediction_step(self, *args: Any, **kwargs: Any) -> tuple[Any, Any, Any]:
+    def prediction_step(
+        self, *args: Any, **kwargs: Any
+    ) -> tuple[Tensor | None, Tensor | None, Tensor | None]:
         loss, logits, labels = super().prediction_step(*args, **kwargs)
-        return (loss, None, None) if logits is None else (loss, *self.task.scored_outputs(logits, labels))
+        return (loss, None, None) if logits is None else (loss, *self.scored_outputs(logits, labels))
+
+    def _stock_evaluation_loop(self, *args: Any) -> EvalLoopOutput:
+        """For `bf16_full_eval`, the Trainer would round the weights for good. Autocast leaves them whole."""
+        asked = self.args
+        if self.is_in_train or not (asked.bf16_full_eval or asked.fp16_full_eval):
+            return super().evaluation_loop(*args)
+        self.args = asked.changed(bf16_full_eval=False, fp16_full_eval=False)
+        try:
+            with asked.scoring_autocast():
+                return super().evaluation_loop(*args)
+        finally:
+            self.args = asked
 
     def evaluation_loop(
         self,
@@ -206,7 +344,7 @@ class FewShotTrainer(Trainer):
         metric_key_prefix: str = "eval",
     ) -> EvalLoopOutput:
         rows, args, prefix = dataloader.dataset, self.args, f"{metric_key_prefix}_"
-        loop = partial(super().evaluation_loop, dataloader, description)
+        loop = partial(self._stock_evaluation_loop, dataloader, description)
         if not isinstance(rows, ScoredRows) or args.prediction_loss_only or args.batch_eval_metrics:
             return loop(prediction_loss_only, ignore_keys, metric_key_prefix)
         compute_metrics, self.compute_metrics = self.compute_metrics, None  # type: ignore[has-type]
@@ -228,11 +366,11 @@ class FewShotTrainer(Trainer):
         metrics = {prefix + key.removeprefix(prefix): value for key, value in scores.items()}
         return EvalLoopOutput(predictions, label_ids, {**output.metrics, **metrics}, len(predictions))
 
-    def predictor(self) -> Predictor:
-        """The trained model as a `Tagger` or a `Classifier`. From now on it runs in fp32, as a saved one."""
-        predictor = self.task.predictor(self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False))
-        predictor.run = self.current_run()
-        return predictor
+    # Saving and publishing.
+
+    def unwrapped_model(self) -> PreTrainedModel:
+        """The model without DDP and mixed precision."""
+        return self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False)
 
     def current_run(self) -> RunRecord:
         """The run's record, as of the present weights."""
@@ -259,7 +397,7 @@ class FewShotTrainer(Trainer):
         folder = Path(output_dir or self.args.output_dir)
         self.save_local(folder, is_checkpoint=_internal_call and self.is_in_train)
         if self.args.push_to_hub and not _internal_call:
-            self.publisher.push(folder, "Model save")
+            self._push_folder(folder, "Model save")
 
     def save_local(self, folder: Path | None = None, is_checkpoint: bool = False) -> None:
         """Save without pushing, by default into `output_dir`."""
@@ -279,25 +417,53 @@ class FewShotTrainer(Trainer):
                     self.current_run().save(staging)
                     for write in self.resume_writers if is_checkpoint else ():
                         write(staging)
-                self.publisher.write_card(folder)
+                self._write_card(folder)
         finally:
             self.args.hub_token = token
         self.accelerator.wait_for_everyone()
         self._folders.note(folder)
 
-    def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard:
-        return self.task.card(run, model_id)
+    def finish(self) -> None:
+        """Bring a saved model's record and card up to its scores; with `args.push_to_hub`, push it."""
+        folder = Path(self.args.output_dir)
+        if self.args.should_save:
+            self.current_run().save(folder)
+            self._write_card(folder)
+        if self.args.push_to_hub:
+            self._push_folder(folder, "Model save")
+        self.accelerator.wait_for_everyone()
+
+    def _write_card(self, folder: Path) -> None:
+        card = self.model_card(self.current_run(), self.hub_model_id or self.args.hub_model_id)
+        write_card(folder, str(card))
+
+    def _destination(self, **overrides: Any) -> Destination:
+        given = {key: value for key, value in overrides.items() if value is not None}
+        return replace(self.args.destination(self.hub_model_id), **given)
+
+    def _push_folder(
+        self, folder: Path, message: str, resume_folder: str | None = None, **overrides: Any
+    ) -> CommitInfo | None:
+        if not self.is_world_process_zero():
+            return None
+        self.callback_handler.on_push_begin(self.args, self.state, self.control)
+        destination = self._destination(**overrides)
+        advice = destination.retry_advice(self.loaded_by, folder)
+        destination.create(advice)
+        self.hub_model_id = destination.repo_id
+        self._write_card(folder)  # Only now is the repository's full name known.
+        return destination.upload(folder, message, advice, resume_folder)
 
     def create_model_card(self, **metadata: Any) -> None:
         """Write the card into `output_dir`. `metadata`, such as `license`, goes into its header."""
         self.run.add_card_metadata(metadata)
         if self.args.should_save:
-            self.publisher.write_card(Path(self.args.output_dir))
+            self._write_card(Path(self.args.output_dir))
 
     def init_hf_repo(self, token: str | None = None, private: bool | None = None) -> None:
         """Create the repository before training, so that a refused token costs no training time."""
         if self.is_world_process_zero():
-            destination = self.publisher.destination(token=token, private=private)
+            destination = self._destination(token=token, private=private)
             destination.create(UNTRAINED_ADVICE)
             self.hub_model_id = destination.repo_id
 
@@ -317,7 +483,7 @@ class FewShotTrainer(Trainer):
         self.run.add_card_metadata(metadata)
         self.save_local()
         folder, message = Path(self.args.output_dir), commit_message or "End of training"
-        push = partial(self.publisher.push, folder, message, token=token, revision=revision, private=private)
+        push = partial(self._push_folder, folder, message, token=token, revision=revision, private=private)
         return push() if blocking else ThreadPoolExecutor(1).submit(push)
 
 

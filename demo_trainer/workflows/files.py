@@ -8,6 +8,7 @@ from typing import Any
 from ..checkpoints.ownership import RESULT_FILES
 from ..data.writing import write_whole
 from ..errors import DataError
+from ..training.config import RunConfig
 
 RESULTS_FILE, CV_FILE = RESULT_FILES
 
@@ -20,7 +21,7 @@ def corpus_folder(kind: str, name: str, data_dir: str | None) -> Path | None:
     return folder if root and folder.is_dir() else None
 
 
-def write_results(args: Any, results: dict[str, Any] | None, name: str = RESULTS_FILE) -> None:
+def write_results(args: RunConfig, results: dict[str, Any] | None, name: str = RESULTS_FILE) -> None:
     """Without results, those of an earlier model in the folder are removed."""
     if args.should_save:
         path = Path(args.output_dir, name)

@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -11,17 +11,21 @@ import numpy as np
 from datasets import Dataset
 
 from ..analysis.intervals import f1_interval
-from ..classification.classifier import label_of
+from ..classification.classifier import Classifier, label_of
 from ..data.formats.inline import write_inline
 from ..data.labels import as_tuple
 from ..data.schemes import Span
 from ..data.sentences import Sentence, read_sentences
 from ..data.texts import holds_texts, read_texts
 from ..errors import DemoTrainerError
+from ..tagging.tagger import Tagger
 from ..training.config import RunConfig
-from .training import build_trainer
+from .inputs import Splits
+from .outcome import Outcome
 
 logger = logging.getLogger(__name__)
+
+Run = Callable[..., Outcome[Any]]  # `run_tagging` or `run_classification`.
 
 
 class _Example(NamedTuple):
@@ -59,18 +63,23 @@ def assign_folds(support: Dataset | None, folds: int, seed: int) -> list[int]:
 
 
 def cross_validate(
-    model: str, args: RunConfig, support: Dataset, places: Sequence[int], **options: Any
+    run: Run,
+    model: str | None,
+    args: RunConfig,
+    support: Dataset,
+    places: Sequence[int],
+    options: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """Each example is predicted by a model that was trained without its fold. `options` go to the trainer."""
+    """Each example is predicted by a model that was trained without its fold. `options` go to `run`."""
     examples, folds = _examples(support), max(places) + 1
     found: dict[int, Sequence[Any]] = {}
     for fold in range(folds):
         logger.info("Cross-validation: fold %d of %d.", fold + 1, folds)
         held = [at for at, place in enumerate(places) if place == fold]
         rest = support.select([at for at, place in enumerate(places) if place != fold])
-        found.update(
-            zip(held, _train_and_predict(model, args, rest, support.select(held), options), strict=True)
-        )
+        predictor = _train_without(support.select(held), rest, run, model, args, options)
+        found.update(zip(held, _predict(predictor, support.select(held)), strict=True))
+        del predictor
         gc.collect()  # A trainer is in reference cycles, and holds several times the model's size.
     pairs = [(set(one.answers), set(found[at])) for at, one in enumerate(examples)]
     types = sorted({_type(answer) for gold, _ in pairs for answer in gold})
@@ -86,17 +95,18 @@ def cross_validate(
     }
 
 
-def _train_and_predict(
-    model: str, args: RunConfig, rest: Dataset, held: Dataset, options: dict[str, Any]
-) -> list[Any]:
-    with TemporaryDirectory() as folder:
-        own = args.for_scratch_run(folder)
+def _train_without(
+    held: Dataset, rest: Dataset, run: Run, model: str | None, args: RunConfig, options: Mapping[str, Any]
+) -> Tagger | Classifier:
+    if "held_out" in options:  # The unlabelled text may have the fold's sentences too.
         unseen = [one.key if "tokens" in held.column_names else one.key[0] for one in _examples(held)]
-        more = {"held_out": [*options["held_out"], *unseen]} if "held_out" in options else {}
-        trainer = build_trainer(model, own, train_dataset=rest, **{**options, **more})
-        trainer.train()
-    predictor: Any = trainer.predictor()
-    if predictor.task == "classification":
+        options = {**options, "held_out": [*options["held_out"], *unseen]}
+    with TemporaryDirectory() as folder:
+        return run(Splits(rest), args.for_scratch_run(folder), model, save=False, **options).predictor
+
+
+def _predict(predictor: Tagger | Classifier, held: Dataset) -> list[Any]:
+    if isinstance(predictor, Classifier):
         return [as_tuple(label_of(one)) for one in predictor([list(one.texts) for one in read_texts(held)])]
     sentences: list[Sentence] = read_sentences(held)
     probabilities = predictor.predict_probabilities([one.words for one in sentences])

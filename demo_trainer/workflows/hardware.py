@@ -8,14 +8,18 @@ from typing import Any
 import torch
 from transformers import AutoConfig
 
+from ..modeling.loading import DEFAULT_MODEL
 
-def choose_precision(values: dict[str, Any], model: str, revision: str | None) -> None:
+
+def choose_precision(values: dict[str, Any], model: str | None, revision: str | None) -> None:
     """Turn the setting `precision` in `values` into those that `TrainingArguments` takes."""
     precision = values.pop("precision", "auto")
     launcher = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")
     if precision == "auto" and not (values.get("bf16") or values.get("fp16") or launcher != "no"):
         try:
-            config = AutoConfig.from_pretrained(model, revision=revision, token=values.get("hub_token"))
+            config = AutoConfig.from_pretrained(
+                model or DEFAULT_MODEL, revision=revision, token=values.get("hub_token")
+            )
         except (OSError, ValueError):
             return  # Loading the model will explain what is wrong.
         precision = "bf16" if bf16_is_faster(values.get("use_cpu", False), config.hidden_size) else "fp32"
@@ -39,11 +43,6 @@ def bf16_is_faster(use_cpu: bool, hidden_size: int) -> bool:
 def _product_seconds(dtype: torch.dtype, size: int) -> float:
     left, right = torch.ones(256, size, dtype=dtype), torch.ones(size, 4 * size, dtype=dtype)
     return min(timeit.repeat(lambda: torch.mm(left, right), repeat=7, number=1))
-
-
-def scoring_precision(args: Any) -> torch.autocast:
-    """fp32, as a saved model runs by default, unless `bf16_full_eval` asks for speed."""
-    return torch.autocast(args.device.type, torch.bfloat16, enabled=args.bf16_full_eval)
 
 
 def describe_hardware(device: torch.device | str) -> str:

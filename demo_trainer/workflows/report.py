@@ -11,11 +11,12 @@ from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
 from ..data.formats.inline import write_inline
 from ..tagging.tagger import Tagger
 from ..terminal import printable
-from .classification import ClassificationJob
+from ..training.config import RunConfig
+from .classification_inputs import ClassificationInputs
 from .files import CV_FILE
-from .job import Job
-from .tagging import TaggingJob
-from .training import Outcome
+from .inputs import Inputs
+from .outcome import Outcome
+from .tagging_inputs import TaggingInputs
 
 _SHOWN_DISPUTES = 10
 
@@ -33,14 +34,14 @@ def score_lines(results: dict[str, Any]) -> list[str]:
     return lines
 
 
-def run_report(job: Job, args: Any, outcome: Outcome) -> str:
+def run_report(inputs: Inputs, args: RunConfig, outcome: Outcome[Any]) -> str:
     """What the model sees, its scores, a few predictions, and where it is."""
-    if isinstance(job, ClassificationJob):
-        is_embedded = job.is_embedded(args.task) and outcome.run.sentences > 0
-        sections = _classification(cast(Classifier, outcome.predictor), outcome.results, is_embedded)
+    if isinstance(inputs, ClassificationInputs):
+        is_embedded = inputs.is_embedded(args.task) and outcome.run.sentences > 0
+        sections = _classification(outcome.predictor, outcome.results, is_embedded)
     else:
-        is_embedded = cast(TaggingJob, job).is_embedded
-        sections = _tagging(cast(Tagger, outcome.predictor), outcome, is_embedded)
+        is_embedded = cast(TaggingInputs, inputs).is_embedded
+        sections = _tagging(outcome.predictor, outcome, is_embedded)
     if estimate := outcome.results.get("cross_validation"):
         sections.update(_estimate(estimate))
     elif not outcome.run.scores:
@@ -73,7 +74,7 @@ def _estimate(found: dict[str, Any]) -> dict[str, list[str]]:
     return sections
 
 
-def _tagging(tagger: Tagger, outcome: Outcome, is_embedded: bool) -> dict[str, list[str]]:
+def _tagging(tagger: Tagger, outcome: Outcome[Tagger], is_embedded: bool) -> dict[str, list[str]]:
     sections, results = {"Demonstration": [tagger.demonstration.text or "(none)"]}, outcome.results
     if "label_words" in (facts := outcome.run.distillation):
         size = facts["unlabeled_sentences"]

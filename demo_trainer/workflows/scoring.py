@@ -1,7 +1,7 @@
-"""Scoring a job's model on a test set, which the processes share."""
+"""Scoring a run's model on a test set, which the processes share."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,31 +17,55 @@ from ..classification.metrics import score_labels
 from ..classification.rows import check_scorable
 from ..data.sentences import Sentence, read_sentences
 from ..data.texts import read_texts
-from ..modeling.predictor import Predictor
+from ..prompting.config import PromptConfig
 from ..tagging.decoding import Decoder, new_decoding
 from ..tagging.metrics import score_spans
-from .hardware import scoring_precision
+from ..tagging.trainer import DemoTrainer
+from ..training.trainer import FewShotTrainer
 
 
-def score(
-    predictor: Predictor, trainer: Any, args: Any, run: RunRecord, name: str, rows: Dataset
+def validate(trainer: FewShotTrainer) -> None:
+    """Score the validation set, unless training has scored these very weights."""
+    if trainer.eval_dataset is not None and not trainer.run.scores:
+        trainer.evaluate()
+
+
+def score_tagger(trainer: DemoTrainer, tests: Mapping[str, Dataset]) -> dict[str, Any]:
+    """The entries of `test_results.json`. These and the validation scores also go into the run's record."""
+    validate(trainer)
+    results = {}
+    for name, rows in tests.items():
+        output = trainer.predict(rows, metric_key_prefix=name)
+        details = _entity_details(trainer.decoder, output.predictions, read_sentences(rows))
+        results.update(output.metrics)
+        results.update(_prefixed(name, details))
+    return results
+
+
+def score_classifier(
+    classifier: Classifier, tests: Mapping[str, Dataset], args: PromptConfig, run: RunRecord
 ) -> dict[str, Any]:
-    """The set's entries of `test_results.json`. Its scores also go into `run`."""
-    if not isinstance(predictor, Classifier):
-        output, gold = trainer.predict(rows, metric_key_prefix=name), read_sentences(rows)
-        scores = _entity_details(trainer.task.decoder, output.predictions, gold)
-        return {**output.metrics, **{f"{name}_{key}": value for key, value in scores.items()}}
-    start, examples, prompt = time.perf_counter(), read_texts(rows), predictor.members[0].prompt
-    check_scorable(examples, prompt)
-    texts = [one.texts for one in examples]
-    with PartialState().split_between_processes(texts) as share, scoring_precision(args):
-        found = gather_object(list(predictor.stream(list(share))))
-    labels, predicted = [one.label for one in examples], [*map(label_of, found)]
+    """The entries of `test_results.json`. The scores also go into `run`."""
+    prompt = classifier.members[0].prompt
     positive_label = args.positive_label or args.preset(prompt.texts).positive_label
-    run.scores[name] = score_labels(labels, predicted, positive_label)
-    scores = {**run.scores[name], "runtime": round(time.perf_counter() - start, 1)}
-    if not prompt.multi_label:
-        scores["mean_score"] = float(np.mean([one["score"] for one in found]))
+    results = {}
+    for name, rows in tests.items():
+        began = time.perf_counter()
+        examples = read_texts(rows)
+        check_scorable(examples, prompt)
+        texts = [one.texts for one in examples]
+        with PartialState().split_between_processes(texts) as share, args.scoring_autocast():
+            found = gather_object(list(classifier.stream(list(share))))
+        gold = [one.label for one in examples]
+        run.scores[name] = score_labels(gold, [label_of(one) for one in found], positive_label)
+        scores = {**run.scores[name], "runtime": round(time.perf_counter() - began, 1)}
+        if not prompt.multi_label:
+            scores["mean_score"] = float(np.mean([one["score"] for one in found]))
+        results.update(_prefixed(name, scores))
+    return results
+
+
+def _prefixed(name: str, scores: Mapping[str, float]) -> dict[str, float]:
     return {f"{name}_{key}": value for key, value in scores.items()}
 
 

@@ -178,7 +178,7 @@ def test_a_new_head_gets_more_steps_and_a_resumed_run_keeps_its_own(base, review
 
     assert (steps(trainer("pet")), steps(trainer("finetune"))) == (40, 200)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("demo_trainer.classification.task._NEW_HEAD_STEPS", 4)
+        patch.setattr("demo_trainer.classification.trainer._NEW_HEAD_STEPS", 4)
         trainer("finetune", Interrupt(3)).train()
     assert trainer("finetune").train(resume_from_checkpoint=True).global_step == 4
 

@@ -4,12 +4,12 @@ import pytest
 from datasets import ClassLabel, Dataset
 
 from demo_trainer import Classifier
-from demo_trainer.cli.arguments import parse_job
+from demo_trainer.cli.arguments import parse_flags
 from demo_trainer.cli.train import main
 from demo_trainer.data import corpus
 from demo_trainer.data.texts import read_texts
 from demo_trainer.prompting.presets import task_names
-from demo_trainer.workflows.classification import ClassificationJob
+from demo_trainer.workflows.classification_inputs import ClassificationInputs
 from demo_trainer.workflows.tasks import HUB_SOURCES
 from tests.processes import RECIPES
 
@@ -61,7 +61,7 @@ def test_a_task_from_its_folder_with_the_papers_settings(train, tmp_path):
 
 def test_the_papers_settings_follow_the_task():
     def settings(*flags):
-        _, args = parse_job("classification", [*PAPER, *flags])
+        _, args = parse_flags("classification", [*PAPER, *flags])
         return args.learning_rate, args.contrastive_learning_rate, args.train_batch_size, args.demo_sets
 
     assert settings("--task", "sst2") == (1e-6, 1e-5, 16, 16)
@@ -78,7 +78,7 @@ def test_a_task_from_the_hub_binds_labels_by_name(monkeypatch):
     monkeypatch.setattr(
         corpus, "load_dataset", lambda path, split, name, **options: load_dataset(path, split, **options)
     )
-    splits = ClassificationJob(k_shot=2).load("trec", uses_validation=True)
+    splits = ClassificationInputs(k_shot=2).load("trec", uses_validation=True)
     assert [one.label for one in read_texts(splits.tests["test"])] == ["number", "human"] * 4
     assert len({*splits.support["text"], *splits.validation["text"]}) == 8 and not splits.is_papers
     assert sorted(HUB_SOURCES) == sorted(task_names())

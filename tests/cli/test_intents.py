@@ -4,8 +4,7 @@ import shutil
 import pytest
 
 from demo_trainer import Classifier
-from demo_trainer.classification.pooling import DEFAULT_ENCODER
-from demo_trainer.cli.arguments import parse_job
+from demo_trainer.cli.arguments import parse_flags
 from demo_trainer.cli.main import main
 from tests import tiny
 from tests.processes import RECIPES, assert_same_weights, two_processes
@@ -43,14 +42,14 @@ def files(tmp_path, monkeypatch, base):
 )
 def test_the_plain_command_chooses_a_method(flags, method):
     argv = ["--precision", "fp32", "--train_file", *flags.split()]
-    assert parse_job("classification", argv, chooses_method=True)[1].method == method
+    assert parse_flags("classification", argv, chooses_method=True)[1].method == method
 
 
 def test_only_the_plain_command_chooses():
     argv = "--precision fp32 --train_file few.jsonl".split()
-    assert parse_job("classification", argv, chooses_method=True)[0].model_name_or_path == DEFAULT_ENCODER
-    job, args = parse_job("classification", argv)
-    assert (job.model_name_or_path, args.method) == ("FacebookAI/roberta-base", "lmbff_supcon")
+    assert parse_flags("classification", argv, chooses_method=True)[0].model_name_or_path is None
+    job, args = parse_flags("classification", argv)
+    assert (job.model_name_or_path, args.method) == (None, "lmbff_supcon")
 
 
 def test_a_resumed_run_keeps_its_method():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from demo_trainer import Demonstration
-from demo_trainer.cli.arguments import parse_job
+from demo_trainer.cli.arguments import parse_flags
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from tests.processes import RECIPES
@@ -62,14 +62,14 @@ def test_a_named_corpus_comes_from_the_data_folder(train, tmp_path):
 
 
 def test_flags_override_the_file_which_overrides_the_defaults(tmp_path):
-    job, args = parse_job("tagging", ["--k_shot", "10", *PAPER, "--output_dir", str(tmp_path)])
+    job, args = parse_flags("tagging", ["--k_shot", "10", *PAPER, "--output_dir", str(tmp_path)])
     assert (job.k_shot, job.model_name_or_path) == (10, "bert-base-cased")
     assert (args.learning_rate, args.label_all_tokens) == (2e-5, False)
 
 
 def test_yaml_no_is_not_false(tmp_path):
     (tmp_path / "run.yaml").write_text("demo_mode: NO\nsave_strategy: no\nprecision: fp32\n")
-    _, args = parse_job("tagging", ["--config", str(tmp_path / "run.yaml")])
+    _, args = parse_flags("tagging", ["--config", str(tmp_path / "run.yaml")])
     assert (args.demo_mode, args.save_strategy) == ("none", "no")
 
 

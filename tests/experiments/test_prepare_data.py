@@ -14,7 +14,7 @@ from demo_trainer.data import manifest
 from demo_trainer.experiments.sources.open_ner import convert_entities
 from demo_trainer.experiments.sources.preparation import data_sets
 from demo_trainer.prompting.presets import task_names
-from demo_trainer.workflows.classification import ClassificationJob
+from demo_trainer.workflows.classification_inputs import ClassificationInputs
 from tests.tiny import tags_of
 
 
@@ -139,7 +139,7 @@ def test_it_builds_a_folder_that_runs_can_use_and_repeats_nothing(host, tmp_path
         host.served
     )
     assert tags_of(load_corpus(tmp_path / "tagging/conll2000/test.txt")) == [["B-NP", "B-VP"], ["O"]]
-    job = ClassificationJob(data_dir=str(tmp_path), split_seed=13)
+    job = ClassificationInputs(data_dir=str(tmp_path), split_seed=13)
     assert job.load("mr", uses_validation=True).is_papers
     host.prepare(tmp_path, "mr", "gum", "--accept_terms")
     assert len(host.requests) == len(host.served)

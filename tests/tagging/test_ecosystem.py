@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, TrainingArguments
 
 from demo_trainer import Classifier, DemoDataCollator, DemoTrainer, DemoTrainerError, PromptConfig, Tagger
-from demo_trainer.workflows.classification import ClassificationJob
+from demo_trainer.workflows.classification_inputs import ClassificationInputs
 from tests import tiny
 from tests.checkpoints.stand_in import TOKEN, USER
 
@@ -137,7 +137,7 @@ def test_a_hub_set_with_hidden_test_labels(monkeypatch, tmp_path):
         return rows.cast_column("label", ClassLabel(names=["bad", "good"]))
 
     monkeypatch.setattr("demo_trainer.data.corpus.load_dataset", load_dataset)
-    splits = ClassificationJob(dataset_name="a/b", dataset_revision="v2").splits(
+    splits = ClassificationInputs(dataset_name="a/b", dataset_revision="v2").splits(
         tiny.config(tmp_path, PromptConfig)
     )
     assert list(splits.tests["test"]["text"]) == ["validation", "v2"]

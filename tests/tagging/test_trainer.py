@@ -2,6 +2,7 @@ import math
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from seqeval.metrics import f1_score
 from transformers import AutoModelForTokenClassification, EarlyStoppingCallback, TrainingArguments
 
@@ -174,3 +175,23 @@ def test_missing_encoder_weights_get_a_warning_and_a_new_head_none(base, caplog)
     assert not caplog.text
     load_model(base(), num_hidden_layers=3)
     assert "lacks 16 weights of the encoder" in caplog.text
+
+
+@pytest.mark.parametrize("setting", ["bf16_full_eval", "fp16_full_eval"])
+def test_scoring_in_half_precision_leaves_the_weights_whole(trained, support, tmp_path, setting):
+    whole, half = (DemoTrainer(trained(), tiny.config(tmp_path, **one)) for one in ({}, {setting: True}))
+    exact, rounded = (one.predict(support).predictions for one in (whole, half))
+    assert 0 < abs(exact - rounded).max() < 0.2
+    half.save_model()
+    saved = load_file(tmp_path / "model.safetensors")
+    torch.testing.assert_close(saved, load_file(trained() / "model.safetensors"), atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["FSDP", "DEEPSPEED"])
+def test_sharding_by_the_launcher_is_refused(base, support, tmp_path, monkeypatch, name):
+    plain = tiny.config(tmp_path, TrainingArguments)
+    monkeypatch.setenv(f"ACCELERATE_USE_{name}", "true")
+    with pytest.raises(DemoTrainerError, match="Use plain DDP"):
+        tiny.config(tmp_path)
+    with pytest.raises(DemoTrainerError, match="Use plain DDP"):
+        DemoTrainer(base(), plain, train_dataset=support)

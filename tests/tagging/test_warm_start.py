@@ -17,7 +17,7 @@ from demo_trainer.experiments.warm_start.model import WarmStartModel, definition
 from demo_trainer.experiments.warm_start.reading import read_head, score_reading
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.modeling import warm_start
-from demo_trainer.workflows.tagging import TaggingJob
+from demo_trainer.workflows.tagging_inputs import TaggingInputs
 from tests import tiny
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
 from tests.workflows.test_distillation import WORDS, Stop, StopAt
@@ -67,9 +67,9 @@ def test_the_recipe_resumes_and_runs_on_two_processes(made, tmp_path):
 def test_a_head_that_is_read_from_the_demonstration_is_the_one_of_an_episode(made, support, tmp_path):
     trainer = warm(made, support, tmp_path)
     episode = WarmStartModel(copy.deepcopy(trainer.model.base_model), [0] * 8, rank=1, frozen_layers=0)
-    episode.heads.load_state_dict(trainer.task.warm.heads)
+    episode.heads.load_state_dict(trainer.warm.heads)
     read_head(trainer)
-    batch = trainer.data_collator([trainer.task.train_rows[0]])
+    batch = trainer.data_collator([trainer.train_rows[0]])
     prefix = torch.tensor(trainer.demonstration.prefix_ids)
     ids, defined = (batch[key][:, len(prefix) :] for key in ("input_ids", "labels"))
     none = torch.full_like(ids, -100)
@@ -78,7 +78,7 @@ def test_a_head_that_is_read_from_the_demonstration_is_the_one_of_an_episode(mad
     )
     shown = [trainer.processing_class.decode(id_).strip() for id_ in prefix[definition_positions(prefix)]]
     assert shown == ["<s>", "LOC", "ORG", "PER"]
-    job = TaggingJob(str(made / "base"))
+    job = TaggingInputs(str(made / "base"))
     assert set(score_reading(job, tiny.config(tmp_path, warm_start=str(made / "warm")))) == {"f1"}
     with pytest.raises(DemoTrainerError, match="Only a warm start"):
         score_reading(job, tiny.config(tmp_path))
@@ -133,14 +133,31 @@ def test_a_few_mentions_fit_the_head_and_leave_the_encoder(made, support, tmp_pa
     assert all(weight.requires_grad for weight in trainer.model.parameters())
 
 
+def test_the_log_and_the_card_say_what_was_trained(made, support, tmp_path, caplog):
+    caplog.set_level("INFO", "demo_trainer")
+    args = tiny.config(tmp_path, warm_start=str(made / "warm"), max_steps=-1)
+    tagger = train_tagger(support, args=args, model=made / "base")
+    assert "Training the head alone, because the model is warm" in caplog.text
+    assert "Fitting the head: a logistic regression" in caplog.text and tagger.run.head == "fitted"
+    assert "None of the encoder's 3 layers was trained" in (tmp_path / "README.md").read_text()
+    warm(made, support, tmp_path / "steps", max_steps=1).train()
+    assert "Training the head and the top 2 of 3 layers, because max_steps" in caplog.text
+
+
+def test_a_validation_set_never_changes_what_is_trained(made, support, held_out, tmp_path):
+    chosen = {"eval_dataset": held_out, "checkpoint_selection": "validation"}
+    for name, settings in {"plain": {}, "validated": chosen}.items():
+        trainer = warm(made, support.select(range(8)), tmp_path / name, max_steps=-1, **settings)
+        trainer.train()
+        trainer.save_model()
+    assert trainer.run.frozen_layers == 3 and trainer.state.best_model_checkpoint
+    assert_same_weights(tmp_path / "plain", tmp_path / "validated")
+
+
 def test_more_mentions_or_a_given_length_train_the_upper_layers(made, support, tmp_path):
-    many, settings = support.select([*range(len(support))] * 4), {"checkpoint_selection": "validation"}
-    trainers = [
-        warm(made, many, tmp_path, max_steps=-1),
-        warm(made, support, tmp_path, max_steps=5),
-        warm(made, support, tmp_path, max_steps=-1, eval_dataset=support, **settings),
-    ]
-    assert [one.run.frozen_layers for one in trainers] == [1, 1, 1]
+    many = support.select([*range(len(support))] * 4)
+    trainers = [warm(made, many, tmp_path, max_steps=-1), warm(made, support, tmp_path, max_steps=5)]
+    assert [one.run.frozen_layers for one in trainers] == [1, 1]
     with pytest.raises(DemoTrainerError, match="frozen_layers is 4"):
         warm(made, support, tmp_path, frozen_layers=4)
 

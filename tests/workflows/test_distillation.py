@@ -232,7 +232,7 @@ def test_a_resumed_run_keeps_its_length_and_its_derived_words(make, tmp_path, mo
     with pytest.raises(Stop):
         stopped.train()
     monkeypatch.setattr("demo_trainer.teachers.label_words.derive_label_words", lambda *_: WORDS)
-    monkeypatch.setattr("demo_trainer.tagging.task._LEAST_STUDENT_STEPS", 5)
+    monkeypatch.setattr("demo_trainer.tagging.trainer._LEAST_STUDENT_STEPS", 5)
     resumed = make("out", {**settings, "save_steps": 100}, label_words=None)
     assert resumed.train(resume_from_checkpoint=True).global_step == stopped.state.max_steps > 50
     assert resumed.label_words == stopped.label_words != WORDS
@@ -241,9 +241,7 @@ def test_a_resumed_run_keeps_its_length_and_its_derived_words(make, tmp_path, mo
 def test_the_student_takes_steps_in_proportion_to_the_text(make):
     texts = [f"Toyota left {n} ." for n in range(1600)]
     trainers = [make(settings={"max_steps": -1}, unlabeled=texts[:size]) for size in (20, 400, 800)]
-    steps = [
-        one.args.num_train_epochs * one.args.steps_per_epoch(len(one.task.train_rows)) for one in trainers
-    ]
+    steps = [one.args.num_train_epochs * one.args.steps_per_epoch(len(one.train_rows)) for one in trainers]
     assert steps == [60, 53, 105]
 
 

@@ -10,7 +10,7 @@ from ...analysis.statistics import summarise
 from ...analysis.tables import Table
 from ...demonstrations.modes import ABBREVIATIONS
 from ...errors import DemoTrainerError
-from ...workflows.tagging import TaggingJob
+from ...workflows.tagging_inputs import TaggingInputs
 from ..sweep.corpora import build_demonstrations
 from ..sweep.execution import build_job
 from .published import CORPORA, GAINS_BY_SHOTS, TABLE_2, mode_score, stated
@@ -42,7 +42,7 @@ def demonstrations(results: Results) -> Iterator[Table]:
     for run in results.planned if results.place else ():
         try:
             assert results.place is not None
-            job = build_job(TaggingJob, results.place.settings(run))
+            job = build_job(TaggingInputs, results.place.settings(run))
             texts[run.settings["dataset_name"]] = build_demonstrations(job)
         except DemoTrainerError as error:
             logger.warning("The table goes without the demonstrations' text. %s", error)

@@ -21,10 +21,10 @@ from ...tagging.trainer import DemoTrainer
 from ...teachers.cloze_teacher import ClozeTeacher
 from ...teachers.label_words import derive_label_words
 from ...workflows.suggestion import rank_sentences
-from ...workflows.tagging import TaggingJob
+from ...workflows.tagging_inputs import TaggingInputs
 
 
-def _load(job: TaggingJob) -> tuple[Dataset, Dataset, list[Sentence]]:
+def _load(job: TaggingInputs) -> tuple[Dataset, Dataset, list[Sentence]]:
     """The train file, the support set, and the sentences to score."""
     train, validation = job.load("train"), job.load("validation")
     if train is None or validation is None:
@@ -37,7 +37,7 @@ def _score(gold: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> dict[st
     return {"f1": round(score_spans(gold, spans)["f1"], 5), **count_outcomes(gold, spans)}
 
 
-def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
+def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, Any]:
     """The teacher's own labels, as its parts are added. The scored sentences serve as its unlabelled text."""
     _, dataset, gold = _load(job)
     model, steps, pool = job.model_name_or_path, job.proposer_steps, [one.words for one in gold]
@@ -60,7 +60,7 @@ def score_teacher(job: TaggingJob, args: DemoConfig) -> dict[str, Any]:
     return {name: _score(gold, spans) for name, spans in found.items()}
 
 
-def score_suggestions(job: TaggingJob, args: DemoConfig, pool_size: int, count: int) -> dict[str, Any]:
+def score_suggestions(job: TaggingInputs, args: DemoConfig, pool_size: int, count: int) -> dict[str, Any]:
     """The support set alone, and with `count` random or suggested sentences, tagged as in the corpus."""
     train, dataset, gold = _load(job)
     support, scores = read_sentences(dataset), {}

@@ -16,7 +16,7 @@ from ...demonstrations.modes import MODES
 from ...demonstrations.tokenizer import load_stock_tokenizer
 from ...errors import DataError
 from ...workflows.files import corpus_folder
-from ...workflows.tagging import TaggingJob
+from ...workflows.tagging_inputs import TaggingInputs
 
 SPLIT_SEEDS = (11, 42, 55, 87, 21)
 BIAS_SETS = ("nrb", "wts")
@@ -65,7 +65,7 @@ def load_bias_set(name: str, data_dir: str | None, size: int | None) -> Dataset:
     return fixed_sample(load_corpus(bias_file(name, data_dir)), size)
 
 
-def corpus_statistics(job: TaggingJob) -> dict[str, Any]:
+def corpus_statistics(job: TaggingInputs) -> dict[str, Any]:
     train, test = read_sentences(job.load("train")), read_sentences(job.load("test"))
     tokenizer = load_stock_tokenizer(job.model_name_or_path)
     texts = [" ".join(one.words) for one in test]
@@ -79,13 +79,13 @@ def corpus_statistics(job: TaggingJob) -> dict[str, Any]:
     }
 
 
-def build_demonstrations(job: TaggingJob) -> dict[str, Demonstration]:
+def build_demonstrations(job: TaggingInputs) -> dict[str, Demonstration]:
     support = sample_k_shot(job.load("train"), job.k_shot or 5, job.split_seed)
     tokenizer = load_stock_tokenizer(job.model_name_or_path)
     return {mode: Demonstration.from_dataset(support, tokenizer, mode) for mode in MODES if mode != "none"}
 
 
-def describe_demonstrations(job: TaggingJob) -> dict[str, Any]:
+def describe_demonstrations(job: TaggingInputs) -> dict[str, Any]:
     """Lengths and hashes: a record holds no text of a corpus."""
     return {
         mode: {"tokens": len(one.input_ids), "sha256": hashlib.sha256(one.text.encode()).hexdigest()}

@@ -23,11 +23,13 @@ from ...data.sampling import fixed_sample
 from ...data.sentences import read_sentences
 from ...data.unlabeled import read_unlabeled
 from ...errors import DataError
+from ...modeling.loading import DEFAULT_MODEL
 from ...prompting.config import PromptConfig
 from ...tagging.config import DemoConfig
-from ...workflows.classification import ClassificationJob
-from ...workflows.hardware import choose_precision, describe_hardware, scoring_precision
-from ...workflows.tagging import TaggingJob
+from ...workflows.classification_inputs import ClassificationInputs
+from ...workflows.from_files import classifier_from_files, tagger_from_files
+from ...workflows.hardware import choose_precision, describe_hardware
+from ...workflows.tagging_inputs import TaggingInputs
 from ..process import quiet_libraries
 from ..setfit_run import run_setfit
 from ..warm_start.reading import score_reading
@@ -83,14 +85,15 @@ def setting_names(kind: str) -> set[str]:
     """The settings that a run of this kind can have."""
     classes: tuple[type, type]
     if kind in ("classification", "setfit"):
-        own, classes = {"out_of_scope_file"}, (ClassificationJob, PromptConfig)
+        own, classes = {"out_of_scope_file"}, (ClassificationInputs, PromptConfig)
     else:
-        own, classes = {"max_bias_samples", "pool_size", "count"}, (TaggingJob, DemoConfig)
+        own, classes = {"max_bias_samples", "pool_size", "count"}, (TaggingInputs, DemoConfig)
     names = {one.name for settings in classes for one in fields(settings)}
     return names | own | {"corpus_folder", "precision", "score_in_training_precision"}
 
 
 def build_job(job_class: Any, settings: dict[str, Any]) -> Any:
+    settings = {"model_name_or_path": DEFAULT_MODEL, **settings}
     return job_class(**{one.name: settings[one.name] for one in fields(job_class) if one.name in settings})
 
 
@@ -118,8 +121,8 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
             if "name_bias" in run.outputs:
                 raise
             logger.warning("NRB and WTS are not scored, so their experiments will repeat this run. %s", error)
-    job, args = build_settings(TaggingJob, DemoConfig, settings)
-    outcome = job.run(args)
+    job, args = build_settings(TaggingInputs, DemoConfig, settings)
+    outcome = tagger_from_files(job, args)
     tagger, estimate = outcome.predictor, outcome.results.pop("cross_validation", None)
     record = to_record(outcome.results, demonstration_tokens=len(tagger.demonstration.input_ids))
     if estimate:
@@ -132,7 +135,7 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
         record["outputs"] = {"pipeline": compare_with_pipeline(args.output_dir, sample, ["spaced"])["spaced"]}
         record["scores"].update(record["outputs"]["pipeline"])
     for name, rows in bias_sets.items():
-        with scoring_precision(args):
+        with args.scoring_autocast():
             words = predict_entity_words(tagger, rows, NRB_TYPES)
         scores = {**score_targets(words), "samples": len(rows)}
         for key in ("f1", "precision", "recall", "samples"):
@@ -156,10 +159,10 @@ def _packed(words: list[WordPrediction]) -> dict[str, Any]:
     }
 
 
-def _without_training(measure: Callable[[TaggingJob], dict[str, Any]]) -> Callable[..., Record]:
+def _without_training(measure: Callable[[TaggingInputs], dict[str, Any]]) -> Callable[..., Record]:
     def run_it(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
         is_papers = corpora.is_papers_split(run.settings, settings["data_dir"])
-        scores = measure(build_job(TaggingJob, settings))
+        scores = measure(build_job(TaggingInputs, settings))
         return {"hardware": describe_hardware("cpu"), "papers_split": is_papers, "scores": scores}
 
     return run_it
@@ -170,7 +173,7 @@ def _ablation(measure: Callable[..., dict[str, Any]], *options: str) -> Callable
 
     def run_it(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
         own = {name: settings.pop(name) for name in options}
-        job, args = build_settings(TaggingJob, DemoConfig, settings)
+        job, args = build_settings(TaggingInputs, DemoConfig, settings)
         scores, is_papers = measure(job, args, **own), corpora.is_papers_split(run.settings, job.data_dir)
         return {"hardware": describe_hardware(args.device), "papers_split": is_papers, "scores": scores}
 
@@ -179,12 +182,12 @@ def _ablation(measure: Callable[..., dict[str, Any]], *options: str) -> Callable
 
 def _classification(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ...]) -> Record:
     out_of_scope = settings.pop("out_of_scope_file", None)
-    job, args = build_settings(ClassificationJob, PromptConfig, settings)
-    outcome = job.run(args)
+    job, args = build_settings(ClassificationInputs, PromptConfig, settings)
+    outcome = classifier_from_files(job, args)
     record = to_record(outcome.results)
     if out_of_scope:
         sets = job.splits(args).tests["test"]["text"], read_unlabeled(out_of_scope)
-        with scoring_precision(args):
+        with args.scoring_autocast():
             inside, outside = ([one["score"] for one in outcome.predictor.stream(rows)] for rows in sets)
         auc = roc_auc_score([1] * len(inside) + [0] * len(outside), inside + outside)
         record["scores"].update(scope_auc=round(auc, 5), out_of_scope_score=round(fmean(outside), 5))

@@ -1,24 +1,33 @@
-"""The flags that say what a job trains, and on what, whatever its task."""
+"""The flags that name a run's model and its data, whatever its task."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from datasets import Dataset
 
 from ..data.sampling import fixed_sample
 from ..data.unlabeled import Text, read_column
 from ..demonstrations.record import given_options
-from ..errors import DemoTrainerError
-from ..modeling.loading import DEFAULT_MODEL
 from ..training.config import option
-from .files import CV_FILE, write_results
-from .folds import assign_folds, cross_validate
-from .training import Outcome, Splits, run_job
+from ..training.rows import Examples
 
 
 @dataclass
-class Job(ABC):
-    model_name_or_path: str = option(DEFAULT_MODEL, "A Hub id or folder.")
+class Splits:
+    """The data of a run."""
+
+    support: Examples | None
+    validation: Examples | None = None
+    tests: dict[str, Dataset] = field(default_factory=dict)
+    name: str | None = None  # For the card, which must not show local paths.
+    split_seed: int | None = None
+    is_papers: bool | None = None
+
+
+@dataclass
+class Inputs:
+    model_name_or_path: str | None = option(None, "A Hub id or folder; by default one that suits the task.")
     model_revision: str | None = option(None, "The branch, tag or commit of that model.")
     train_file: str | None = option(
         None, "Labelled examples, in any format that `inspect` reads. Of several files, a later label wins."
@@ -57,28 +66,9 @@ class Job(ABC):
     def read_unlabeled(self, path: str) -> list[Text]:
         return read_column(Path(path), self.text_columns, self.encoding)
 
-    @abstractmethod
-    def splits(self, args: Any) -> Splits: ...
-
-    @abstractmethod
-    def run(self, args: Any) -> Outcome: ...
-
-    def _sampled(self, splits: Splits) -> Splits:
+    def sampled(self, splits: Splits) -> Splits:
         splits.validation = splits.validation and fixed_sample(splits.validation, self.max_validation_samples)
         splits.tests = {
             name: fixed_sample(rows, self.max_test_samples) for name, rows in splits.tests.items()
         }
         return splits
-
-    def _run(self, args: Any, splits: Splits, **options: Any) -> Outcome:
-        places = None if self.folds is None else assign_folds(splits.support, self.folds, self.split_seed)
-        size = options.pop("ensemble_size", 1)
-        if places and size > 1:
-            raise DemoTrainerError("Cross-validation trains single models. Drop --folds or --ensemble_size.")
-        options["model_init_kwargs"] = {"revision": self.model_revision}
-        outcome = run_job(self.model_name_or_path, args, splits, size, **options)
-        if places:
-            estimate = cross_validate(self.model_name_or_path, args, splits.support, places, **options)
-            write_results(args, estimate, CV_FILE)
-            outcome.results["cross_validation"] = estimate
-        return outcome

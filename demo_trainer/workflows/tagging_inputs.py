@@ -1,4 +1,4 @@
-"""The flags of a tagging job, and the data that they name."""
+"""The flags of a tagging run, and the data that they name."""
 
 import logging
 from dataclasses import dataclass
@@ -16,16 +16,15 @@ from ..errors import DataError, DemoTrainerError
 from ..tagging.config import DemoConfig
 from ..teachers.label_words import read_label_words
 from ..training.config import option
-from .distillation import MAX_UNLABELED_SAMPLES
 from .files import corpus_folder
-from .job import Job
-from .training import Outcome, Splits
+from .inputs import Inputs, Splits
+from .teaching import MAX_UNLABELED_SAMPLES
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
-class TaggingJob(Job):
+class TaggingInputs(Inputs):
     """The model and the data of a run. Without any data or label words, it uses the embedded corpus."""
 
     tokens_column: str | None = option(None, "The column of words, if it has an unusual name.")
@@ -84,9 +83,9 @@ class TaggingJob(Job):
         return to_dataset(read_sentences(load_corpus(source, **options)), self.types)
 
     def splits(self, args: DemoConfig) -> Splits:
-        return self._sampled(self._whole_splits(args))
+        return self.sampled(self.whole_splits(args))
 
-    def _whole_splits(self, args: DemoConfig) -> Splits:
+    def whole_splits(self, args: DemoConfig) -> Splits:
         if self.is_embedded and (self.test_file or self.validation_file):
             raise DemoTrainerError(
                 "A test or validation file needs training data. Add --train_file or --dataset_name."
@@ -115,10 +114,14 @@ class TaggingJob(Job):
             splits.tests = {"test": test}
         return splits
 
-    def run(self, args: DemoConfig) -> Outcome:
-        splits = self._whole_splits(args)
-        options: dict[str, Any] = {"label_words": self.label_words, "teacher_model": self.teacher_model}
-        options["student_model"] = self.student_model
+    def trainer_options(self, splits: Splits) -> dict[str, Any]:
+        """Read what is learned from besides the support set. The scored sentences stay out of that."""
+        options: dict[str, Any] = {
+            "model_init_kwargs": {"revision": self.model_revision},
+            "label_words": self.label_words,
+            "teacher_model": self.teacher_model,
+            "student_model": self.student_model,
+        }
         if splits.support is None and self.label_words and self.types:
             options["label_words"] = read_label_words(self.label_words, sorted(self.types))
         if self.unlabeled_file is not None:
@@ -130,4 +133,4 @@ class TaggingJob(Job):
                 student_demonstration=self.student_demonstration,
                 held_out=[one.words for dataset in scored for one in read_sentences(dataset)],
             )
-        return self._run(args, self._sampled(splits), **options)
+        return options

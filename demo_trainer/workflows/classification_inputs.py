@@ -1,4 +1,4 @@
-"""The flags of a classification job, and the data that they name."""
+"""The flags of a classification run, and the data that they name."""
 
 import logging
 from dataclasses import dataclass
@@ -18,9 +18,8 @@ from ..errors import DataError, DemoTrainerError, NoExamples
 from ..prompting.config import PromptConfig
 from ..training.config import option
 from .files import corpus_folder
-from .job import Job
+from .inputs import Inputs, Splits
 from .tasks import HUB_SOURCES, SHOTS, load_task_file, load_task_from_hub
-from .training import Outcome, Splits
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ _EMBEDDED_PRESET = "sst2"
 
 
 @dataclass
-class ClassificationJob(Job):
+class ClassificationInputs(Inputs):
     """The model and the data of a run. Without a file, dataset or task, it uses the embedded reviews."""
 
     label_column: str | None = option(None, "The column of labels, if it has an unusual name.")
@@ -56,7 +55,7 @@ class ClassificationJob(Job):
             splits.tests = {"test": self._read(Path(self.test_file), splits.support, split="test")}
             splits.name = splits.is_papers = None
         splits.is_papers = bool(splits.is_papers)
-        return self._sampled(splits)
+        return self.sampled(splits)
 
     def _learns_from_words(self, args: PromptConfig) -> bool:
         """Whether the label words alone name the classes."""
@@ -71,18 +70,22 @@ class ClassificationJob(Job):
                 raise DemoTrainerError(f"The {name} set has the columns {rows.column_names}. {advice}")
         return splits
 
-    def run(self, args: PromptConfig) -> Outcome:
-        has_reviews = self.is_embedded(args.task) and not self._learns_from_words(args)
-        splits, options = self.splits(args), {}
+    def trainer_options(self, splits: Splits) -> dict[str, Any]:
+        """Read what is learned from besides the support set. The scored texts stay out of that."""
+        options: dict[str, Any] = {"model_init_kwargs": {"revision": self.model_revision}}
         if self.unlabeled_file is not None:
             scored = filter(None, [splits.validation, *splits.tests.values()])
-            options = {
-                "unlabeled": self.read_unlabeled(self.unlabeled_file),
-                "max_unlabeled_samples": self.max_unlabeled_samples,
-                "held_out": [one.texts[0] for rows in scored for one in read_texts(rows)],
-            }
-        args = args.changed(task=_EMBEDDED_PRESET) if has_reviews else args
-        return self._run(args, splits, ensemble_size=self.ensemble_size, **options)
+            options.update(
+                unlabeled=self.read_unlabeled(self.unlabeled_file),
+                max_unlabeled_samples=self.max_unlabeled_samples,
+                held_out=[one.texts[0] for rows in scored for one in read_texts(rows)],
+            )
+        return options
+
+    def with_embedded_task(self, args: PromptConfig) -> PromptConfig:
+        """The embedded reviews have the template and label words of a task of the paper."""
+        has_reviews = self.is_embedded(args.task) and not self._learns_from_words(args)
+        return args.changed(task=_EMBEDDED_PRESET) if has_reviews else args
 
     def _read(self, source: str | Path, like: Dataset | None = None, **options: Any) -> Dataset:
         """The rows have lists of labels if those of `like` do."""
