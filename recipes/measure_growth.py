@@ -1,4 +1,4 @@
-"""Measure reading and `demo-trainer predict` at a usual size and at ten times that.
+"""Measure reading, writing a sheet and `demo-trainer predict` at a usual size and at ten times that.
 
 python recipes/measure_growth.py my-tagger
 """
@@ -6,7 +6,7 @@ python recipes/measure_growth.py my-tagger
 import argparse
 
 from demo_trainer.checkpoints.cards import table
-from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading
+from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading, measure_sheet
 
 
 def main() -> None:
@@ -21,6 +21,9 @@ def main() -> None:
     start, *predicting = measure_predicting(args.model, args.predict)
     for one in predicting:
         one["seconds"] -= start["seconds"]
+    works = measure_reading(args.read)
+    works["Writing a sheet, one long text"] = measure_sheet(args.read)
+    works["predict"] = predicting
     rows = [
         [
             title,
@@ -29,7 +32,7 @@ def main() -> None:
             f"{large['seconds'] / small['seconds']:.1f}",
             f"{small['megabytes']:.1f} and {large['megabytes']:.1f}",
         ]
-        for title, (small, large) in {**measure_reading(args.read), "predict": predicting}.items()
+        for title, (small, large) in works.items()
     ]
     print(table(["Work", "Sentences", "Seconds", "Ratio", "Peak MB"], rows))
     print(f"\npredict also takes {start['seconds']:.1f} s to start.")

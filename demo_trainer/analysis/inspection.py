@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..data.labels import as_tuple
 from ..data.report import ReadReport
@@ -27,12 +26,10 @@ def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     return ["  ".join(map(format, map(str, row), specs)) for row in rows]
 
 
-def _problems(report: ReadReport, counts: Counter[str], items: Sequence[tuple[Any, Any]]) -> list[str]:
+def _problems(report: ReadReport, counts: Counter[str]) -> list[str]:
     problems = [report.describe(rule) for rule in report.counts]
     if rare := [name for name, count in counts.items() if count < _FEW]:
         problems.append(f"Fewer than {_FEW} examples of {rare}. Label more, or check their spelling.")
-    if conflicts := sum(count > 1 for count in Counter(text for text, _ in set(items)).values()):
-        problems.append(f"{conflicts} texts occur more than once, labelled differently.")
     return problems or ["none"]
 
 
@@ -48,7 +45,7 @@ def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sectio
     lengths = [len(one.words) for one in sentences]
     examples = select_examples(sentences) if counts else []
     shown = [_shortened(render(TEMPLATES["context"], one, one.span.type)) for one in examples]
-    problems = _problems(report, counts, [(one.words, one.spans) for one in sentences])
+    problems = _problems(report, counts)
     return {
         f"Tagged sentences, format {report.format}": [
             f"{len(sentences)} sentences, {sum(lengths)} words, {counts.total()} entities. "
@@ -56,7 +53,7 @@ def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sectio
             f"Raw text will be split by the rule `{infer_word_splitting(sentences)}`.",
         ],
         "Types": aligned([["", "mentions", "distinct"], *types]),
-        "Problems": problems if counts else ["There is no entity."],
+        "Problems": problems if counts else [*map(report.describe, report.counts), "There is no entity."],
         "Demonstration (training shortens contexts that do not fit)": shown or ["(none)"],
     }
 
@@ -74,7 +71,7 @@ def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sect
             f"{len(examples)} {'texts' if size == 1 else 'pairs'}{lists}."
         ],
         "Labels": aligned(list(counts.items())),
-        "Problems": _problems(report, counts, [(one.texts, one.label) for one in examples]),
+        "Problems": _problems(report, counts),
         "A prompt's demonstrations, without --template and --label_words": shown or ["(none)"],
     }
 

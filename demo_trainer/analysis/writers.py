@@ -2,30 +2,37 @@
 
 import csv
 import json
-import logging
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import Any, TypeAlias
 
+from ..data.cells import TypedCell
 from ..data.formats.inline import write_inline
 from ..data.inputs import FIELDS, Input
 from ..data.schemes import Span, spans_to_tags
-from ..data.spreadsheets import csv_text
+from ..data.spreadsheets import csv_text, spelled_out
 from ..data.words import repair_surrogates, split_words
 from ..terminal import UNSAFE, printable
 from . import pages
 
-logger = logging.getLogger(__name__)
+# A tagger's list of entities, a classifier's label and score, or a list of those.
+Prediction: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _COLOURS = (34, 32, 35, 33, 36, 31)
 
 
-def character_spans(entities: Iterable[Mapping[str, Any]]) -> list[Span]:
-    return [Span(one["start"], one["end"], one["entity_group"]) for one in entities]
+def _listed(found: Prediction) -> Sequence[Mapping[str, Any]]:
+    return [found] if isinstance(found, Mapping) else found
 
 
-def to_json(value: Any) -> str:
+def character_spans(entities: Prediction) -> list[Span]:
+    return [Span(one["start"], one["end"], one["entity_group"]) for one in _listed(entities)]
+
+
+def to_json(value: object) -> str:
     """One line in which letters stay readable, and nothing acts on a terminal or ends the line."""
     text = (
         json.dumps(value, ensure_ascii=False, default=str)
@@ -37,11 +44,17 @@ def to_json(value: Any) -> str:
 
 @dataclass
 class Writer:
-    """Gives the text of each prediction in a `format`.
+    """Gives the text of each prediction.
 
-    A prediction is a tagger's list of entities, a classifier's label and score, or a list of those.
-    `word_pattern` is a tagger's, and None for a classifier. `text` and `conll` have no place for the input's
-    other columns, and show them only with `notes`.
+    Attributes:
+        format: `text`, `jsonl`, `conll`, `html`, `label-studio` or `csv`.
+        types: The model's types or classes.
+        word_pattern: How a tagger splits words; None for a classifier.
+        texts: The number of texts in an input.
+        colour: Whether `text` is coloured for a terminal.
+        notes: Whether `text` and `conll` show the input's other fields, for which they have no place.
+        fields: The names of all fields that any input has. `csv` needs them for its header.
+        count: The predictions that have been written.
     """
 
     format: str
@@ -50,55 +63,53 @@ class Writer:
     texts: int = 1
     colour: bool = False
     notes: bool = False
+    fields: Sequence[str] = ()
     count: int = 0
-    _columns: list[str] = field(default_factory=list)  # Of the input, in a CSV file.
-    _left_out: set[str] = field(default_factory=set)
 
-    def start(self, first: Sequence[Input] = ()) -> str:
-        """A CSV file gets the other columns that the `first` inputs have."""
+    def start(self) -> str:
         if self.format != "csv":
             return {"html": pages.head("Predictions"), "label-studio": "["}.get(self.format, "")
         own = ["type", "entity", "start", "end"] if self.word_pattern else [*FIELDS[self.texts], "label"]
         header = ["input", *own, "score"]
-        self._columns = list(dict.fromkeys(name for one in first for name in self._others(one)))
-        return _csv([[*header, *free_names(self._columns, header)]])
+        return csv_lines([[*header, *free_names(self._others(self.fields), header)]])
 
     def end(self) -> str:
-        if self._left_out:
-            message = "The fields %s come too late for the header, and are left out. Choose --format sheet."
-            logger.warning(message, sorted(self._left_out))
         return {"html": pages.END, "label-studio": "\n]\n"}.get(self.format, "")
 
-    def _others(self, one: Input) -> dict[str, Any]:
-        return {name: value for name, value in one.fields.items() if name not in FIELDS[self.texts]}
-
-    def write(self, one: Input, found: Any) -> str:
+    def write(self, one: Input, found: Prediction) -> str:
         self.count += 1
-        texts, tags = [repair_surrogates(text) for text in one.texts], self.word_pattern is not None
-        named = dict(zip(FIELDS[self.texts], one.texts, strict=True))
         if self.format in ("jsonl", "label-studio"):
-            added = {"entities" if tags else "labels": found} if isinstance(found, list) else found
-            added = added if self.format == "jsonl" else {}
-            taken = [*added, *(name for name in named if one.fields.get(name) not in (None, named[name]))]
-            record = {**dict(zip(free_names(one.fields, taken), one.fields.values(), strict=True)), **named}
-            if self.format == "jsonl":
-                return to_json({**record, **added}) + "\n"
-            task = {"data": record, "predictions": [label_studio_prediction(found, tags, f"e{self.count}-")]}
-            return ("\n" if self.count == 1 else ",\n") + to_json(task)
-        others = self._others(one)
-        if self.format == "csv":
-            self._left_out.update(others.keys() - self._columns)
-            others = {name: others.get(name) for name in self._columns}
+            return self._record(one, found)
+        texts = [repair_surrogates(text) for text in one.texts]
+        names = self._others(self.fields if self.format == "csv" else one.fields)
+        others = {name: one.fields.get(name) for name in names}
         if self.word_pattern is None:
             return self._label(texts, found, others)
         return self._entities(texts[0], found, self.word_pattern, others)
 
-    def _label(self, texts: list[str], found: Any, others: Mapping[str, Any]) -> str:
+    def _others(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name not in FIELDS[self.texts]]
+
+    def _record(self, one: Input, found: Prediction) -> str:
+        tags = self.word_pattern is not None
+        texts = dict(zip(FIELDS[self.texts], one.texts, strict=True))
+        added: Mapping[str, object] = {}
+        if self.format == "jsonl":
+            added = found if isinstance(found, Mapping) else {"entities" if tags else "labels": found}
+        displaced = [name for name in texts if one.fields.get(name) not in (None, texts[name])]
+        names = free_names(one.fields, [*added, *displaced])
+        record = dict(zip(names, one.fields.values(), strict=True)) | texts
+        if self.format == "jsonl":
+            return to_json({**record, **added}) + "\n"
+        task = {"data": record, "predictions": [label_studio_prediction(found, tags, f"e{self.count}-")]}
+        return ("\n" if self.count == 1 else ",\n") + to_json(task)
+
+    def _label(self, texts: list[str], found: Prediction, others: Mapping[str, object]) -> str:
         chosen = chosen_labels(found)
-        scores = list(chosen.values()) if isinstance(found, list) else [found["score"]]
+        scores = [found["score"]] if isinstance(found, Mapping) else list(chosen.values())
         if self.format == "csv":
             score = scores[0] if len(scores) == 1 else ";".join(f"{one:.3f}" for one in scores)
-            return _csv([[self.count, *texts, ";".join(chosen), score, *map(as_cell, others.values())]])
+            return csv_lines([[self.count, *texts, ";".join(chosen), score, *map(as_cell, others.values())]])
         if self.format == "html":
             marks = (pages.mark(one, f"{chosen[one]:.2f}", pages.hue(self.types, one)) for one in chosen)
             lines = "".join(f"<p>{line}</p>" for line in (" ".join(marks), *map(pages.escape, texts)))
@@ -108,12 +119,12 @@ class Writer:
         cells = [labels, ";".join(f"{one:.2f}" for one in scores), *shown, *self._notes(others)]
         return "\t".join(cells) + "\n"
 
-    def _entities(self, text: str, found: Any, word_pattern: str, others: Mapping[str, Any]) -> str:
+    def _entities(self, text: str, found: Prediction, word_pattern: str, others: Mapping[str, object]) -> str:
         spans = character_spans(found)
         if self.format == "csv":
             keys = ("entity_group", "word", "start", "end", "score")
-            rows = [[one[key] for key in keys] for one in found] or [[""] * len(keys)] * bool(others)
-            return _csv([self.count, *row, *map(as_cell, others.values())] for row in rows)
+            rows = [[one[key] for key in keys] for one in _listed(found)] or [[""] * len(keys)] * bool(others)
+            return csv_lines([self.count, *row, *map(as_cell, others.values())] for row in rows)
         if self.format == "html":
             marked = pages.marked_text(text, ((span, pages.hue(self.types, span.type)) for span in spans))
             return f"<article>{_note(others)}<p>{marked}</p></article>\n" if text.strip() or others else ""
@@ -135,7 +146,7 @@ class Writer:
             position = end
         return "".join([*parts, printable(text[position:]), ending])
 
-    def _notes(self, others: Mapping[str, Any]) -> list[str]:
+    def _notes(self, others: Mapping[str, object]) -> list[str]:
         """Names and values are spelled as in JSON, so that none holds a tab or a line break."""
         return [f"{to_json(name)[1:-1]} = {to_json(value)}" for name, value in others.items() if self.notes]
 
@@ -145,7 +156,7 @@ class Writer:
 
 
 def label_studio_prediction(
-    found: Any,
+    found: Prediction,
     tags: bool,
     id_prefix: str,
     from_name: str = "label",
@@ -153,8 +164,9 @@ def label_studio_prediction(
     version: str = "demo-trainer",
 ) -> dict[str, Any]:
     """Its score is that of its least sure part, so that a project can be sorted by doubt."""
-    place, results = {"from_name": from_name, "to_name": to_name}, list[dict[str, Any]]()
-    for number, one in enumerate(found if tags else ()):
+    place = {"from_name": from_name, "to_name": to_name}
+    results: list[dict[str, Any]] = []
+    for number, one in enumerate(_listed(found) if tags else ()):
         value = {
             "start": one["start"],
             "end": one["end"],
@@ -174,8 +186,10 @@ def label_studio_prediction(
 
 def free_names(names: Iterable[str], taken: Sequence[str]) -> list[str]:
     """An input's own `label` becomes `input_label` beside the model's."""
-    given, reserved = list(names), {name.lower() for name in taken}
-    used, renamed = reserved | {name.lower() for name in given}, []
+    given = list(names)
+    reserved = {name.lower() for name in taken}
+    used = reserved | {name.lower() for name in given}
+    renamed = []
     for name in given:
         if name.lower() in reserved:
             while name.lower() in used:
@@ -185,25 +199,30 @@ def free_names(names: Iterable[str], taken: Sequence[str]) -> list[str]:
     return renamed
 
 
-def as_cell(value: Any) -> Any:
-    """Whole numbers stay numbers as far as a spreadsheet keeps their digits."""
+def as_cell(value: object) -> object:
+    """Numbers, dates and truth values stay such, as far as a spreadsheet keeps their digits."""
+    if isinstance(value, TypedCell) or (type(value) is int and abs(value) < 10**15):
+        return value
     if value is None or isinstance(value, str):
         return repair_surrogates(value or "")
-    return value if type(value) is int and abs(value) < 10**15 else to_json(value).strip('"')
+    text = to_json(value).strip('"')
+    is_number = isinstance(value, bool) or (isinstance(value, float) and math.isfinite(value))
+    has_zone = isinstance(value, datetime | time) and value.tzinfo is not None
+    is_date = isinstance(value, date | time) and not has_zone
+    return TypedCell(text, value) if is_number or is_date else text
 
 
-def _note(others: Mapping[str, Any]) -> str:
+def _note(others: Mapping[str, object]) -> str:
     shown = ", ".join(f"{name}: {as_cell(value)}" for name, value in others.items())
     return f'<span class="note">{pages.escape(shown)}</span>' if others else ""
 
 
-def chosen_labels(found: Any) -> dict[str, float]:
+def chosen_labels(found: Prediction) -> dict[str, float]:
     """The labels that a classifier has given, with their scores."""
-    listed = found if isinstance(found, list) else [found]
-    return {one["label"]: one["score"] for one in listed if one["label"] is not None}
+    return {one["label"]: one["score"] for one in _listed(found) if one["label"] is not None}
 
 
-def _csv(rows: Iterable[Iterable[Any]]) -> str:
-    cells = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    cells = (map(spelled_out, row) for row in rows)
     # Quoted, so that a spreadsheet that splits at semicolons finds no formula inside a text either.
     return csv_text(cells, quoting=csv.QUOTE_NONNUMERIC)

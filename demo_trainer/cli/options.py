@@ -32,7 +32,7 @@ def positive(text: str) -> int:
 def add_data_options(parser: argparse.ArgumentParser, split: str) -> None:
     add = parser.add_argument_group("reading the data, where that is not automatic").add_argument
     add("--format", help="Such as conll, csv, json, inline or sheet.")
-    add("--encoding", help="If it is not UTF-8, UTF-16 or Windows-1252.")
+    add("--encoding", help="Such as cp1252; by default it is detected.")
     add("--split", default=split, help=f"Of a saved dataset with several; by default {split}.")
     add("--tokens_column", help="The column of words: its name, or its number from 1.")
     add("--tags_column", help="The column of tags, likewise.")

@@ -89,14 +89,15 @@ def _is_own_output(path: Path) -> bool:
 def _holds_labels(path: Path) -> bool:
     from ..data.corpus import read_corpus
     from ..data.kinds import data_kind
+    from ..data.tables import UnclearSheet
     from ..data.texts import read_examples
 
     try:
         is_texts = data_kind(path) == "classification"
         return bool(read_examples(path)[0] if is_texts else read_corpus(path)[1])
+    except UnclearSheet:
+        return True
     except DemoTrainerError:  # Labels with a typing error are labels too.
         with path.open("rb") as file:
-            return (
-                re.search(rb'\]\(\w|\b[BI]-\w|"(ner_tags|labels?|spans|annotations)"', file.read(2**16))
-                is not None
-            )
+            start = file.read(2**16)
+        return re.search(rb'\]\(\w|\b[BI]-\w|"(ner_tags|labels?|spans|annotations)"', start) is not None

@@ -3,9 +3,9 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..errors import DemoTrainerError
 from .options import (
@@ -17,6 +17,10 @@ from .options import (
     text_columns,
 )
 from .outputs import check_output
+
+if TYPE_CHECKING:
+    from ..data.inputs import Input
+    from ..data.report import ReadReport
 
 _INPUT_FORMATS = {
     ".jsonl": "jsonl",
@@ -47,7 +51,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     )
     add_text_columns(parser)
     add("--threshold", type=float, help="Leave out entities and labels that score below it, from 0 to 1.")
-    add("--encoding", help="The input's, if it is not UTF-8, UTF-16 or Windows-1252.")
+    add("--encoding", help="The input's, such as cp1252; by default it is detected.")
     add_output_options(parser)
     add("--color", choices=("auto", "always", "never"), default="auto", help="auto: in a terminal.")
     args = parser.parse_intermixed_args(argv)
@@ -59,26 +63,38 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if args.threshold is not None and not 0 <= args.threshold <= 1:
         raise DemoTrainerError("--threshold takes a probability from 0 to 1.")
 
-    from ..data.batching import chunks
-    from ..data.inputs import as_they_arrive
+    from ..data.inputs import as_they_arrive, field_names
     from ..data.report import ReadReport
     from .predictions import write_predictions
 
-    model, report = load_model(args), ReadReport()
+    model = load_model(args)
+    columns = text_columns(args, model)
+    report = ReadReport()
+    inputs: Iterable[Input] = _inputs(args, columns, report)
+    fields: Sequence[str] = ()
+    if output_format(args) == "csv" and _input_format(args) in ("jsonl", "table"):
+        # The header needs every record's fields. A file is read twice for that, and anything else is kept.
+        if _input_format(args) == "jsonl" and args.file and args.file.is_file():
+            fields = field_names(_inputs(args, columns, ReadReport()))
+        else:
+            inputs = list(inputs)
+            fields = field_names(inputs)
     in_terminal = not args.output_file and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     colour = args.color == "always" or (args.color == "auto" and in_terminal)
-    inputs = _inputs(args, text_columns(args, model), report)
-    # A CSV file takes its header from the first batch, which must not depend on the timing.
-    batches = (
-        chunks(inputs, lambda one: len(one.texts[0]))
-        if output_format(args) == "csv" and args.file
-        else as_they_arrive(inputs, _READ_AHEAD)
-    )
-    write_predictions(args, model, batches, args.threshold, colour)
+    write_predictions(args, model, as_they_arrive(inputs, _READ_AHEAD), fields, args.threshold, colour)
     report.warn()
 
 
-def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Iterator[Any]:
+def _input_format(args: argparse.Namespace) -> str:
+    if args.input_format:
+        return args.input_format
+    if not args.file:
+        return "jsonl" if args.text_columns else "lines"
+    suffix = Path(args.file.name.removesuffix(".gz")).suffix.lower()
+    return _INPUT_FORMATS.get(suffix, "table" if args.text_columns else "lines")
+
+
+def _inputs(args: argparse.Namespace, fields: Sequence[str], report: "ReadReport") -> Iterator["Input"]:
     from ..data import inputs
     from ..data.files import stream_lines
 
@@ -87,9 +103,8 @@ def _inputs(args: argparse.Namespace, fields: Sequence[str], report: Any) -> Ite
             raise DemoTrainerError("This model takes pairs. Give two texts for each input.")
         starts = range(0, len(args.texts), len(fields))
         return (inputs.Input.of(*args.texts[at : at + len(fields)]) for at in starts)
-    suffix = Path(args.file.name.removesuffix(".gz")).suffix.lower() if args.file else ""
-    default = ("table" if args.file else "jsonl") if args.text_columns else "lines"
-    kind, name = args.input_format or _INPUT_FORMATS.get(suffix, default), str(args.file or "standard input")
+    kind = _input_format(args)
+    name = str(args.file or "standard input")
     if (kind == "table" and not args.file) or (kind == "document" and len(fields) == 2):
         raise DemoTrainerError(
             "A table needs --file, and a model for pairs cannot read a document. Choose lines or jsonl."

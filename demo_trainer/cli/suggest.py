@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     add("--exclude", type=Path, nargs="+", default=[], metavar="FILE", help=exclude_help)
     sample_help = "Choose from a fixed random sample of this size; by default 5000."
     add("--max_unlabeled_samples", type=options.positive, default=5000, help=sample_help)
-    add("--encoding", help="The files', if it is not UTF-8, UTF-16 or Windows-1252.")
+    add("--encoding", help="The files', such as cp1252; by default it is detected.")
     options.add_text_columns(parser)
     options.add_output_options(parser)
     args = parser.parse_args(argv)
@@ -28,6 +28,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if args.output_file and args.output_file.is_file() and args.output_file.stat().st_size:
         raise DemoTrainerError(f"{args.output_file} exists, and may hold your corrections. Name a new file.")
 
+    from ..data.inputs import field_names
     from ..data.unlabeled import read_column
     from ..workflows.suggestion import read_candidates, suggest
     from .predictions import write_predictions
@@ -37,6 +38,5 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     model = options.load_model(args)
     if len(model.input_fields) == 2 or len(options.text_columns(args, model)) == 2:
         raise DemoTrainerError(f"{args.model} reads pairs. Name a tagger, or a classifier of single texts.")
-    write_predictions(
-        args, model, [suggest(model, candidates, excluded, args.count, args.max_unlabeled_samples)]
-    )
+    chosen = suggest(model, candidates, excluded, args.count, args.max_unlabeled_samples)
+    write_predictions(args, model, [chosen], field_names(chosen))

@@ -35,6 +35,8 @@ from .sentences import (
     memory_rows,
     parse_rows,
     span_types,
+    type_names,
+    with_types_renamed,
 )
 from .sources import Source, choose_split
 
@@ -76,15 +78,16 @@ def load_corpus(
 
     Args:
         source: A file or folder in any format of docs/reference/data-formats.md, a Hub dataset id, a
-            `Dataset`, a `DatasetDict`, a list of rows or of sentences with inline markup, or a dict of
-            columns.
-        split: The split to take from a Hub dataset, a `DatasetDict` or a folder that holds one.
+            `Dataset`, a `DatasetDict`, a `DataFrame`, a list of rows or of sentences with inline
+            markup, or a dict of columns.
+        split: The split to take from a Hub dataset, a `DatasetDict`, a folder that holds one, or a
+            workbook with a worksheet for each.
         types: The types to keep. Spans of other types become `O`. Of a sheet, its columns of types.
         tokens_column: The column of words: its name or, in a file of columns, its number from 1.
         tags_column: The column of tags, likewise. Neither is needed where names are usual.
         label_names: The names of integer tags, in id order.
         format: Such as `conll`, `jsonl` or `inline`; by default the file's content decides.
-        encoding: The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+        encoding: The file's encoding, if it is not to be detected.
         **hub_kwargs: Passed to `datasets.load_dataset`, such as `name`, `revision` and `token`.
 
     Example:
@@ -127,7 +130,8 @@ def read_corpus(
     **hub_kwargs: Any,
 ) -> tuple[list[Sentence], list[str], ReadReport]:
     """What `load_corpus` reads: the sentences, their types, and the report of what rules had to decide."""
-    name, report = source_name(source), ReadReport()
+    name = source_name(source)
+    report = ReadReport()
     words, tags = (None if column is None else str(column) for column in (tokens_column, tags_column))
     source = resolve_source(source, split, hub_kwargs)
     if isinstance(source, Path):
@@ -145,7 +149,10 @@ def read_corpus(
     sentences = parse_rows(rows, words, tags, label_names, report)
     if report.format != "sheet":
         sentences = _with_plain_types(sentences, name, report)
-    report.note_similar(name, span_types(sentences))
+    if not label_names:
+        sentences = with_types_renamed(sentences, report.usual_spellings(name, type_names(sentences)))
+    places = [row.place for row in rows]
+    report.note_conflicts(places, [one.words for one in sentences], [one.spans for one in sentences])
     named_tags = [tag for stack in label_names or () if stack != UNKNOWN for tag in unstacked(stack)]
     return sentences, sorted({*span_types(sentences), *TagReader(named_tags).types}), report
 
@@ -159,7 +166,7 @@ def _with_plain_types(sentences: list[Sentence], name: str, report: ReadReport) 
     return [replace(one, spans=tuple(without_prefixes(one.spans, prefixed))) for one in sentences]
 
 
-def source_name(source: Any) -> str:
+def source_name(source: object) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the dataset"
 
 

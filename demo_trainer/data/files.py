@@ -5,18 +5,16 @@ import gc
 import gzip
 import io
 import json
-import math
 import re
 import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
+import chardet
 import psutil
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import identify_sig_or_bom
 
 from ..errors import DataError
 from .report import ReadReport
@@ -24,18 +22,20 @@ from .report import ReadReport
 MAX_FILE_BYTES = 2**31  # After decompression.
 MAX_RECORD_CHARACTERS = 10_000_000  # A line, a table's row, or an element of a JSON array.
 MAX_NESTING = 100
-LEAST_FACTOR, WHOLE_FILE_FACTOR = (
-    15,
-    100,
-)  # Bytes of memory per byte: of CoNLL, and of other formats at worst.
+# Bytes of memory per byte of a file: of CoNLL, and of other formats at worst.
+LEAST_FACTOR = 15
+WHOLE_FILE_FACTOR = 100
 
 GZIP_MAGIC = b"\x1f\x8b"
 
-# In order of preference. Unrestricted, the library takes short Western samples for cp1250.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+# Unicode, and Windows' code page for each script. Given a second one for Latin letters, such as cp1250,
+# chardet misreads about one short Western file in ten: `Iñaki` becomes `Ińaki`.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 "
+    "cp1252 cp1251 cp1253 cp1256 cp874 cp932 cp949 gb18030 big5"
+).split()
 _READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
-# Any bytes pass for Latin-1, so refuse what it would garble: damaged UTF-8, and words of another script.
-_GARBLED = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[\x80-\x9f\xa1-\xff]{4}")
+_BLOCK_BYTES = 2**20
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _SPACE = re.compile(r"\s*")
 _DECODER = json.JSONDecoder()
@@ -61,7 +61,9 @@ def without_garbage_collection() -> Iterator[None]:
 
 
 @contextmanager
-def refusing(problem: str, advice: str, errors: Any = Exception) -> Iterator[None]:
+def refusing(
+    problem: str, advice: str, errors: type[Exception] | tuple[type[Exception], ...] = Exception
+) -> Iterator[None]:
     """Turn a library's `errors` into ours. Arrow, datasets and openpyxl have no base class for theirs."""
     try:
         yield
@@ -73,15 +75,20 @@ def refusing(problem: str, advice: str, errors: Any = Exception) -> Iterator[Non
 
 def read_bytes(path: Path) -> bytes:
     """A plain or gzipped file's content."""
-    advice, content = "Check the path, and that the file is whole.", io.BytesIO()
+    advice = "Check the path, and that the file is whole."
+    content = io.BytesIO()
     with refusing(f"{path}: cannot be read", advice, _READ_ERRORS), path.open("rb") as file:
-        stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
+        stream = _unzipped(file)
         check_file_size(path, path.stat().st_size)
         while part := stream.read(2**16):
             content.write(part)
             check_file_size(path, content.tell())
     check_memory(path, content.tell())
     return content.getvalue()
+
+
+def _unzipped(file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
 
 
 def check_file_size(path: Path, size: int) -> None:
@@ -103,42 +110,41 @@ def check_record_size(place: str, size: int) -> None:
         raise DataError(f"{place}: is longer than {MAX_RECORD_CHARACTERS:,} characters. {advice}")
 
 
+def _encoding_of(data: bytes) -> str:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return found["encoding"] or "utf-8"
+
+
 def decode(
     data: bytes, name: object, encoding: str | None = None, report: ReadReport | None = None, line: int = 1
 ) -> str:
-    """As `encoding`, or else as the byte-order mark says, as UTF-8, or as Windows-1252."""
-    if not encoding:
-        # No limit on oddness, and not `best()`: both turn down valid UTF-8 and short French lines.
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
-        if not encoding.startswith("utf") and _GARBLED.search(data):
-            encoding = "utf-8"  # It fails below, with the line.
-        elif not encoding.startswith("utf"):
-            above = data.decode(errors="replace").partition("\ufffd")[0].count("\n")
-            (noted := report or ReadReport()).note("legacy_encoding", f"{name}, line {line + above}")
-            if report is None:
-                noted.warn()
+    """`data` starts at that `line` of the file `name`. Without an `encoding`, chardet tells it."""
+    chosen = encoding or _encoding_of(data)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(chosen).removeprefix("\ufeff")
     except LookupError as error:
-        raise DataError(f"{encoding!r} is not an encoding. Try 'utf-8' or 'cp1252'.") from error
+        raise DataError(f"{chosen!r} is not an encoding. Try 'utf-8' or 'cp1252'.") from error
     except UnicodeError as error:
         line += data.count(b"\n", 0, getattr(error, "start", 0))
         raise DataError(
-            f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, "
+            f"{name}, line {line}: this is not {chosen} text. Save the file as UTF-8, "
             "or name its encoding, for example encoding='cp1251'."
         ) from error
     if "\0" in text:
         line += text.count("\n", 0, text.index("\0"))
-        raise DataError(
-            f"{name}, line {line}: a NUL character: this is not text, or is UTF-16 without its mark. "
-            f"Save it as UTF-8, or name its encoding."
-        )
+        raise DataError(f"{name}, line {line}: a NUL character, so this is not text. Save it as UTF-8.")
+    if report and not encoding and not chosen.lower().startswith("utf"):
+        report.note("legacy_encoding", f"{name}, as {chosen}", not data.isascii())
     return text
 
 
 def read_text(path: Path, encoding: str | None, report: ReadReport | None = None) -> str:
-    return decode(read_bytes(path), path, encoding, report)
+    """Without a `report`, an encoding that had to be guessed is logged at once."""
+    noted = report or ReadReport()
+    text = decode(read_bytes(path), path, encoding, noted)
+    if report is None:
+        noted.warn()
+    return text
 
 
 def split_lines(path: Path, text: str, above: int = 0) -> list[str]:
@@ -154,20 +160,37 @@ def stream_lines(
     file: IO[bytes], name: str, encoding: str | None, report: ReadReport, keep_ends: bool = False
 ) -> Iterator[Row]:
     """Each line as soon as it arrives, by the rules of `decode`."""
-    stream: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
+    buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
+    newline = "" if keep_ends else None
+    number = 0
     with refusing(f"{name}: cannot be read", "Check its encoding, and that it is whole.", _READ_ERRORS):
-        if stream.peek(2).startswith(GZIP_MAGIC):
-            stream = gzip.GzipFile(fileobj=stream)
-        marked, _ = identify_sig_or_bom(stream.peek(4))
-        wide = encoding or (marked if marked in ("utf_16", "utf_32") else None)
-        # Latin-1 passes the bytes through, for `decode` to judge line by line.
-        lines, number = io.TextIOWrapper(stream, wide or "latin-1", newline="" if keep_ends else None), 0
-        while line := lines.readline(4 * MAX_RECORD_CHARACTERS + 2):
-            number, line = number + 1, line if keep_ends else line.removesuffix("\n")
-            check_record_size(f"{name}, line {number}", -(-len(line) // 4))  # It may end inside a character.
-            text = line if wide else decode(line.encode("latin-1"), name, None, report, number)
-            check_record_size(f"{name}, line {number}", len(text))
-            yield Row(f"{name}, line {number}", text.removeprefix("\ufeff"))
+        stream = _unzipped(cast(io.BufferedReader, buffered))
+        marked = _encoding_of(stream.peek(4))
+        if encoding or marked.lower().startswith(
+            ("utf-16", "utf-32")
+        ):  # Their line ends are no single bytes.
+            parts: Iterator[IO[str]] = iter([io.TextIOWrapper(stream, encoding or marked, newline=newline)])
+        else:
+            parts = (io.StringIO(text, newline) for text in _arrived(stream, name, report))
+        for part in parts:
+            while line := part.readline(MAX_RECORD_CHARACTERS + 2):
+                number += 1
+                line = line if keep_ends else line.removesuffix("\n")
+                check_record_size(f"{name}, line {number}", len(line))
+                yield Row(f"{name}, line {number}", line.removeprefix("\ufeff"))
+
+
+def _arrived(stream: io.BufferedIOBase, name: str, report: ReadReport) -> Iterator[str]:
+    """The whole lines that are there, decoded together: one short line says little about its encoding."""
+    line = 1
+    most = 4 * MAX_RECORD_CHARACTERS + 3
+    while block := stream.read1(_BLOCK_BYTES):
+        rest = b"" if block.endswith(b"\n") else stream.readline(most)
+        last = line + block.count(b"\n")
+        if len(rest) == most:  # No character has more than four bytes.
+            check_record_size(f"{name}, line {last}", most)
+        yield decode(block + rest, name, None, report, line)
+        line = last + rest.count(b"\n")
 
 
 def parse_literal(cell: str) -> Any:
@@ -197,12 +220,15 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
     def skip(position: int) -> int:
         return _SPACE.match(text, position).end()  # type: ignore[union-attr]
 
-    position, counted, number = skip(0), 0, 0
+    position = skip(0)
+    counted = number = 0
     in_array = re.match(r'\s*\[(?!\s*")', text) is not None
     if in_array:
         position = skip(position + 1)
     while position < len(text) and not (in_array and text[position] == "]"):
-        line, counted, number = line + text.count("\n", counted, position), position, number + 1
+        line += text.count("\n", counted, position)
+        counted = position
+        number += 1
         place = f"{path}, line {line}" + (f", record {number}" if in_array else "")
         try:
             value, end = _DECODER.raw_decode(text, position)
@@ -224,7 +250,7 @@ def read_json(path: Path | str, text: str, line: int = 1) -> Iterator[Row]:
         raise DataError(f"{path}, line {line}: the JSON array does not end here as it should. {advice}")
 
 
-def _is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:
+def _is_too_deep(value: list[object] | dict[str, object], levels: int = MAX_NESTING) -> bool:
     inner = value.values() if isinstance(value, dict) else value
     return not levels or any(_is_too_deep(one, levels - 1) for one in inner if isinstance(one, list | dict))
 

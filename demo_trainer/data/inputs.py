@@ -10,7 +10,6 @@ from ..errors import DataError
 from .files import Row, check_record_size, read_json, stream_lines
 from .report import ReadReport
 from .sources import Source, lower_keys
-from .tables import table_rows
 
 FIELDS = {1: ("text",), 2: ("text_a", "text_b")}
 
@@ -39,10 +38,12 @@ def from_lines(lines: Iterable[Row], fields: Sequence[str]) -> Iterator[Input]:
 
 def as_document(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Input]:
     """With its own line ends, so that offsets count the file's characters."""
-    parts, size = [], 0
+    parts = []
+    size = 0
     for _, line in stream_lines(file, name, encoding, report, keep_ends=True):
         parts.append(line)
-        check_record_size(name, size := size + len(line))
+        size += len(line)
+        check_record_size(name, size)
     yield Input.of("".join(parts).removesuffix("\n").removesuffix("\r"))
 
 
@@ -60,11 +61,12 @@ def from_table(
         return with_texts(source.rows_of(source.dataset("train")), fields)
     if source.container == "json":
         return with_texts(source.records(), fields)
-    cells = source.table(lambda names: {one.lower() for one in fields} <= {name.lower() for name in names})
-    if cells is None:
+    wanted = {name.lower() for name in fields}
+    rows = source.table_rows(lambda names: wanted <= {name.lower() for name in names}, split="")
+    if rows is None:
         advice = "Name yours with --text_columns, or pass --input_format lines."
         raise DataError(f"{path}: has no header with the columns {list(fields)}. {advice}")
-    return with_texts(table_rows(path, cells), fields)
+    return with_texts(rows, fields)
 
 
 def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[Input]:
@@ -77,7 +79,22 @@ def with_texts(rows: Iterable[Row], fields: Sequence[str]) -> Iterator[Input]:
         if not all(isinstance(text, str | None) for text in texts):
             advice = "Add them, or name yours with --text_columns."
             raise DataError(f"{place}: expected an object with the text fields {list(fields)}. {advice}")
-        yield Input(tuple(text or "" for text in texts), named)
+        yield Input(tuple(str(text or "") for text in texts), named)
+
+
+def field_names(inputs: Iterable[Input]) -> list[str]:
+    """In the order in which they first occur."""
+    return list(dict.fromkeys(name for one in inputs for name in one.fields))
+
+
+def refuse_table(texts: object) -> None:
+    """Looping over a `DataFrame` gives the names of its columns, which a model would take for the texts."""
+    names = getattr(texts, "column_names", getattr(texts, "columns", None))
+    if names is not None:
+        raise DataError(
+            f"Expected texts, and got a table with the columns {list(names)}. "
+            "Pass its column of texts, as in table['text']."
+        )
 
 
 def as_they_arrive(items: Iterable[Item], most: int) -> Iterator[list[Item]]:

@@ -1,7 +1,7 @@
 """The labels of a classification set: one per row, or a list, however the file writes those."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -9,11 +9,13 @@ from typing import Any, TypeAlias
 from ..errors import DataError
 from .files import Row, parse_literal
 from .report import ReadReport
+from .tables import UnclearSheet
 from .words import repair_surrogates
 
 Label: TypeAlias = str | tuple[str, ...]  # A tuple in a set whose rows may have several labels, or none.
 
 _SEPARATORS = ";|,#"
+_ALSO_IN_NAMES = ",#"
 _YES = ("1", "1.0", "true", "yes", "y", "x", "✓")
 _NO = ("", "0", "0.0", "false", "no", "n", "none")
 
@@ -57,7 +59,7 @@ def read_labels(
     return labels
 
 
-def _is_blank(value: Any) -> bool:
+def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
@@ -77,7 +79,7 @@ def _unpacked(value: Any) -> Any:
     return value
 
 
-def _says_yes(mark: Any) -> bool:
+def _says_yes(mark: object) -> bool:
     return float(mark) >= 0.5 if isinstance(mark, Real) else str(mark).strip().lower() in _YES
 
 
@@ -95,6 +97,8 @@ def _separator(cells: Mapping[str, str], multi_label: bool | None, report: ReadR
                 places[part].add(at if parts[1:] else None)
         shown = [any(len(places[part]) > 1 for part in parts) for parts in lists if parts[1:]]
         if 2 * sum(shown) > len(shown):
+            if sign in _ALSO_IN_NAMES and not multi_label:
+                _check_all_parts_recur(cells, lists, sign)
             return sign
     if multi_label:
         return next(iter(present), None)
@@ -103,7 +107,19 @@ def _separator(cells: Mapping[str, str], multi_label: bool | None, report: ReadR
     return None
 
 
-def _name(value: Any, names: Sequence[str] | None, place: str) -> str:
+def _check_all_parts_recur(cells: Mapping[str, str], lists: Sequence[Sequence[str]], sign: str) -> None:
+    """Beside `Billing`, `Billing, refunds` may be one class, unless `refunds` occurs elsewhere too."""
+    counts = Counter(part for parts in lists for part in set(parts))
+    divided = {cell: parts for cell, parts in zip(cells, lists, strict=True) if parts[1:]}
+    unclear = [cell for cell, parts in divided.items() if any(counts[part] == 1 for part in parts)]
+    if 2 * len(unclear) > len(divided):
+        raise UnclearSheet(
+            f"{cells[unclear[0]]}: it is unclear whether the {'comma' if sign == ',' else sign} in "
+            f"{unclear[0]!r:.60} separates labels. Set multi_label to true if it does, and to false if not."
+        )
+
+
+def _name(value: object, names: Sequence[str] | None, place: str) -> str:
     if not isinstance(value, str | Integral):
         raise DataError(f"{place}: the label is {value!r:.60}. Write each label as text or an integer.")
     text = repair_surrogates(str(value).strip())

@@ -13,9 +13,11 @@ from ..errors import DataError
 from .corpus import read_corpus, to_dataset
 from .report import ReadReport
 from .schemes import Span
-from .sentences import Sentence, span_types
-from .texts import has_label_lists, read_examples, texts_to_dataset
+from .sentences import Sentence, span_types, type_names, with_types_renamed
+from .texts import has_label_lists, read_examples, texts_to_dataset, with_usual_spellings
 from .words import unspaced
+
+_ALL = "the training files"
 
 Example = TypeVar("Example")
 Result = TypeVar("Result")
@@ -24,13 +26,14 @@ Result = TypeVar("Result")
 def merge_corpora(paths: Sequence[Path], types: Sequence[str] | None, **options: Any) -> Dataset:
     """A later file corrects only what it knows about. `options` are those of `read_corpus`."""
     parts = [_read(read_corpus, path, "tokens_column", sheet_types=types, **options) for path in paths]
+    report = ReadReport()
+    spellings = report.usual_spellings(_ALL, (name for own, _, _ in parts for name in type_names(own)))
+    report.warn()
+    parts = [(with_types_renamed(own, spellings), names, noted) for own, names, noted in parts]
     sentences = _latest(paths, parts, lambda one: one.words, _corrected)
     found = span_types(sentences)
     if not set(types or ()) <= set(found):
         raise DataError(f"types is {types!r}, but the files have the types {found}. Give a list of those.")
-    report = ReadReport()
-    report.note_similar("the training files", found)
-    report.warn()
     return to_dataset(sentences, types or found)
 
 
@@ -42,7 +45,12 @@ def merge_texts(paths: Sequence[Path], multi_label: bool | None, **options: Any)
     if len({len(examples[0].texts) for examples, _, _ in parts}) > 1:
         raise DataError(f"Of {[*map(str, paths)]}, some have single texts and some pairs. Give one kind.")
     names = [name for _, own, _ in parts for name in own or ()]
-    return texts_to_dataset(_latest(paths, parts, lambda one: one.texts, lambda _, later: later), names)
+    examples = _latest(paths, parts, lambda one: one.texts, lambda _, later: later)
+    if not names:
+        report = ReadReport()
+        examples = with_usual_spellings(examples, _ALL, report)
+        report.warn()
+    return texts_to_dataset(examples, names)
 
 
 def _read(read: Callable[..., Result], path: Path, column: str, **options: Any) -> Result:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import DataError
-from .rules_files import place_of, read_names, read_source
+from .rules_files import place_of, placed_like, read_names, read_source
 from .rules_matching import Match, Matcher, compile_pattern, name_key
+from .rules_patterns import rewritten
 from .schemes import Span, is_type_name
 from .words import repair_surrogates
 
@@ -21,8 +22,13 @@ _EXAMPLE = "{product: {names: [Acme One], patterns: ['AC-\\d+']}}"
 class Rules:
     """Checked rules, which do not change. `names` and `patterns` map a type to its sorted entries.
 
-    Make them with `read_rules`. The constructor takes a mapping, and reads no file unless it is
-    given the `folder` that files of names are in. `place` goes into error messages.
+    Make them with `read_rules`. The constructor takes them as a checkpoint stores them.
+
+    Args:
+        content: Each type's `names` and `patterns`.
+        place: Where they stand, for error messages.
+        folder: Given for rules that a user wrote. Files of names are read from there, and patterns are
+            rewritten to mean what they do in Python. Without it, patterns are plain RE2.
 
     Example:
         >>> rules = read_rules({"ORG": {"names": ["Acme Inc."]}, "price": {"patterns": ["[$][0-9]+"]}})
@@ -30,7 +36,7 @@ class Rules:
         [Span(start=0, end=3, type='ORG'), Span(start=4, end=6, type='price')]
     """
 
-    def __init__(self, content: Any = None, place: str = "rules", folder: Path | None = None) -> None:
+    def __init__(self, content: object = None, place: str = "rules", folder: Path | None = None) -> None:
         if not isinstance(content, Mapping | None):
             raise DataError(f"{place}: rules map each type to its names and patterns. Write {_EXAMPLE}.")
         names, patterns = {}, {}
@@ -43,6 +49,10 @@ class Rules:
             names[type_] = _texts(listed, f"the names of {type_}", place_of(type_, place))
             patterns[type_] = _texts(written, f"the patterns of {type_}", place_of(type_, place))
         _check_names(names, place)
+        if folder is not None:
+            patterns = {
+                type_: [_as_in_python(one, type_, place) for one in own] for type_, own in patterns.items()
+            }
         _check_patterns(patterns, place)
         self.names, self.patterns = _frozen(names), _frozen(patterns)
         self.types = sorted({*self.names, *self.patterns})
@@ -85,7 +95,7 @@ class Rules:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_matcher"}
 
-    def __deepcopy__(self, memo: Any) -> Self:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
 
@@ -93,7 +103,11 @@ RulesSource = Rules | Mapping[str, Any] | str | os.PathLike[str]
 
 
 def read_rules(source: RulesSource | None) -> Rules:
-    """The rules of a YAML or JSON file, of a mapping, or of a mapping that is written out as JSON."""
+    """Read and check a user's rules.
+
+    Args:
+        source: A YAML or JSON file, a mapping, or a mapping that is written out as JSON. None has no rules.
+    """
     if isinstance(source, Rules):
         return source
     if isinstance(source, str | os.PathLike):
@@ -101,12 +115,22 @@ def read_rules(source: RulesSource | None) -> Rules:
     return Rules(source, folder=Path())
 
 
+def _as_in_python(pattern: str, type_: str, place: str) -> str:
+    subject = _subject(pattern, type_, place)
+    compile_pattern(pattern, subject)  # A mistake is reported in the user's own spelling.
+    return placed_like(rewritten(pattern, subject), pattern)
+
+
+def _subject(pattern: str, type_: str, place: str) -> str:
+    return f"{place_of(pattern, place)}: the pattern '{pattern:.80}' of {type_}"
+
+
 def _frozen(entries: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
     """As plain strings, which no longer know the file that they came from."""
     return {str(type_): tuple(sorted({*map(str, own)})) for type_, own in sorted(entries.items()) if own}
 
 
-def _check_rule(type_: Any, rule: Any, place: str) -> None:
+def _check_rule(type_: object, rule: object, place: str) -> None:
     place = place_of(type_, place)
     if not is_type_name(type_):
         raise DataError(f"{place}: {type_!r:.60} cannot be a type. Give it a name such as 'product'.")
@@ -117,7 +141,7 @@ def _check_rule(type_: Any, rule: Any, place: str) -> None:
             raise DataError(f"{place_of(key, place)}: {type_} has {key!r:.60}. Write `names` or `patterns`.")
 
 
-def _texts(values: Any, what: str, place: str) -> list[str]:
+def _texts(values: object, what: str, place: str) -> list[str]:
     if not isinstance(values, list | tuple | set | frozenset | None) and values != "":
         raise DataError(f"{place}: {what} are {values!r:.60}. Write them as a list.")
     for value in values or ():
@@ -149,7 +173,7 @@ def _check_patterns(patterns: Mapping[str, list[str]], place: str) -> None:
         for pattern in own:
             if (first := owners.setdefault(pattern, type_)) != type_:
                 raise _under_two_types(pattern, first, type_, place)
-            subject = f"{place_of(pattern, place)}: the pattern '{pattern:.80}' of {type_}"
+            subject = _subject(pattern, type_, place)
             instructions += compile_pattern(pattern, subject).programsize
             if instructions > _MAX_INSTRUCTIONS or len(owners) > MAX_PATTERNS:
                 raise DataError(

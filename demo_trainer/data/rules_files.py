@@ -28,7 +28,16 @@ def _placed(text: str, path: object, line: int) -> str:
     return placed
 
 
-def place_of(value: Any, otherwise: str) -> str:
+def placed_like(text: str, original: str) -> str:
+    """`text`, with the line of the entry that it replaces."""
+    if not isinstance(original, _Placed):
+        return text
+    placed = _Placed(text)
+    placed.place = original.place
+    return placed
+
+
+def place_of(value: object, otherwise: str) -> str:
     return value.place if isinstance(value, _Placed) else otherwise
 
 
@@ -83,7 +92,7 @@ def _from_json(text: str, name: str) -> Any:
 def _from_yaml(text: str, name: str) -> Any:
     """Every scalar stays text, or YAML would read the name No as false and 007 as 7."""
 
-    def convert(node: Any, depth: int) -> Any:
+    def convert(node: yaml.Node, depth: int) -> object:
         line = node.start_mark.line + 1
         if isinstance(node, yaml.ScalarNode):
             if node.value and not node.style and _CUT_OFF.match(text, node.end_mark.index):

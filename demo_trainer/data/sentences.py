@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -52,6 +52,23 @@ def span_types(sentences: Iterable[Sentence]) -> list[str]:
     return sorted({span.type for sentence in sentences for span in sentence.spans})
 
 
+def type_names(sentences: Sequence[Sentence]) -> list[str]:
+    """The type of each mention, and then each type that a sheet has a column for."""
+    columns = dict.fromkeys(name for one in sentences for name in one.labelled_types or ())
+    return [*(span.type for one in sentences for span in one.spans), *columns]
+
+
+def with_types_renamed(sentences: list[Sentence], names: Mapping[str, str]) -> list[Sentence]:
+    if not names:
+        return sentences
+    renamed = []
+    for one in sentences:
+        spans = tuple(span._replace(type=names.get(span.type, span.type)) for span in one.spans)
+        labelled = one.labelled_types and tuple(names.get(name, name) for name in one.labelled_types)
+        renamed.append(replace(one, spans=spans, labelled_types=labelled))
+    return renamed
+
+
 def multiline_types(sentences: Iterable[Sentence]) -> list[str]:
     """The types that have a mention across a line break."""
     return sorted(
@@ -86,9 +103,11 @@ def is_dataset(value: Any, kind: str = "Dataset") -> bool:
 
 
 def memory_rows(dataset: Any) -> list[Row]:
-    """Rows of a `Dataset`, a dict of columns or a list of dicts."""
+    """Rows of a `Dataset`, a `DataFrame`, a dict of columns or a list of dicts."""
     if is_dataset(dataset):
         dataset = dataset.with_format(None).to_list()
+    elif hasattr(dataset, "columns") and hasattr(dataset, "notna"):  # pandas, whose empty cells are NaN.
+        dataset = dataset.astype(object).where(dataset.notna(), None).to_dict("records")
     elif isinstance(dataset, Mapping):
         if any(is_dataset(column) for column in dataset.values()):
             raise DataError(

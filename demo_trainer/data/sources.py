@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import DataError
+from .cells import LINES_ABOVE_HEADER
 from .files import (
     WHOLE_FILE_FACTOR,
     Row,
@@ -25,7 +27,8 @@ from .files import (
 )
 from .report import ReadReport
 from .sentences import is_dataset, memory_rows
-from .tables import Cells, IsHeader, find_sheet, find_table
+from .tables import IsHeader, Table, UnclearSheet, find_table, header_splits
+from .workbooks import Worksheet, read_worksheets
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -33,6 +36,13 @@ if TYPE_CHECKING:
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel"}
 _PART_SIZE = 100_000
 _BLANK_LINE = re.compile(r"\n[ \t\r,;]*+\n")
+_SPLITS = {
+    "train": "train",
+    "training": "train",
+    "test": "test",
+    "dev": "validation",
+    "validation": "validation",
+}
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -90,10 +100,57 @@ class Source:
         check_memory(self.path, len(self.data), WHOLE_FILE_FACTOR)
         return list(read_json(self.path, self.text))
 
-    def table(self, is_header: IsHeader) -> Cells | None:
+    @cached_property
+    def worksheets(self) -> list[Worksheet]:
+        return read_worksheets(self.path, self.data)
+
+    def headers(self) -> Iterator[list[str]]:
+        """Whatever could be a text file's header."""
+        return (names for _, _, names in header_splits(self.head))
+
+    def tables(self, is_header: IsHeader, split: str = "train") -> list[Table]:
+        """A text file's table, or each worksheet's, from the row that `is_header` accepts."""
+        if self.container != "excel":
+            cells = find_table(self.path, self.head, lambda: self.lines, is_header)
+            is_quoted = self.data.startswith(codecs.BOM_UTF8 + b'"')
+            return [Table(str(self.path), cells, is_quoted=is_quoted)] if cells else []
+        tables = []
+        for title, cells, _, unsolved in self._worksheets_of(split):
+            top = ([cell.strip() for cell in row] for _, row in cells[:LINES_ABOVE_HEADER])
+            start = next((at for at, names in enumerate(top) if is_header(names)), None)
+            if start is None:
+                continue
+            name = f"{self.path}, worksheet {title!r}" if self.worksheets[1:] else str(self.path)
+            if unsolved:
+                raise UnclearSheet(
+                    f"{name}, cell {unsolved[0]}: its formula has no stored value. "
+                    "Open the file in a spreadsheet program and save it, or type the value."
+                )
+            tables.append(Table(name, cells[start:], title))
+        return tables
+
+    def _worksheets_of(self, split: str) -> list[Worksheet]:
+        """A workbook may have a worksheet for each split, and then the test set must not be trained on."""
+        visible = [one for one in self.worksheets if not one.is_hidden]
+        splits = [_SPLITS.get(one.title.strip().lower()) for one in visible]
+        if split in splits and len({*splits} - {None}) > 1:
+            return [one for one, own in zip(visible, splits, strict=True) if own == split]
+        return visible
+
+    def note_unread(self, tables: Sequence[Table]) -> None:
+        """Report the worksheets other than these."""
         if self.container == "excel":
-            return find_sheet(self.path, self.data, is_header, self.report)
-        return find_table(self.path, self.head, lambda: self.lines, is_header)
+            read = {table.worksheet for table in tables}
+            unread = [one.title for one in self.worksheets if one.title not in read]
+            self.report.note("other_sheet", f"{self.path}, {unread}", len(unread))
+
+    def table_rows(self, is_header: IsHeader, split: str = "train") -> list[Row] | None:
+        """The rows of all its tables; None if it has none."""
+        tables = self.tables(is_header, split)
+        if not tables:
+            return None
+        self.note_unread(tables)
+        return [row for table in tables for row in table.rows]
 
     def dataset(self, split: str) -> Dataset:
         """A Parquet file, or a folder that `save_to_disk` wrote."""
@@ -118,7 +175,7 @@ def choose_split(dataset: Any, split: str) -> Any:
     return dataset[split]
 
 
-def lower_keys(fields: Any) -> dict[str, Any]:
+def lower_keys(fields: object) -> dict[str, Any]:
     return {str(key).lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
 
 

@@ -1,48 +1,104 @@
-"""Splitting CSV, TSV and Excel files into cells that remember their line."""
+"""Splitting CSV and TSV files into cells that remember their line, and naming cells after their header."""
 
-import io
 import re
-import warnings
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ..errors import DataError
-from .files import Row, check_file_size, check_record_size, refusing
-from .report import ReadReport
+from .cells import LINES_ABOVE_HEADER, Cells
+from .files import Row, check_record_size
+from .legend import Legend, is_legend
+from .spreadsheets import restored
 
-Cells = list[tuple[int, list[str]]]
 IsHeader = Callable[[Sequence[str]], bool]
 
-LINES_ABOVE_HEADER = 10
-
-_SPARE_COLUMNS = 16
 _DELIMITERS = "\t,;|"
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+
+
+class UnclearSheet(DataError):
+    """A table holds labels, and its user has to say what a cell or a column means."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A CSV file or a worksheet, from its header on.
+
+    Attributes:
+        name: What messages call it.
+        cells: The header, and the rows below it.
+        worksheet: Its title in a workbook.
+        is_quoted: Whether it starts as our CSV files do, with a byte-order mark and a header in quotes.
+        is_escaped: Whether its cells are to be `restored`, if no legend says so.
+    """
+
+    name: str
+    cells: Cells
+    worksheet: str | None = None
+    is_quoted: bool = False
+    is_escaped: bool = False
+
+    @cached_property
+    def header(self) -> list[str]:
+        names = self.cells[0][1]
+        legend = Legend.of(names)
+        return [restored(name) for name in names] if legend and legend.escaped else names
+
+    @cached_property
+    def legend(self) -> Legend | None:
+        return Legend.of(self.header)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name.strip() for name in self.header if name.strip() and not is_legend(name)]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        is_escaped = self.legend.escaped if self.legend else self.is_escaped
+        cells = self.cells
+        if is_escaped:
+            cells = [(number, [restored(cell) for cell in row]) for number, row in cells]
+        rows = table_rows(self.name, cells)
+        for name in filter(is_legend, self.header):
+            for row in rows:
+                del row.fields[name.strip()]
+        return rows
+
+    def column(self, name: str) -> list[str]:
+        return [fields[name] for _, fields in self.rows]
+
+
+def header_splits(head: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
+    """Each line that could be the header, split at each delimiter."""
+    for start, line in enumerate(head[:LINES_ABOVE_HEADER]):
+        for delimiter in _DELIMITERS:
+            yield start, delimiter, [cell.strip().strip('"').strip() for cell in line.split(delimiter)]
 
 
 def find_table(
     path: Path, head: list[str], lines: Callable[[], list[str]], is_header: IsHeader
 ) -> Cells | None:
     """The cells from the first line that `is_header` accepts. That line also shows the delimiter."""
-    for start, line in enumerate(head[:LINES_ABOVE_HEADER]):
-        for delimiter in _DELIMITERS:
-            if is_header([cell.strip().strip('"').strip() for cell in line.split(delimiter)]):
-                if delimiter not in line and ".tsv" not in path.suffixes:
-                    with suppress(DataError):  # A single column, which may be quoted as CSV or not at all.
-                        return list(quoted_cells(path, lines(), start, delimiter))
-                return split_cells(path, lines(), delimiter, start)
+    for start, delimiter, names in header_splits(head):
+        if not is_header(names):
+            continue
+        if len(names) == 1 and ".tsv" not in path.suffixes:
+            with suppress(DataError):  # A single column, which may be quoted as CSV or not at all.
+                return list(quoted_cells(path, lines(), start, delimiter))
+        return split_cells(path, lines(), delimiter, start)
     return None
 
 
-def table_rows(path: Path, cells: Cells) -> list[Row]:
+def table_rows(path: Path | str, cells: Cells) -> list[Row]:
     """Name each row's cells after those of the first row.
 
     Empty rows, and the header repeated, are skipped.
     """
-    (start, first), rows = cells[0], []
+    start, first = cells[0]
+    rows = []
     header = [name.strip() for name in first]
     names = [name.lower() for name in header if name]
     if len(set(names)) < len(names) or not names:
@@ -87,11 +143,15 @@ def quotes_are_text(cells: Cells) -> bool:
 def quoted_cells(
     path: Path, lines: list[str], start: int, delimiter: str, above: int = 0
 ) -> Iterator[tuple[int, list[str]]]:
-    # The csv module's limit on a cell is a setting of the whole process, and it refuses blanks
-    # behind a quote.
+    """Why not the csv module: its limit on a cell is a setting of the whole process. It refuses blanks behind
+    a closing quote unless it also accepts a quote that is never closed. And it allows blanks before an
+    opening quote only by dropping them from every cell, which moves the offsets of spans.
+    """
     blanks = " \t".replace(delimiter, "")
     cell = re.compile(rf' *+"((?:[^"]++|"")*+)"[{blanks}]*+(?=[{delimiter}\n])|(?! *+")([^{delimiter}\n]*+)')
-    text, position, number = "\n".join([*lines[start:], ""]), 0, above + start + 1
+    text = "\n".join([*lines[start:], ""])
+    position = 0
+    number = above + start + 1
     while position < len(text):
         begin = position
         row: list[str] = []
@@ -106,45 +166,3 @@ def quoted_cells(
         check_record_size(f"{path}, line {number}", position - begin - 1)
         yield number, row
         number += text.count("\n", begin, position)
-
-
-def find_sheet(path: Path, data: bytes, is_header: IsHeader, report: ReadReport) -> Cells | None:
-    """The cells of an .xlsx file's first sheet that has such a header, from there on."""
-    sheets = [cells for cells in _sheets(path, data) if cells]
-    for cells in sheets:
-        for start, (_, row) in enumerate(cells[:LINES_ABOVE_HEADER]):
-            if is_header([cell.strip() for cell in row]):
-                report.note("other_sheet", str(path), len(sheets) - 1)
-                return cells[start:]
-    return None
-
-
-def _sheets(path: Path, data: bytes) -> list[Cells]:
-    from openpyxl import load_workbook
-
-    with refusing(f"{path}: cannot be read as an Excel workbook", "Save it as .xlsx or CSV."):
-        check_file_size(path, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-        with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-            workbook = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [_sheet_cells(sheet) for sheet in workbook.worksheets]
-
-
-def _sheet_cells(sheet: Any) -> Cells:
-    """Formats make empty cells, up to the last of 16,384 columns. Few beyond the header's are read."""
-    sheet.reset_dimensions()  # A sheet may claim a million rows that it does not have.
-    top = sheet.iter_rows(max_row=LINES_ABOVE_HEADER, values_only=True)
-    width = max((at for row in top for at, cell in enumerate(row, 1) if cell is not None), default=0)
-    cells: Cells = []
-    for number, row in enumerate(sheet.iter_rows(max_col=width + _SPARE_COLUMNS, values_only=True), 1):
-        texts = [_unescaped(cell) for cell in row] if row.count(None) < len(row) else []
-        while texts and not texts[-1] and len(texts) > width:
-            texts.pop()
-        if texts or not cells or cells[-1][1]:
-            cells.append((number, texts))
-    return cells if any(row for _, row in cells) else []
-
-
-def _unescaped(cell: Any) -> str:
-    from openpyxl.utils.escape import unescape
-
-    return "" if cell is None else unescape(str(cell))

@@ -91,30 +91,36 @@ def _is_quoted(found: str, quoted: str) -> bool:
 def _common_unit(records: Sequence[Annotated], report: ReadReport) -> Unit:
     open_ = [one for one in records if one.marks and (not one.text.isascii() or "\n" in one.text)]
     misfits = {
-        unit: sum(_misfits(one.text, unit.spans(one.text, one.marks)) for one in open_) for unit in _UNITS
+        unit: [_misfits(one.text, unit.spans(one.text, one.marks)) for one in open_] for unit in _UNITS
     }
+    totals = {unit: sum(own) for unit, own in misfits.items()}
     usual = _BROWSERS if report.format == "doccano" else CHARACTERS
-    best = min(_UNITS, key=lambda unit: (misfits[unit], unit != usual))
-    if 2 * misfits[best] > misfits[CHARACTERS]:  # Slips of the mouse fit no unit.
+    best = min(_UNITS, key=lambda unit: (totals[unit], unit != usual))
+    # Slips of the mouse fit no unit. A record in which both units agree says nothing about them.
+    telling = [at for at, one in enumerate(open_) if _is_moved(one, best)]
+    if 2 * sum(misfits[best][at] for at in telling) > sum(misfits[CHARACTERS][at] for at in telling):
         best = CHARACTERS
     for one in open_:
         spans = best.spans(one.text, one.marks)
-        report.note("offset_unit", f"{one.place}, in {best}", spans != CHARACTERS.spans(one.text, one.marks))
-        rivals = (unit.spans(one.text, one.marks) for unit in _UNITS if misfits[unit] <= misfits[best])
+        report.note("offset_unit", f"{one.place}, in {best}", _is_moved(one, best))
+        rivals = (unit.spans(one.text, one.marks) for unit in _UNITS if totals[unit] <= totals[best])
         report.note("unsure_unit", f"{one.place}, in {best}", any(other != spans for other in rivals))
     return best
 
 
+def _is_moved(record: Annotated, unit: Unit) -> bool:
+    return unit.spans(record.text, record.marks) != CHARACTERS.spans(record.text, record.marks)
+
+
 def _misfits(text: str, spans: Sequence[Span]) -> int:
-    """The spans that lie outside the text, cut a word, or start or end with a blank."""
-    return sum(
-        not 0 <= a < b <= len(text)
-        or is_inside_word(text, a)
-        or is_inside_word(text, b)
-        or text[a].isspace()
-        or text[b - 1].isspace()
-        for a, b, _ in spans
-    )
+    """A span that leaves the text or cuts a word counts thrice. A blank at its edge is a common slip."""
+    total = 0
+    for start, end, _ in spans:
+        if not 0 <= start < end <= len(text) or is_inside_word(text, start) or is_inside_word(text, end):
+            total += 3
+        elif text[start].isspace() or text[end - 1].isspace():
+            total += 1 if text[start:end].strip() else 3
+    return total
 
 
 def is_inside_word(text: str, at: int) -> bool:

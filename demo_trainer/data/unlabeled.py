@@ -15,15 +15,15 @@ from .formats.conllu import looks_like_conllu
 from .formats.detection import read_file
 from .formats.dialects import plain_records
 from .formats.inline import looks_like_inline, starts_or_ends_with_tags, without_markup
+from .formats.joined import joining_sign
 from .formats.rasa import is_rasa
 from .formats.records import with_lists
-from .formats.sheets import TEXT_NAMES
+from .formats.sheet_columns import TEXT_NAMES
 from .formats.webanno import is_webanno
 from .inputs import from_table
 from .report import ReadReport
 from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
 from .sources import Source, choose_split, first_of, lower_keys
-from .tables import table_rows
 from .words import repair_surrogates, split_words, unspaced
 
 logger = logging.getLogger(__name__)
@@ -75,15 +75,17 @@ def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator
         yield from map(_from_row, source.rows_of(source.dataset("train")))
     elif source.container == "json":
         yield from map(_from_row, plain_records(source.records(), report))
-    elif source.container == "text" and (is_rasa(source.text) or is_webanno(source.text)):
+    elif source.container == "text" and (
+        is_rasa(source.text) or is_webanno(source.text) or joining_sign(source.head)
+    ):
         yield from map(_from_row, read_file(source, None, "train", None, None)[0])
     elif source.container == "text" and looks_like_conllu(source.lines):
         rows = ([line.split("\t") for line in block] for block in _blocks(source.lines))
         yield from (tuple(row[1] for row in one if row[0].isdecimal() and row[1:]) for one in rows)
     elif _has_a_tag_per_row(source):
         yield from map(_from_row, read_file(source, None, "train", None, None)[0])
-    elif not _is_prose(source) and (table := source.table(_has_text_column)):
-        yield from map(_from_row, with_lists(table_rows(path, table)))
+    elif not _is_prose(source) and (table := source.table_rows(_has_text_column)) is not None:
+        yield from map(_from_row, with_lists(table))
     elif source.container == "excel" or {".csv", ".tsv"} & set(path.suffixes):
         raise DataError(f"{path}: has no header with a column `text`. Add one as its first row.")
     elif _has_a_word_per_line(source.lines):
@@ -106,8 +108,8 @@ def _has_text_column(names: Sequence[str]) -> bool:
 def _has_a_tag_per_row(source: Source) -> bool:
     if source.container == "text":
         return starts_or_ends_with_tags(source.head)
-    sheet = source.table(lambda names: any(name.strip().lower() in ("tag", "ner_tag") for name in names))
-    return starts_or_ends_with_tags([" ".join(row) for _, row in sheet or []])
+    tables = source.tables(lambda names: any(name.lower() in ("tag", "ner_tag") for name in names))
+    return starts_or_ends_with_tags([" ".join(row) for table in tables for _, row in table.cells])
 
 
 def _blocks(lines: Sequence[str]) -> list[list[str]]:
@@ -134,7 +136,10 @@ def _from_row(row: Row) -> Text:
         stored = {"text": stored[0]} if is_pair else {"tokens": stored}
     fields = lower_keys(stored)
     fields = lower_keys(fields.get("data")) or fields  # Label Studio.
-    words, text = first_of(fields, TOKEN_COLUMNS), first_of(fields, (*TEXT_NAMES, "data"))
+    words, text = (
+        first_of(fields, TOKEN_COLUMNS),
+        first_of(fields, (*TEXT_NAMES, "data", "full_text", "input")),
+    )
     has_words = isinstance(words, list | tuple) and all(isinstance(word, str) for word in words)
     if words is not None and (has_words or not isinstance(text, str)):
         return row_words(Row(row.place, {"tokens": words}))

@@ -36,9 +36,17 @@ def predict(model, name, *flags, command="predict"):
 
 def test_a_taggers_sheet_has_every_row_and_trains_again(trained, base, capsys):
     assert predict(trained(), "out.xlsx")[:3] == [
-        ["id", "body", "label", "LOC", "ORG", "PER"],
-        ["007", "Marie Curie left\nWarsaw.", "mine", "Warsaw", "", "Marie Curie"],
-        ["T2", "", "", "", "", ""],
+        [
+            "id",
+            "body",
+            "label",
+            "LOC",
+            "ORG",
+            "PER",
+            "demo-trainer:text=body&type=LOC&type=ORG&type=PER&own=id&own=label",
+        ],
+        ["007", "Marie Curie left\nWarsaw.", "mine", "Warsaw", "", "Marie Curie", ""],
+        ["T2", "", "", "", "", "", ""],
     ]
     cell = load_workbook("out.xlsx").active["A4"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
@@ -60,7 +68,7 @@ def test_a_taggers_sheet_has_every_row_and_trains_again(trained, base, capsys):
 
 def test_a_classifiers_sheet_trains_again(trained_intents, base):
     rows = predict(trained_intents(), "out.xlsx")
-    assert (rows[0], rows[2][3:], rows[3][3]) == (
+    assert (rows[0][:-1], rows[2][3:5], rows[3][3]) == (
         ["id", "body", "input_label", "label", "score"],
         ["", ""],
         "refund",
@@ -82,6 +90,19 @@ def test_other_outputs_keep_the_inputs_columns(trained, trained_intents):
         "007": "Marie Curie left\nWarsaw.",
         "=1+1": "money back",
     }
+
+
+def test_csv_has_the_fields_that_only_a_late_record_has(trained_intents, capsys):
+    records = [{"text": "a"}] * 1100 + [{"text": "b", "late": 0.12345}]
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    main(["predict", str(trained_intents()), "--file=in.jsonl", "--format=csv"])
+    assert list(csv.DictReader(capsys.readouterr().out.splitlines()))[-1]["late"] == "0.12345"
+
+
+def test_a_sheet_with_a_typing_error_is_not_written_over(trained):
+    Path("mine.csv").write_text("text,city\nAna left Oslo.,Olso\n")
+    with pytest.raises(SystemExit, match="holds labelled data"):
+        predict(trained(), "mine.csv")
 
 
 def test_text_and_conll_show_the_other_columns_when_the_texts_column_is_named(

@@ -47,10 +47,10 @@ def test_files(tmp_path, name):
     check(load_corpus(written(tmp_path, FILES[name])))
 
 
-def test_a_blank_line_inside_an_entity_gets_a_warning(tmp_path, caplog):
+def test_a_blank_line_inside_an_entity_ends_no_sentence(tmp_path, caplog):
     load_corpus(written(tmp_path, "in O\nRome I-LOC\nOslo B-LOC\n\nParis I-LOC\n"))
     assert not caplog.text
-    load_corpus(written(tmp_path, CONLL.replace("Silva", "\nSilva")))
+    check(load_corpus(written(tmp_path, CONLL.replace("Silva", "\nSilva"))))
     assert "corpus.txt, line 3: an entity goes on after a blank line" in caplog.text
 
 

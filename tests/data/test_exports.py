@@ -5,20 +5,22 @@ from collections import Counter
 from io import BytesIO
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 from openpyxl.styles import Font
 
-from demo_trainer import DemoTrainerError, load_corpus
-from demo_trainer.data import files, tables
+from demo_trainer import DemoTrainerError, load_corpus, load_texts
+from demo_trainer.data import files
 from demo_trainer.data.corpus import read_corpus
 from demo_trainer.data.inputs import as_document, from_table
 from demo_trainer.data.kinds import data_kind
 from demo_trainer.data.report import ReadReport
 from demo_trainer.data.texts import read_examples
 from demo_trainer.data.unlabeled import read_unlabeled
+from demo_trainer.data.workbooks import read_worksheets
 from tests.data.test_formats import mentions, read
 
 EXPORTS = Path(__file__).with_name("exports")
@@ -41,6 +43,17 @@ TAGGED = {
     "ls_export_space_label.conll": (2, "Ana/First name Oslo/City Bo/First name"),
     "dataturks.json": (1, "Ana Berg/Name Norvik/Company"),
     "spacy_train_data.txt": (2, "Ana/PER Oslo/LOC Bo/PER"),
+    "stacked_tags.conll": (1, "Bergen Otters/TEAM Oslo/LOC"),
+    "prefixes_in_types.tsv": (1, "Bo/person Rui Matos/person"),
+    "presidio_samples.json": (2, "Nora Quist/PERSON Bergen/GPE"),
+    "span_as_pair.json": (1, "山 川 花 子/人名 札 幌/地名"),
+    "word_pipe_tag.iob": (2, "Nora Quist/PERSON Altavia/ORG Bergen/GPE"),
+    "mentions_by_type.jsonl": (1, "Nora/person Paul/person Oslo/city"),
+    "emoji_among_slips.json": (
+        5,
+        "Bo/person Bergen/city "
+        + " ".join(f"Zoé/person {one}/city" for one in ("Lyon", "Porto", "Graz", "Turin")),
+    ),
 }
 LABELLED = {
     "labels_like_tags.csv": {"e-mail": 2, "e-commerce": 2},
@@ -172,7 +185,7 @@ def test_formatted_empty_cells_are_not_read():
         book.active.append(row)
         book.active[f"XFD{number}"].font = Font(bold=True)
     book.save(file)
-    assert tables.find_sheet(Path("a.xlsx"), file.getvalue(), bool, ReadReport()) == [
+    assert read_worksheets(Path("a.xlsx"), file.getvalue())[0].cells == [
         (1, ["text", "label"]),
         (2, ["a", "b"]),
     ]
@@ -183,3 +196,59 @@ def test_the_limit_of_a_line_counts_characters(monkeypatch):
     assert len(list(files.stream_lines(BytesIO("東京".encode() * 5), "file", None, ReadReport()))) == 1
     with pytest.raises(DemoTrainerError, match="longer than 10 characters"):
         list(files.stream_lines(BytesIO("東京".encode() * 6), "file", None, ReadReport()))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Bergen B-LOC|B-TEAM\nOtters I-TEAM\nwon O\n", "Bergen Otters/TEAM"),
+        ('{"tokens": ["Bank", "Oslo", "won"], "tags": ["B-ORG", "L-ORG+U-LOC", "O"]}', "Bank Oslo/ORG"),
+        ('{"text": "Rui Matos won", "label": [[0, 3, "B-x"], [4, 9, "I-x"], [10, 13, "O"]]}', "Rui Matos/x"),
+        ("[Ig](B-cell) binds [CD4](protein) by [x](E-MAIL)", "Ig/B-cell CD4/protein x/E-MAIL"),
+        ("Nora/PERSON Quist/PERSON ate/O 1/2/O ./O\n", "Nora Quist/PERSON"),
+        ("Nora|B-PER left|O\n", "Nora/PER"),
+        ('{"text": "Bo met Bo at Bonn", "label": {"person": ["Bo"], "city": []}}', "Bo/person Bo/person"),
+        ('{"text": "Bo left", "entities": [{"text": "Bo", "type": "person"}]}', "Bo/person"),
+        ('{"text": "Bo left", "entities": [["Bo", "person"]]}', "Bo/person"),
+        ("[Bo](person) read [it](https://a.org/b_(c)), ![x](a.png), [y](#z) and [this](/docs).", "Bo/person"),
+        ("[Bo](person) met [Cy] (person) in [1] (note)", "Bo/person Cy/person"),
+        ("[[Bo](person)](mailto:bo@a.org)", "Bo/person"),
+        ("[Bo](/person/artist) sang", "Bo//person/artist"),
+        ("nlu:\n- intent: a\n  examples: |\n    - [Bo](person) read [it](https://a.org)\n", "Bo/person"),
+    ],
+)
+def test_no_type_is_invented_or_lost(tmp_path, content, expected):
+    assert " ".join(map("/".join, mentions(read(tmp_path, content)[0]))) == expected
+    assert data_kind(tmp_path / "corpus.txt") == "tagging"
+
+
+def test_nested_spans_and_links_are_counted(tmp_path):
+    assert read_corpus(EXPORTS / "stacked_tags.conll")[2].counts == {"overlap": 1}
+    (sentence,), report = read(tmp_path, "[Bo](person) read [the manual](https://example.com/a)")
+    assert "".join(sentence.words) == "Boread[themanual](https://example.com/a)" and report.counts == {
+        "link": 1
+    }
+
+
+def test_a_mention_that_its_text_lacks(tmp_path):
+    with pytest.raises(DemoTrainerError, match="line 1: the text does not have the 'city' 'Olso'"):
+        read(tmp_path, '{"input": "To Oslo", "output": {"entities": {"city": ["Olso"]}}}')
+
+
+def test_one_comma_does_not_make_lists_of_labels():
+    with pytest.raises(DemoTrainerError, match="line 3: it is unclear whether the comma"):
+        load_texts(EXPORTS / "comma_label.csv")
+    names = load_texts(EXPORTS / "comma_label.csv", multi_label=False).features["label"].names
+    assert names == ["Billing", "Billing, refunds", "Shipping"]
+
+
+def test_texts_with_different_labels_are_counted_with_their_lines(tmp_path, caplog):
+    load_texts(EXPORTS / "dup.csv")
+    assert "dup.csv, line 2, line 3, line 4, line 5: a text occurs several times" in caplog.text
+    assert "(1 in all)" in caplog.text
+    assert read(tmp_path, "[Bo](a) left\nHi\n[Bo](b) left\n")[1].counts == {"conflict": 1}
+
+
+def test_a_data_frame_is_read_by_its_rows():
+    assert len(load_texts(pd.read_csv(EXPORTS / "dup.csv"))) == 6
+    assert read_unlabeled(pd.read_csv(EXPORTS / "dataframe.csv"))[2] == "I cannot sign in"

@@ -6,16 +6,31 @@ from demo_trainer.data.files import decode, stream_lines
 from demo_trainer.data.report import ReadReport
 from demo_trainer.errors import DataError
 
-# charset_normalizer's own ranking and limit refuse or misread each of these.
-WESTERN = ["Ça a été créé à Orléans.", "“Hi” – it’s €5…", "¿Qué? ¡Sí!", "São João é lá", "– O"]
-ODD = ["🙂 first", "edición NC I-MISC €§\u200b", "执 M-TITLE aЖbЯc", "# coding: cp1252 é", "...,,,;;;"]
+# Short lines, which detectors tend to refuse or misread.
+WESTERN = [
+    "Ça a été créé à Orléans.",
+    "“Hi” – it’s €5…",
+    "¿Qué? ¡Sí!",
+    "São João é lá",
+    "– O",
+    "Iñaki is naïve",
+]
+ODD = [
+    "🙂 first",
+    "edición NC I-MISC €§\u200b",
+    "执 M-TITLE aЖbЯc",
+    "# coding: cp1252 é",
+    "...,,,;;;",
+    "\x1b[1mhi",
+]
 
 
 @pytest.mark.parametrize(
     ("encoding", "lines"),
     [
         ("cp1252", WESTERN),
-        ("latin-1", ["caf\xe9 \x81"]),
+        ("cp1251", ["Иван живёт в Москве."]),
+        ("cp949", ["김민수는 서울에 삽니다."]),
         *((name, ODD + WESTERN) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
     ],
 )
@@ -27,7 +42,15 @@ def test_short_lines_are_read_alone_and_in_a_stream(encoding, lines):
     assert bool(report.counts) != encoding.startswith("utf")
 
 
-@pytest.mark.parametrize("data", ["in O\nМосква B-LOC".encode("cp1251"), "José B-PER\n".encode() + b"\xe9 O"])
-def test_another_script_and_damage_are_refused(data):
+def test_a_stream_may_show_its_encoding_late():
+    for encoding in ("utf-8", "cp1252"):
+        stream = io.BytesIO(("plain\n" * 5000 + "Très déçu").encode(encoding))
+        assert list(stream_lines(stream, "texts", None, ReadReport()))[-1] == (
+            "texts, line 5001",
+            "Très déçu",
+        )
+
+
+def test_bytes_that_are_not_in_the_named_encoding():
     with pytest.raises(DataError, match="line 2: this is not utf-8"):
-        decode(data, "texts")
+        decode("José B-PER\n".encode() + b"\xe9 O", "texts", "utf-8")

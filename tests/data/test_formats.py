@@ -233,7 +233,7 @@ def test_excel_parquet_and_saved_datasets(tmp_path):
     [
         ([[0, 3, "A"], [0, 8, "B"], [0, 8, "C"]], [("New York", "B")], {"overlap": 2}),
         ([[1, 6, "A"]], [("New York", "A")], {"widened": 1}),
-        ([["0", 3.0, "A"], [4, 8, "a."]], [("New", "A"), ("York", "a.")], {"similar_names": 2}),
+        ([["0", 3.0, "Ab"], [4, 8, "ab."]], [("New", "Ab"), ("York", "Ab")], {"similar_names": 1}),
         ([[3, 9, "A"]], [("York", "A")], {}),
         ([[9, 15, "A"]], [("London", "A")], {"word_split": 1}),
         ([[3, 4, "A"], [5, 5, "A"]], [], {"blank_span": 2}),
@@ -302,7 +302,7 @@ def test_typed_sentences_in_memory():
         ('{"text": "ab", "label": [[0, 1.5, "A"]]}', "line 1: .* is not a span"),
         ('{"text": "ab", "label": "positive"}', "line 1: .*load_texts"),
         ('[{"text": "ab", "label": []},\n{"text": "cd", "label": []}', "line 2: the JSON array does not end"),
-        ("Ana B-PER\n".encode("utf-16-le"), "UTF-16 without its mark"),
+        ("Ana B-PER\nleft\0 O\n", "line 2: a NUL character"),
         ('{"a": ' + "[" * 101 + "]" * 101 + "}", "line 1: .*more than 100 levels"),
         ('{"a": ' + "[" * 100_000, "line 1: .*more than 100 levels"),
         ("a O\n" + "b" * 10_000_001, "line 2: is longer than 10,000,000"),

@@ -67,3 +67,8 @@ def test_a_sample_keeps_its_lists():
     rows = load_texts([{"text": "t", "label": one} for one in LISTS])
     assert {label for one in read_texts(sample_k_shot(rows, 1)) for label in one.label} == set(LISTS[1])
     assert read_texts(rows.select([0]))[0].label == ("defect",)
+
+
+def test_a_label_gets_its_most_frequent_spelling(tmp_path):
+    content = "text,label\nt,Refund\nu,refund\nv,refund\nw,a\nx,A\n"
+    assert labels_of(tmp_path, content) == ["refund", "refund", "refund", "a", "A"]

@@ -44,3 +44,9 @@ def test_earlier_labels_follow_another_split_into_words(tmp_path):
         [("Ana", "person"), ("Anvil-2", "product")],
         ((3, 4),),
     )
+
+
+def test_a_column_in_another_letter_case_is_the_same_type(tmp_path):
+    (tmp_path / "b.csv").write_text("text,Person\nAna bought the Anvil.,\n")
+    _, anvil = read_sentences(merge_corpora([SHEETS / "typed.txt", tmp_path / "b.csv"], None))
+    assert mentions([anvil]) == [("Anvil", "product")]

@@ -122,7 +122,7 @@ def test_files_as_people_save_them(tmp_path, encoding, newline):
     (tmp_path / "rules.yaml").write_text(text, encoding, newline=newline)
     rules = read_rules(tmp_path / "rules.yaml")
     assert rules.names == {"city": ("Málaga", "Oslo"), "no": ("007", "no", "null")}
-    assert rules.patterns == {"no": (r"a\d",)}
+    assert rules.patterns == {"no": (r"a[\p{Nd}]",)}
     assert tmp_path.name.encode() not in pickle.dumps(rules)
 
 
@@ -194,3 +194,39 @@ def test_the_recipe_for_tickets():
         *(f"{one}/order_id" for one in ("ORD-00001", "A-00002", "000003")),
         "a_b+c@mail.example.org/email",
     ]
+
+
+def found_by(rules, text):
+    words = [match.span() for match in re.finditer(r"\S+", text)]
+    return [text[one.start : one.end] for one in rules.matches(text, words)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        (r"ORD\s\d{5}", "ORD\xa048213 ORD ٤٨٢١٣", ["ORD\xa048213", "ORD ٤٨٢١٣"]),
+        (r"\d+[\s-]kg", "5\u202fkg 6-kg", ["5\u202fkg", "6-kg"]),
+        (r"A\S+", "Ab\xa0c", ["Ab"]),
+        (r"A\d{,2}", "A A12 A123", ["A", "A12"]),
+        (r"[^\W\d]+ GmbH", "Müller GmbH", ["Müller GmbH"]),
+        (r"\b(?:École|Lycée) \w+\b", "École Érié", ["École Érié"]),
+        (r"\bÜber (?P<entity>\w+)\b", "DrÜber a Über é", ["é"]),
+        (r"(?P<entity>\d+) café\b", "1 cafés 2 café", ["2"]),
+        (r"\b\d\d \d\d\b", "123 45 67", ["45 67"]),
+        (r"a\\d\Q\s{,2}\E", r"a\d\s{,2}", [r"a\d\s{,2}"]),
+    ],
+)
+def test_a_new_pattern_means_what_it_does_in_python(pattern, text, expected):
+    rules = read_rules({"X": {"patterns": [pattern]}})
+    assert found_by(rules, text) == found_by(Rules(rules.to_dict()), text) == expected
+    assert read_rules(rules.to_dict()) == rules
+
+
+def test_a_stored_pattern_keeps_its_meaning():
+    stored = Rules({"X": {"patterns": [r"A\s\d", "B{,2}"]}})
+    assert found_by(stored, "A\xa01 A 1 BB B{,2}") == ["A 1", "B{,2}"]
+
+
+def test_a_boundary_that_could_never_match_is_refused():
+    with pytest.raises(DataError, match="knows only ASCII letters"):
+        read_rules({"X": {"patterns": [r"au \bété"]}})

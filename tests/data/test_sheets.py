@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from demo_trainer import DemoTrainerError
 from demo_trainer.data.corpus import read_corpus
-from demo_trainer.data.formats.sheets import sheet_cells
+from demo_trainer.data.formats.mentions import sheet_cells
 from demo_trainer.data.kinds import data_kind
 from demo_trainer.data.merging import merge_corpora, merge_texts
 from demo_trainer.data.schemes import Span
@@ -34,7 +34,7 @@ def test_a_corrected_sheet_however_it_is_saved(tmp_path, delimiter, encoding):
     rows = [*ROWS[:3], [*ROWS[3][:4], "bo, Paris (#1)"]]
     content = as_csv(rows, delimiter=delimiter, quoting=csv.QUOTE_ALL).replace("\n", "\r\n")
     sentences, report = read(tmp_path, content.encode(encoding), "sheet.csv")
-    assert shown(sentences) == MENTIONS and "['note']" in report.first_places["sheet_columns"]
+    assert shown(sentences) == MENTIONS and "['id', 'note']" in report.first_places["sheet_columns"]
     assert data_kind(tmp_path / "sheet.csv") == "tagging"
 
 

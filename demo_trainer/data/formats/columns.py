@@ -9,16 +9,18 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from ...errors import DataError
+from ..cells import LINES_ABOVE_HEADER, Cells
 from ..files import Row
 from ..report import ReadReport
 from ..schemes import OUTSIDE, UNKNOWN, TagReader, is_outside, looks_like_tag
-from ..tables import LINES_ABOVE_HEADER, Cells, quoted_cells, quotes_are_text, split_cells
+from ..tables import quoted_cells, quotes_are_text, split_cells
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
 _TAG_NAMES = ("ner_tag", "ner_tags", "ner", "ne", "entity", "tag", "tags", "label", "labels", "bio", "iob")
 _SENTENCE_NAME = re.compile(r"(sentence|sent)[ _.-]?(#|id|idx|index|no\.?|nr|num|number)?")
 _DOCUMENT_MARKER = re.compile(r"-DOCSTART-|#(begin|end) document", re.IGNORECASE)
 _TAG = re.compile(r"[Oo]|[A-Za-z][-_]\S+")
+_Tagged = list[tuple[int, str]]  # Each word's line and tag.
 _NO_TAG = ("_", "-")
 _LABEL_STUDIO = re.compile(r"(\S+) (-X-) (_) (\S.*)")  # Its types may hold spaces.
 
@@ -76,7 +78,11 @@ def split_line(line: str) -> list[str]:
 
 
 def read_columns(
-    path: Path, parts: Iterable[Cells], report: ReadReport, tokens_column: str | None, tags_column: str | None
+    path: Path | str,
+    parts: Iterable[Cells],
+    report: ReadReport,
+    tokens_column: str | None,
+    tags_column: str | None,
 ) -> Iterator[Row]:
     """`tokens_column` and `tags_column` are names in the header, or numbers from 1.
 
@@ -88,7 +94,7 @@ def read_columns(
 
 
 def _read_part(
-    path: Path, cells: Cells, layout: _Layout, report: ReadReport, words: str | None, tags: str | None
+    path: Path | str, cells: Cells, layout: _Layout, report: ReadReport, words: str | None, tags: str | None
 ) -> Iterator[Row]:
     cells = [(number, _trimmed(row)) for number, row in cells]
     for at, (_, row) in enumerate(() if layout.columns else cells[:LINES_ABOVE_HEADER]):
@@ -133,10 +139,10 @@ def _read_part(
         dashes = sum(row[tag] == UNKNOWN for _, row in entries)
         report.note("dash_as_outside", f"{path}, line {entries[0][0]}", dashes)
     tagged = [[(at, OUTSIDE if row[tag] in outside else row[tag]) for at, row in one] for one in sentences]
-    _note_cut_entities(path, tagged, report)
-    for sentence, own in zip(sentences, tagged, strict=True):
-        tokens = tuple(sys.intern(row[word]) for _, row in sentence)
-        fields = {"tokens": tokens, "ner_tags": tuple(sys.intern(name) for _, name in own)}
+    words_by_line = {at: row[word] for at, row in entries}
+    for sentence in _with_cut_entities_joined(path, tagged, report):
+        tokens = tuple(sys.intern(words_by_line[at]) for at, _ in sentence)
+        fields = {"tokens": tokens, "ner_tags": tuple(sys.intern(name) for _, name in sentence)}
         yield Row(f"{path}, line {sentence[0][0]}", fields)
 
 
@@ -170,7 +176,7 @@ def _sentences(cells: Cells, header: list[str]) -> list[Cells]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _skip_comments(path: Path, sentences: list[Cells], report: ReadReport) -> list[Cells]:
+def _skip_comments(path: Path | str, sentences: list[Cells], report: ReadReport) -> list[Cells]:
     """A comment stands above a sentence's words, starts with `#`, and has no tag where words have theirs."""
     rows = [row for sentence in sentences for _, row in sentence if not row[0].startswith("#")]
     width, last_cells = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2, {row[-1] for row in rows}
@@ -188,7 +194,7 @@ def _skip_comments(path: Path, sentences: list[Cells], report: ReadReport) -> li
     return kept
 
 
-def _check_width(path: Path, entries: Cells, named: int, needed: int) -> int:
+def _check_width(path: Path | str, entries: Cells, named: int, needed: int) -> int:
     """Under a header, the cells behind the word and the tag may be empty."""
     width = named or max(2, Counter(len(row) for _, row in entries).most_common(1)[0][0])
     for number, row in entries:
@@ -202,7 +208,7 @@ def _check_width(path: Path, entries: Cells, named: int, needed: int) -> int:
     return width
 
 
-def _numbered(path: Path, given: str | None, width: int, found: int | None) -> int | None:
+def _numbered(path: Path | str, given: str | None, width: int, found: int | None) -> int | None:
     if given is None or (found is not None and not given.isdecimal()):
         return found
     if given not in map(str, range(1, width + 1)):
@@ -211,7 +217,9 @@ def _numbered(path: Path, given: str | None, width: int, found: int | None) -> i
     return int(given) - 1
 
 
-def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadReport, known: int | None) -> int:
+def _tag_column(
+    path: Path | str, sentences: list[Cells], width: int, report: ReadReport, known: int | None
+) -> int:
     """The last column of tags that is not of chunks; but of two nested layers, the outer one."""
     columns = [Counter(row[at] for sentence in sentences for _, row in sentence) for at in range(width)]
 
@@ -241,7 +249,7 @@ def _tag_column(path: Path, sentences: list[Cells], width: int, report: ReadRepo
     return chosen
 
 
-def _word_column(path: Path, entries: Cells, width: int, tag: int) -> int:
+def _word_column(path: Path | str, entries: Cells, width: int, tag: int) -> int:
     """The first that does not number the words or the sentences; the last, if the tag comes first."""
     others = [at for at in range(width) if at != tag][:: -1 if tag == 0 else 1]
     for at in others:
@@ -269,7 +277,7 @@ def _mend_by_index(sentences: list[Cells]) -> list[Cells]:
     return mended
 
 
-def _check_tags(path: Path, entries: list[tuple[int, str]], seen: set[str]) -> None:
+def _check_tags(path: Path | str, entries: list[tuple[int, str]], seen: set[str]) -> None:
     tags = seen - {*_NO_TAG, "0"}
     if all(map(looks_like_tag, tags)) or all(map(str.isdigit, tags)):
         return
@@ -288,11 +296,20 @@ def _check_tags(path: Path, entries: list[tuple[int, str]], seen: set[str]) -> N
         )
 
 
-def _note_cut_entities(path: Path, sentences: list[list[tuple[int, str]]], report: ReadReport) -> None:
+def _with_cut_entities_joined(
+    path: Path | str, sentences: list[_Tagged], report: ReadReport
+) -> list[_Tagged]:
     """In BIO no sentence starts with I-, so one that does follows a stray blank line."""
     tags = [[tag for _, tag in one] for one in sentences]
     is_io_or_iob1 = any(is_outside(a) and b.startswith("I-") for one in tags for a, b in pairwise(one))
-    if not is_io_or_iob1 and any(tag.startswith("B-") for one in tags for tag in one):
-        for before, after in pairwise(sentences):
-            if after[0][1][:2] in ("I-", "M-", "E-", "L-") and before[-1][1][2:] == after[0][1][2:]:
-                report.note("cut_entity", f"{path}, line {after[0][0]}")
+    if is_io_or_iob1 or not any(tag.startswith("B-") for one in tags for tag in one):
+        return sentences
+    joined = sentences[:1]
+    for sentence in sentences[1:]:
+        (line, first), (_, last) = sentence[0], joined[-1][-1]
+        if first[:2] in ("I-", "M-", "E-", "L-") and last[:2] in ("B-", "I-", "M-") and first[2:] == last[2:]:
+            report.note("cut_entity", f"{path}, line {line}")
+            joined[-1] += sentence
+        else:
+            joined.append(sentence)
+    return joined

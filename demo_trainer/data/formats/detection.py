@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...errors import DataError, check_choice
+from ..cells import Cells
 from ..files import Row
 from ..schemes import are_tags, looks_like_tag
 from ..sentences import class_names, find_column
 from ..sources import Source
-from ..tables import Cells, table_rows
 from .brat import is_brat, read_brat
 from .columns import named_columns, read_columns, split_columns
 from .conllu import looks_like_conllu, read_conllu
 from .dialects import is_python, read_python
 from .inline import looks_like_inline, read_inline
+from .joined import joining_sign, read_joined
 from .rasa import is_rasa, read_rasa
 from .records import read_records, with_columns, with_lists
-from .sheets import read_sheet, sheet_table
+from .sheets import read_sheets
 from .webanno import is_webanno, read_webanno
 
 _JSON = ("json", "jsonl", "doccano", "prodigy", "label_studio")
@@ -26,6 +27,7 @@ FORMATS = (
     "csv",
     "excel",
     "inline",
+    "joined",
     "sheet",
     "brat",
     "rasa",
@@ -46,7 +48,8 @@ def read_file(
     types: Sequence[str] | None = None,
 ) -> tuple[list[Row], Sequence[str] | None]:
     """The rows, with the columns asked for or else the usual ones, and any stored names of integer tags."""
-    path, report, columns = source.path, source.report, (tokens_column, tags_column)
+    path, report = source.path, source.report
+    columns = tokens_column, tags_column
     if format is not None:
         check_choice("format", format, FORMATS)
     is_guess = format is None
@@ -62,11 +65,9 @@ def read_file(
         return list(read_records(records, report, *columns)), None
 
     if format == "sheet" or (is_guess and not tags_column and _may_be_sheet(source, format)):
-        noted = report.counts.copy()
-        cells = sheet_table(source, tokens_column)
-        if cells and (sheet := read_sheet(path, cells, tokens_column, types, report)) is not None:
+        sheet = read_sheets(source, tokens_column, types, split)
+        if sheet is not None:
             return [with_columns(row, *columns) for row in sheet], None
-        report.counts = noted if source.container == "excel" else report.counts  # It is read again below.
     if format == "sheet":
         raise DataError(f"{path}: no column behind the texts lists words from them. Add one for each type.")
 
@@ -80,23 +81,43 @@ def read_file(
     elif format == "inline":
         lines = (Row(f"{path}, line {number}", line) for number, line in enumerate(source.lines, 1))
         rows = read_inline(lines, report)
+    elif format == "joined":
+        rows = read_joined(path, source.lines)
     else:
-        table = source.table(lambda names: _columns(names, *columns) is not None)
-        if table is None and source.container == "excel":
-            raise DataError(
-                f"{path}: no sheet has a header with the columns word and tag. Add one as its first row."
-            )
-        report.format = "csv" if table and format == "conll" else format
-        if table and _holds_sentences(table, *columns):
-            return list(read_records(with_lists(table_rows(path, table)), report, *columns)), None
-        parts = [table] if table else (split_columns(path, *part) for part in source.parts())
+        return _read_words(source, split, is_guess, *columns), None
+    return [with_columns(row, *columns) for row in rows], None
+
+
+def _read_words(source: Source, split: str, is_guess: bool, words: str | None, tags: str | None) -> list[Row]:
+    """Columns of words and of tags, under a header or without one."""
+    report = source.report
+    tables = source.tables(lambda names: _columns(names, words, tags) is not None, split)
+    if not tables and source.container == "excel":
+        raise DataError(
+            f"{source.path}: no worksheet has the columns word and tag, or a column of texts beside one that "
+            "lists words from them. Add such a header as its first row."
+        )
+    if not tables:
+        parts = (split_columns(source.path, *part) for part in source.parts())
         try:
-            return [with_columns(row, *columns) for row in read_columns(path, parts, report, *columns)], None
+            return [
+                with_columns(row, words, tags)
+                for row in read_columns(source.path, parts, report, words, tags)
+            ]
         except DataError:
-            if is_guess and not table and not _shows_tags(source.head):
+            if is_guess and not _shows_tags(source.head):
                 raise _unknown(source) from None
             raise
-    return [with_columns(row, *columns) for row in rows], None
+    source.note_unread(tables)
+    report.format = "csv" if report.format == "conll" else report.format
+    rows: list[Row] = []
+    for table in tables:
+        if _holds_sentences(table.cells, words, tags):
+            rows += read_records(with_lists(table.rows), report, words, tags)
+        else:
+            found = read_columns(table.name, [table.cells], report, words, tags)
+            rows += (with_columns(row, words, tags) for row in found)
+    return rows
 
 
 def _may_be_sheet(source: Source, format: str) -> bool:
@@ -114,6 +135,8 @@ def _recognise(source: Source) -> str:
             return name
     if looks_like_conllu(source.head):
         return "conllu"
+    if joining_sign(source.head):
+        return "joined"
     return "inline" if looks_like_inline(source.head, source.text) else "conll"
 
 

@@ -12,6 +12,7 @@ from ..report import ReadReport
 from ..schemes import Span, are_tags, spans_to_tags, without_overlaps
 from ..sentences import TAG_COLUMNS
 from ..sources import first_of, lower_keys
+from .mentions import occurrences
 
 _ASSIGNMENT = re.compile(r"\s*(?:#[^\n]*\s+)*+\w+ *= *(?=\[\s*[(\[{])")
 
@@ -44,6 +45,8 @@ def plain_records(rows: Iterable[Row], report: ReadReport) -> Iterator[Row]:
             stored = {"text": fields["content"], "spans": _from_dataturks(place, fields["annotation"] or [])}
         elif isinstance(fields.get("entities"), list) and fields["entities"] and are_tags(fields["entities"]):
             stored = {**stored, "ner_tags": fields["entities"]}
+        elif (record := _from_mentions(place, fields)) is not None:
+            stored = record
         elif words := _spaced_words(fields):
             stored = {**stored, **words}
         yield Row(place, stored)
@@ -59,7 +62,59 @@ def _spaced_words(fields: dict[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _listed(place: str, value: Any) -> list[Any]:
+def _from_mentions(place: str, fields: dict[str, Any]) -> dict[str, Any] | None:
+    """Entities without offsets, as GLiNER2 and language models list them. Every occurrence counts."""
+    text = first_of(fields, ("text", "input", "sentence", "content"))
+    listed = first_of(
+        {**fields, **lower_keys(fields.get("output"))}, ("entities", "mentions", "label", "labels")
+    )
+    mentions = _mention_pairs(listed)
+    if (
+        not isinstance(text, str)
+        or mentions is None
+        or (not mentions and listed == [] and "input" not in fields)
+    ):
+        return None
+    places = occurrences(text, (words for words, _ in mentions))
+    for words, type_ in mentions:
+        if not places[words]:
+            advice = "Copy the words from the text."
+            raise DataError(f"{place}: the text does not have the {type_!r:.40} {words!r:.60}. {advice}")
+    unique = dict.fromkeys(mentions)
+    spans = [
+        {"span": own, "label": type_, "text": text[slice(*own)]}
+        for words, type_ in unique
+        for own in places[words]
+    ]
+    return {"text": text, "spans": spans}
+
+
+def _mention_pairs(listed: object) -> list[tuple[str, str]] | None:
+    """Words and type, from `{type: [words]}`, `[[words, type]]` or `[{"text": words, "type": type}]`."""
+    pairs: list[Any]
+    if (
+        isinstance(listed, dict)
+        and "choices" not in listed
+        and all(isinstance(one, list) for one in listed.values())
+    ):
+        pairs = [(words, type_) for type_, own in listed.items() for words in own]
+    elif isinstance(listed, list):
+        pairs = [_mention_pair(one) if isinstance(one, dict) else one for one in listed]
+    else:
+        return None
+    are_pairs = all(isinstance(one, list | tuple) and [*map(type, one)] == [str, str] for one in pairs)
+    return [(words, type_) for words, type_ in pairs] if are_pairs else None
+
+
+def _mention_pair(entity: dict[str, Any]) -> tuple[object, object] | None:
+    fields = lower_keys(entity)
+    if any(re.search("start|end|begin|span|offset|position", name) for name in fields):
+        return None
+    words = first_of(fields, ("text", "word", "mention", "name", "entity"))
+    return words, first_of(fields, ("type", "label", "entity_type"))
+
+
+def _listed(place: str, value: object) -> list[Any]:
     if not isinstance(value, list):
         raise DataError(f"{place}: expected a list, found {value!r:.60}. Export the file again.")
     return value

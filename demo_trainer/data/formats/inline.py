@@ -9,9 +9,24 @@ from ..offsets import tagged_row
 from ..report import ReadReport
 from ..schemes import Span, are_tags, is_outside, looks_like_tag
 
-_MARKUP = re.compile(r"\\([\\\[\]()])|\[((?:\\.|[^\\\[\]])++)\]\(((?:\\.|[^\\()\[\]])++)\)|\]\(")
+# What a Markdown link has in the place of a type: an address, an anchor, or the path of a file.
+ADDRESS = (
+    r"\s*<?(?:\w+://|mailto:|tel:|data:|www\.|#|\.\.?/"
+    r"|[\w/.%-]{1,200}\.(?:html?|md|php|pdf|txt|png|jpe?g|gif|svg|com|org|net|io)(?![\w.-]))"
+)
+_LINK = re.compile(rf"(?<!\\)\]\({ADDRESS}")
+
+
+def _markup(link: str) -> re.Pattern[str]:
+    """An escaped bracket, an entity, or the middle of one that is not whole."""
+    middle = rf"\]\((?!{link})"
+    return re.compile(rf"\\([\\\[\]()])|\[((?:\\.|[^\\\[\]])++){middle}((?:\\.|[^\\()\[\]])++)\)|{middle}")
+
+
+_MARKUP = _markup(ADDRESS)
+_MARKUP_WITHOUT_PATHS = _markup(f"/|{ADDRESS}")
 _ESCAPED = re.compile(r"\\([\\\[\]()])")
-_SPACED = re.compile(r"\[[^\[\]]++\] +\(\w+\)")
+_SPACED = re.compile(r"(?<!\\)(\[[^\[\]]++(?<!\\)\]) +(\((\w+)\))")
 
 
 def starts_or_ends_with_tags(lines: list[str]) -> bool:
@@ -32,15 +47,21 @@ def without_markup(line: str) -> str:
 
 
 def read_inline(lines: Iterable[Row], report: ReadReport) -> Iterator[Row]:
-    """One sentence per line. A backslash makes a bracket text."""
-    for place, line in lines:
+    """One sentence per line. A backslash makes a bracket text, and so is a Markdown link."""
+    lines = list(lines)
+    # `/person/artist` is a type if all types are spelled so. Beside others, it is the path of a link.
+    types = {one[3] for _, line in lines for one in _MARKUP_WITHOUT_PATHS.finditer(line) if one[3]}
+    markup = _MARKUP_WITHOUT_PATHS if types else _MARKUP
+    for place, typed in lines:
+        line = _SPACED.sub(lambda match: match[1] + match[2] if match[3] in types else match[0], typed)
         if not line.strip():
             continue
         if line.lstrip().startswith("{") and isinstance(parse_literal(line), dict):
             advice = "Put the JSON lines into a file of their own, and give both files."
             raise DataError(f"{place}: this line is JSON, and others have inline markup. {advice}")
-        parts, spans, position, length = [], [], 0, 0
-        for match in _MARKUP.finditer(line):
+        parts, spans = [], []
+        position = length = 0
+        for match in markup.finditer(line):
             words, type_ = (_ESCAPED.sub(r"\1", match[group] or "") for group in (2, 3))
             if not match[1] and not (words.strip() and type_.strip()):
                 raise DataError(
@@ -53,6 +74,7 @@ def read_inline(lines: Iterable[Row], report: ReadReport) -> Iterator[Row]:
             if not match[1]:
                 spans.append(Span(length - len(words), length, type_.strip()))
             position = match.end()
+        report.note("link", place, len(_LINK.findall(line)))
         report.note("not_markup", place, len(_SPACED.findall(line)))
         if row := tagged_row(place, "".join([*parts, line[position:]]), spans, report):
             yield row

@@ -8,8 +8,11 @@ from pathlib import Path
 import yaml
 
 from ..files import Row, refusing
+from .inline import ADDRESS
 
-_ENTITY = re.compile(r"\[([^\[\]]++)\](?:\(([^():]++)[^()]*+\)|(\{[^{}]*+\})|(\[\{[^\[\]]*+\]))")
+_ENTITY = re.compile(
+    r"\[([^\[\]]++)\](?:\((?!" + ADDRESS + r")([^():]++)[^()]*+\)|(\{[^{}]*+\})|(\[\{[^\[\]]*+\]))"
+)
 
 
 def is_rasa(text: str) -> bool:

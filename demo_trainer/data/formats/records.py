@@ -16,10 +16,13 @@ from ..units import Annotated, Marked, in_characters
 from .dialects import plain_records
 from .label_studio import is_task, leaf, task_results
 
-_TEXTS = ("text", "sentence", "content", "data")
+_TEXTS = ("text", "sentence", "content", "data", "full_text")
 _SPANS = ("spans", "entities", "ents", "label", "labels", "annotations", "ner")
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
-_TYPES = ("label", "labels", "type", "entity_group", "entity", "tag", "taxonomy")
+_TYPES = ("label", "labels", "type", "entity_group", "entity_type", "entity", "tag", "taxonomy")
+_STARTS = ("start", "start_offset", "start_char", "start_position", "begin")
+_ENDS = ("end", "end_offset", "end_char", "end_position")
+_PAIRS = ("span", "offsets", "offset", "position")
 
 
 def with_lists(rows: Sequence[Row]) -> list[Row]:
@@ -148,9 +151,14 @@ def _marks(place: str, entries: Sequence[Any]) -> list[Marked]:
         fields = lower_keys(entry)
         if isinstance(entry, list | tuple) and len(entry) == 3:
             fields = dict(zip(("start", "end", "label"), entry, strict=True))
-        start = _offset(first_of(fields, ("start", "start_offset", "start_char")))
-        end = _offset(first_of(fields, ("end", "end_offset", "end_char")))
-        types, quoted = first_of(fields, _TYPES), first_of(fields, ("text", "word"))
+        start, end = first_of(fields, _STARTS), first_of(fields, _ENDS)
+        quoted = first_of(fields, ("text", "word", "entity_value"))
+        pair = first_of(fields, _PAIRS)
+        if start is None and isinstance(pair, list | tuple) and len(pair) == 2:
+            start, end = pair
+            quoted = quoted or fields.get("name")
+        start, end = _offset(start), _offset(end)
+        types = first_of(fields, _TYPES)
         types = [leaf(one) for one in (types if isinstance(types, list) else [types])]
         has_types = types and all(isinstance(one, str) and one.strip() for one in types)
         if type(start) is not int or type(end) is not int or not has_types:

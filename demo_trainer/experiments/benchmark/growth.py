@@ -6,7 +6,7 @@ import sys
 import time
 import timeit
 import tracemalloc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, cycle, islice
@@ -18,8 +18,9 @@ import psutil
 from ...data.corpus import load_corpus
 from ...data.embedded import load_embedded
 from ...data.formats.inline import write_inline
+from ...data.formats.mentions import sheet_cells
 from ...data.schemes import Span, spans_to_tags
-from ...data.sentences import Sentence, read_sentences
+from ...data.sentences import Sentence, read_sentences, span_types
 from ...data.texts import load_texts
 
 
@@ -64,14 +65,33 @@ def measure_reading(size: int, repeats: int = 3) -> dict[str, list[dict[str, flo
                     Path(folder, name).write_text(content, encoding="utf-8")
                 reader = load_texts if "a.tsv" in files else load_corpus
                 load = partial(reader, Path(folder, next(iter(files))))
-                seconds = min(timeit.repeat(load, "gc.enable()", repeat=repeats, number=1))
-                tracemalloc.start()
-                load()
-                megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-                tracemalloc.stop()
-            measured = {"sentences": count, "seconds": seconds, "megabytes": megabytes}
+                measured = {"sentences": count, **_measure(load, repeats)}
             results.setdefault(title, []).append(measured)
     return results
+
+
+def measure_sheet(size: int, repeats: int = 3) -> list[dict[str, float]]:
+    """Listing the mentions of one text of `size` sentences, and of ten times as many, in a sheet's cells."""
+    results = []
+    for count in (size, 10 * size):
+        # A word of its own in each sentence, so that the distinct mentions grow with the text too.
+        sentences = [
+            Sentence((*one.words, f"ID{at}"), (*one.spans, Span(len(one.words), len(one.words) + 1, "ID")))
+            for at, one in enumerate(_sentences(count))
+        ]
+        text, spans = _joined(sentences)
+        write = partial(sheet_cells, text, spans, span_types(sentences))
+        results.append({"sentences": count, **_measure(write, repeats)})
+    return results
+
+
+def _measure(work: Callable[[], object], repeats: int) -> dict[str, float]:
+    seconds = min(timeit.repeat(work, "gc.enable()", repeat=repeats, number=1))
+    tracemalloc.start()
+    work()
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    return {"seconds": seconds, "megabytes": megabytes}
 
 
 def measure_predicting(model: str, size: int) -> Iterator[dict[str, float]]:
