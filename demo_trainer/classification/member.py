@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..data.batching import length_batches
 from ..modeling.onnx_model import OnnxModel
+from ..modeling.turns import run_batch, tokens_per_turn
 from ..prompting.encoding import Encoded, encode_queries, pad_arrays, report_cuts, with_frozen_sets
 from ..prompting.prompt import Prompt
 from ..prompting.tokenizer import PromptTokenizer
@@ -28,7 +30,7 @@ class Member:
             fit_model(model, prompt)
         self.model, self.prompt = model, prompt
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
-        self._lock = Lock()  # A call changes the tokenizer's settings and the model's hooks while it lasts.
+        self._lock = Lock()  # A call changes the model's hooks while it lasts.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
@@ -36,14 +38,14 @@ class Member:
     def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
         prompt = self.prompt
         logits = np.empty((len(rows), len(prompt.labels)), dtype=np.float32)
-        with self._lock:
-            queries = encode_queries(prompt, rows, self.tokenizer)
-            if report:
-                report_cuts(queries, prompt.max_length)
-            added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
-            lengths = [len(one.ids) + added for one in queries]
-            for indices in length_batches(lengths, self._tokens_per_batch(), batch_size):
-                logits[indices] = self._run([queries[at] for at in indices])
+        queries = encode_queries(prompt, rows, self.tokenizer)
+        if report:
+            report_cuts(queries, prompt.max_length)
+        added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
+        lengths = [len(one.ids) + added for one in queries]
+        tokens = tokens_per_turn(self._tokens_per_batch(), passes=len(prompt.demonstrations) or 1)
+        for indices in length_batches(lengths, tokens, batch_size):
+            logits[indices] = run_batch(partial(self._run, [queries[at] for at in indices]))
         return logits
 
     def _tokens_per_batch(self) -> int:
@@ -62,6 +64,6 @@ class Member:
         from ..prompting.models import class_logits
 
         batch = with_frozen_sets(self.prompt, queries, tokenizer.pad_token_id)
-        with inference(model.device):
+        with self._lock, inference(model.device):
             batch = {name: values.to(model.device) for name, values in batch.items()}
             return class_logits(model.eval(), batch, self.prompt, tokenizer.mask_token_id).cpu().numpy()

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tokenizers import Regex, pre_tokenizers
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from .sentences import Sentence
 
@@ -48,8 +48,11 @@ def repair_surrogates(text: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def word_splitter(pattern: str) -> pre_tokenizers.Split:
-    return pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)
+def word_splitter(pattern: str) -> Tokenizer:
+    """A tokenizer that makes one token of each word."""
+    splitter = Tokenizer(models.WordLevel({"": 0}, unk_token=""))
+    splitter.pre_tokenizer = pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)
+    return splitter
 
 
 def split_words(text: str, pattern: str) -> list[tuple[int, int]]:
@@ -60,7 +63,9 @@ def split_words(text: str, pattern: str) -> list[tuple[int, int]]:
         >>> [text[a:b] for a, b in split_words(text, WORD_PATTERNS["punctuation"])]
         ["O'Neill", "'s", 'firm', 'left', 'the', 'U.S.', ',', 'paying', '$', '3.5', 'million', '.']
     """
-    return [offsets for _, offsets in word_splitter(pattern).pre_tokenize_str(repair_surrogates(text))]
+    # Unlike `encode`, this lets other threads run, and a text of megabytes takes seconds.
+    (words,) = word_splitter(pattern).encode_batch([repair_surrogates(text)])
+    return words.offsets
 
 
 def line_starts(text: str, words: Sequence[tuple[int, int]]) -> list[int]:

@@ -71,12 +71,22 @@ def encode_queries(
 
 
 def _plain(texts: Sequence[str], tokenizer: PreTrainedTokenizerFast, max_length: int) -> Encoded:
-    """As the stock text-classification pipeline encodes them."""
+    """As the stock text-classification pipeline encodes and cuts them.
+
+    The tokenizer's own truncation is a setting, which would reach the other threads that use it.
+    """
     encoded = tokenizer(*texts, split_special_tokens=True, verbose=False)
-    too_long = len(encoded["input_ids"]) > max_length
-    if too_long:
-        encoded = tokenizer(*texts, split_special_tokens=True, truncation=True, max_length=max_length)
-    return Encoded(encoded["input_ids"], too_long, encoded.get("token_type_ids"))
+    ids, type_ids = encoded["input_ids"], encoded.get("token_type_ids")
+    if len(ids) <= max_length:
+        return Encoded(ids, False, type_ids)
+    owners = encoded.sequence_ids()  # 0 or 1 for a text's token, and None for a special one.
+    first, second = ([at for at, owner in enumerate(owners) if owner == text] for text in (0, 1))
+    shorter, longer = sorted([first, second], key=len)
+    room = max_length - owners.count(None)
+    kept_of_shorter = min(len(shorter), room // 2)
+    dropped = {*shorter[kept_of_shorter:], *longer[room - kept_of_shorter :]}
+    kept = [at for at in range(len(ids)) if at not in dropped]
+    return Encoded([ids[at] for at in kept], True, type_ids and [type_ids[at] for at in kept])
 
 
 def report_cuts(encoded: Sequence[Encoded], max_length: int) -> int:

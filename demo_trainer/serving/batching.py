@@ -1,62 +1,146 @@
-"""Joining the texts of concurrent requests into one call of the model."""
+"""Sharing one model among concurrent requests.
+
+All batches run in one thread. Small requests are joined into one call of the model. A large request is
+prepared and decoded in a thread of its own, and its batches take turns with those calls. So a short
+text waits for one batch, however much other work there is.
+"""
 
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from contextlib import suppress
+from threading import Event
+from typing import Generic, TypeVar
 
-_MOST_WAITING_REQUESTS = 1024
-_TEXTS_PER_CALL = 256
-_GATHERING_SECONDS = 0.005
-_GATHERING_ROUNDS = 10
+import numpy as np
+
+from ..modeling.turns import Batch, taking_turns
+
+Texts = str | tuple[str, ...]  # One input: a text or a pair.
+Result = TypeVar("Result")
+Answer = TypeVar("Answer")
+
+MOST_REQUESTS = 1024
+
+_SMALL_CHARACTERS = 2_000
+_JOINED_CHARACTERS = 32_000
+_CHARACTERS_PER_INPUT = 20  # Even an empty text costs the model a row.
+_LARGE_AT_ONCE = 4  # Each holds its words, tokens and scores in memory.
+_GATHERING_SECONDS = 0.05
 
 
 class Busy(Exception):
-    """Too many requests are waiting."""
+    """Too much is waiting."""
 
 
-class Batcher:
-    """Runs `predict` in one thread of its own, on all the texts that have arrived since its last call."""
+class _Dropped(Exception):
+    """Nobody waits for this prediction any more."""
 
-    def __init__(self, predict: Callable[[list[Any]], Sequence[Any]]) -> None:
-        self._predict, self._thread = predict, ThreadPoolExecutor(1)
-        self._waiting: list[tuple[Sequence[Any], asyncio.Future[Sequence[Any]]]] = []
+
+class Batcher(Generic[Result]):
+    """Runs `predict`, which gives a result per input. Cancelling a call drops its remaining work."""
+
+    def __init__(self, predict: Callable[[Sequence[Texts]], Sequence[Result]]) -> None:
+        self._predict = predict
+        self._requests = 0
+        self._model_thread = ThreadPoolExecutor(1)
+
+        self._waiting: dict[asyncio.Future[Sequence[Result]], Sequence[Texts]] = {}
         self._worker: asyncio.Task[None] | None = None
-        self._last_requests = 1
+        self._arrival = asyncio.Event()
+        self._expected_requests = 1
 
-    async def __call__(self, texts: Sequence[Any]) -> Sequence[Any]:
-        if len(self._waiting) >= _MOST_WAITING_REQUESTS:
+        self._large_places = asyncio.Semaphore(_LARGE_AT_ONCE)
+        self._large_threads = ThreadPoolExecutor(_LARGE_AT_ONCE)
+        self._large_queue = ThreadPoolExecutor(
+            1
+        )  # It lets one of their batches at a time wait for the model.
+
+    async def __call__(self, inputs: Sequence[Texts], finish: Callable[[Sequence[Result]], Answer]) -> Answer:
+        """`finish` turns the results into the answer. For a large request it runs outside the event loop."""
+        if self._requests >= MOST_REQUESTS:
             raise Busy
-        result = asyncio.get_running_loop().create_future()
-        self._waiting.append((texts, result))
+        self._requests += 1
+        try:
+            if _size(inputs) > _SMALL_CHARACTERS:
+                return await self._run_in_turns(lambda: finish(self._predict(inputs)))
+            return finish(await self._join_others(inputs))
+        finally:
+            self._requests -= 1
+
+    async def _run_in_turns(self, job: Callable[[], Answer]) -> Answer:
+        dropped = Event()
+
+        def take_turn(batch: Batch) -> np.ndarray:
+            if dropped.is_set():
+                raise _Dropped
+            return self._model_thread.submit(batch).result()
+
+        def run() -> Answer:
+            with taking_turns(lambda batch: self._large_queue.submit(take_turn, batch).result()):
+                return job()
+
+        async with self._large_places:
+            work = self._large_threads.submit(run)
+            try:
+                return await asyncio.wrap_future(work)
+            except asyncio.CancelledError:
+                dropped.set()
+                with suppress(Exception):  # The place is free only once the thread has stopped.
+                    await asyncio.wrap_future(work)
+                raise
+
+    async def _join_others(self, inputs: Sequence[Texts]) -> Sequence[Result]:
+        results = asyncio.get_running_loop().create_future()
+        self._waiting[results] = inputs
+        self._arrival.set()
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await result
+        try:
+            return await results
+        finally:
+            self._waiting.pop(results, None)
 
     async def _work(self) -> None:
         while self._waiting:
-            # Clients that have just been answered come back at once, and a larger batch is cheaper per text.
-            for _ in range(_GATHERING_ROUNDS):
-                if len(self._waiting) >= self._last_requests:
-                    break
-                await asyncio.sleep(_GATHERING_SECONDS)
-            batch = [self._waiting.pop(0)]
-            while self._waiting and sum(len(texts) for texts, _ in batch) < _TEXTS_PER_CALL:
-                batch.append(self._waiting.pop(0))
-            await self._answer(batch)
-            self._last_requests = len(batch) + len(self._waiting)
+            await self._gather()
+            joined, size = {}, 0
+            while self._waiting and size < _JOINED_CHARACTERS:
+                oldest = next(iter(self._waiting))
+                joined[oldest] = self._waiting.pop(oldest)
+                size += _size(joined[oldest])
+            await self._answer(joined)
+            self._expected_requests = len(joined) + len(self._waiting)
 
-    async def _answer(self, batch: list[tuple[Sequence[Any], asyncio.Future[Sequence[Any]]]]) -> None:
-        texts = [text for own, _ in batch for text in own]
-        try:
-            found = iter(await asyncio.get_running_loop().run_in_executor(self._thread, self._predict, texts))
-        except Exception as error:
-            for one in batch if batch[1:] else ():  # One request's fault must not fail the others.
-                await self._answer([one])
-            if not batch[1:] and not batch[0][1].done():
-                batch[0][1].set_exception(error)
+    async def _gather(self) -> None:
+        """Clients that have just been answered come back at once, and a larger batch is cheaper per text."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GATHERING_SECONDS):
+                while len(self._waiting) < self._expected_requests:
+                    self._arrival.clear()
+                    await self._arrival.wait()
+
+    async def _answer(self, joined: dict[asyncio.Future[Sequence[Result]], Sequence[Texts]]) -> None:
+        joined = {results: own for results, own in joined.items() if not results.cancelled()}
+        if not joined:
             return
-        for own, result in batch:
-            answers = [next(found) for _ in own]
-            if not result.done():
-                result.set_result(answers)
+        inputs = [one for own in joined.values() for one in own]
+        try:
+            found = await asyncio.wrap_future(self._model_thread.submit(self._predict, inputs))
+        except Exception as error:
+            for results, own in joined.items():
+                if len(joined) > 1:  # One request's fault must not fail the others.
+                    await self._answer({results: own})
+                elif not results.cancelled():
+                    results.set_exception(error)
+            return
+        start = 0
+        for results, own in joined.items():
+            if not results.cancelled():
+                results.set_result(found[start : start + len(own)])
+            start += len(own)
+
+
+def _size(inputs: Sequence[Texts]) -> int:
+    lengths = (len(one) if isinstance(one, str) else sum(map(len, one)) for one in inputs)
+    return sum(lengths) + _CHARACTERS_PER_INPUT * len(inputs)

@@ -1,146 +1,140 @@
-"""The HTTP server: Hugging Face's inference JSON, and the routes of a Label Studio ML backend."""
+"""The HTTP server: its routes, its token and its limits."""
 
+import asyncio
 import json
 import logging
 import secrets
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
-import numpy as np
 from fastapi import FastAPI, HTTPException, Request, Response
+from starlette.requests import ClientDisconnect
 
+from ..classification.classifier import Classifier
 from ..errors import DataError, DemoTrainerError
-from ..modeling.predictor import checked_threshold
-from .batching import Batcher, Busy
-from .label_studio import Project
+from ..tagging.tagger import Tagger
+from .batching import Busy
+from .service import Body, Service
 
 logger = logging.getLogger(__name__)
 
 MAX_BODY_BYTES = 2**21
 
+_LARGEST_BODIES_HELD = 8
+_UNCOUNTED_BYTES = 2**14  # Of each body, so that large requests cannot shut small ones out.
 
-class Service:
-    """Answers parsed requests. It keeps nothing of them."""
-
-    def __init__(self, model: Any, threshold: float | None, version: str) -> None:
-        self.model, self._threshold, self._version = model, checked_threshold(threshold), version
-        self._tags = model.task == "tagging"
-        self._batcher = Batcher(model if self._tags else model.predict_probabilities)
-
-    async def infer(self, body: Mapping[str, Any]) -> Any:
-        inputs, parameters = body.get("inputs"), body.get("parameters") or {}
-        if not isinstance(parameters, Mapping):
-            raise DataError("`parameters` must be an object.")
-        is_one, top_k = not isinstance(inputs, list), parameters.get("top_k", 0)
-        found = await self._predict(
-            [self._texts(one) for one in (inputs if isinstance(inputs, list) else [inputs])], parameters
-        )
-        if is_one:
-            return found[0]
-        is_flat = not (self._tags or self.model.multi_label) and top_k == 0  # As the stock pipeline.
-        return [one[0] for one in found] if is_flat else found
-
-    async def set_up(self, body: Mapping[str, Any]) -> dict[str, str]:
-        project = Project.from_config(body.get("schema"), self.model)
-        if missing := [name for name in self.model.types if name not in project.labels]:
-            logger.warning("The project lacks the labels %s, so their predictions are left out.", missing)
-        return {"model_version": self._version}
-
-    async def pre_annotate(self, body: Mapping[str, Any]) -> dict[str, Any]:
-        project, tasks = Project.from_config(body.get("label_config"), self.model), body.get("tasks")
-        if not isinstance(tasks, list):
-            raise DataError("`tasks` must be a list.")
-        found = await self._predict([project.texts_of(task) for task in tasks], {})
-        results = [project.prediction(one, self._tags, self._version) for one in found]
-        return {"results": results, "model_version": self._version}
-
-    def _texts(self, given: Any) -> Any:
-        if len(self.model.input_fields) == 1:
-            if isinstance(given, str):
-                return given
-            raise DataError('Send {"inputs": "a text"}, or a list of texts.')
-        for names in (("text", "text_pair"), ("text_a", "text_b")) if isinstance(given, Mapping) else ():
-            if all(isinstance(given.get(name), str) for name in names):
-                return tuple(given[name] for name in names)
-        raise DataError('Send {"inputs": {"text": "...", "text_pair": "..."}}, or a list of such pairs.')
-
-    async def _predict(self, texts: Sequence[Any], parameters: Mapping[str, Any]) -> list[list[Any]]:
-        threshold, top_k = parameters.get("threshold", self._threshold), parameters.get("top_k", 0)
-        if (
-            not isinstance(threshold, int | float | None)
-            or not isinstance(top_k, int | None)
-            or (top_k or 0) < 0
-        ):
-            raise DataError("`threshold` must be a number, and `top_k` a whole number or null.")
-        checked_threshold(threshold)
-        found = await self._batcher(texts)
-        if self._tags:
-            return [[one for one in entities if one["score"] >= (threshold or 0)] for entities in found]
-        return [self._labels(scores, threshold, top_k) for scores in found]
-
-    def _labels(self, scores: np.ndarray, threshold: float | None, top_k: int | None) -> list[Any]:
-        if top_k == 0:
-            found = self.model.decide(scores, threshold)
-            return found if self.model.multi_label else [found]
-        order = np.argsort(-scores, kind="stable")[:top_k]
-        return [
-            {"label": self.model.labels[at], "score": float(scores[at])}
-            for at in order
-            if scores[at] >= (threshold or 0)
-        ]
+Route = Callable[[Body], Coroutine[None, None, str]]
 
 
 def build_app(
-    model: Any,
+    model: Tagger | Classifier,
     token: str | None = None,
     threshold: float | None = None,
     max_body_bytes: int = MAX_BODY_BYTES,
     version: str = "demo-trainer",
 ) -> FastAPI:
-    """An ASGI application for a `Tagger` or a `Classifier`. With a `token`, every POST needs it."""
-    service, app = Service(model, threshold, version), FastAPI(openapi_url=None)
+    """An ASGI application that answers Hugging Face's inference requests, and is a Label Studio ML backend.
 
-    async def ignore(body: Mapping[str, Any]) -> dict[str, str]:
-        return {"status": "ignored"}  # Label Studio reports each annotation, for backends that train.
+    Args:
+        model: The tagger or classifier that answers.
+        token: If given, every POST needs it, as a bearer token or as the password of basic authentication.
+        threshold: Leave out entities and labels that score below it, unless a request has its own.
+        max_body_bytes: The largest request. All requests that wait or run may hold eight times as much.
+        version: The model's name in Label Studio, which asks for new predictions when it changes.
 
-    def route(path: str, answer: Any) -> None:
-        async def respond(request: Request) -> Response:
-            try:
-                _check_token(request, token)
-                return _json(await answer(await _read_body(request, max_body_bytes)))
-            except HTTPException as error:
-                return _json({"error": error.detail}, error.status_code, error.headers)
-            except DemoTrainerError as error:
-                return _json({"error": str(error)}, 400)
-            except Busy:
-                return _json(
-                    {"error": "Too many requests are waiting. Try again."}, 503, {"Retry-After": "1"}
-                )
-            except Exception as error:  # Its message could quote the request.
-                logger.error("A request to %s failed with %s.", path, type(error).__name__)
-                return _json({"error": "The server could not answer this request."}, 500)
+    Example:
+        >>> app = build_app(Tagger.from_pretrained(checkpoint), token="s3cret")
+    """
+    service = Service(model, threshold, version)
+    bodies = _Bodies(max_body_bytes)
 
-        app.add_api_route(path, respond, methods=["POST"])
+    async def respond(route: Route, request: Request) -> Response:
+        try:
+            _check_token(request, token)
+            async with bodies.read(request) as body:
+                answer = await _while_connected(request, route(body))
+            return Response(answer, media_type="application/json")
+        except HTTPException as error:
+            return _refusal(error.status_code, error.detail, error.headers)
+        except DemoTrainerError as error:
+            return _refusal(400, str(error))
+        except Busy:
+            return _refusal(503, "Too much work is waiting. Try again.", {"Retry-After": "1"})
+        except asyncio.CancelledError:
+            return _refusal(503, "The server is stopping. Try again.", {"Retry-After": "1"})
+        except ClientDisconnect:
+            return Response(status_code=499)  # Nobody reads it.
+        except Exception as error:  # Its message could quote the request.
+            logger.error("A request to %s failed with %s.", request.url.path, type(error).__name__)
+            return _refusal(500, "The server could not answer this request.")
 
     async def health() -> dict[str, str]:
         return {"status": "UP", "task": model.task}
 
-    app.add_api_route("/health", health)
     routes = {
         "/": service.infer,
         "/setup": service.set_up,
         "/predict": service.pre_annotate,
-        "/webhook": ignore,
+        "/webhook": service.ignore,
     }
-    for path, answer in routes.items():
-        route(path, answer)
+    app = FastAPI(openapi_url=None)
+    for path, route in routes.items():
+        app.add_route(path, partial(respond, route), methods=["POST"])
+    app.add_api_route("/health", health)
     return app
 
 
-def _json(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    return Response(json.dumps(value), status, headers, "application/json")
+class _Bodies:
+    """Reads requests, and bounds the bytes of each and of all that have not been answered yet."""
+
+    def __init__(self, max_body_bytes: int) -> None:
+        self._limit = max_body_bytes
+        self._free = _LARGEST_BODIES_HELD * max_body_bytes
+
+    @asynccontextmanager
+    async def read(self, request: Request) -> AsyncIterator[Body]:
+        body, held = bytearray(), 0
+        try:
+            async for part in request.stream():
+                body += part
+                if len(body) > self._limit:
+                    advice = "Send fewer texts at once."
+                    raise HTTPException(413, f"The body has more than {self._limit:,} bytes. {advice}")
+                wanted = max(0, len(body) - _UNCOUNTED_BYTES) - held
+                if wanted > self._free:
+                    raise Busy
+                self._free -= wanted
+                held += wanted
+            yield _parse(body)
+        finally:
+            self._free += held
+
+
+def _parse(body: bytearray) -> Body:
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(body), dict):
+            return parsed
+    raise DataError('The body must be a JSON object, such as {"inputs": "a text"}.')
+
+
+async def _while_connected(request: Request, answering: Coroutine[None, None, str]) -> str:
+    """The answer, unless the client leaves first. Then its work is cancelled."""
+    answer = asyncio.create_task(answering)
+    leaving = asyncio.create_task(request.receive())  # type: ignore[arg-type]  # Nothing else follows a body.
+    try:
+        await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise ClientDisconnect
+        return answer.result()
+    finally:
+        answer.cancel()
+        leaving.cancel()
+
+
+def _refusal(status: int, reason: str, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(json.dumps({"error": reason}), status, headers, "application/json")
 
 
 def _check_token(request: Request, token: str | None) -> None:
@@ -149,18 +143,6 @@ def _check_token(request: Request, token: str | None) -> None:
     offered = given.encode("latin-1") if scheme.lower() == "bearer" else b""
     if scheme.lower() == "basic":
         with suppress(ValueError):
-            offered = b64decode(given).partition(b":")[2]
+            _, _, offered = b64decode(given).partition(b":")
     if token and not secrets.compare_digest(offered, token.encode()):
         raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
-
-
-async def _read_body(request: Request, limit: int) -> dict[str, Any]:
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > limit:
-            raise HTTPException(413, f"The body has more than {limit:,} bytes. Send fewer texts at once.")
-    with suppress(ValueError, RecursionError):
-        if isinstance(parsed := json.loads(body), dict):
-            return parsed
-    raise DataError('The body must be a JSON object, such as {"inputs": "a text"}.')

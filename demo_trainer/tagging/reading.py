@@ -1,11 +1,13 @@
 """From sentences to a backend's output for each word. Nothing here needs torch."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from ..data.batching import length_batches
+from ..modeling.turns import run_batch, tokens_per_turn
 from .encoding import IGNORE, Encoder
 
 
@@ -41,10 +43,12 @@ def read_words(
     frame = len(demonstration.input_ids) + 2 - cached
     lengths = [len(piece.ids) + frame for piece in pieces]
     outputs = np.empty((ends[-1], width), dtype=np.float32)
-    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size, backend.computes_padding):
+    tokens = tokens_per_turn(backend.tokens_per_batch)
+    for indices in length_batches(lengths, tokens, batch_size, backend.computes_padding):
         batch = encoder.frame([pieces[index] for index in indices])
         input_ids, mask, rows = (
             np.ascontiguousarray(batch[key][:, cached:]) for key in ("input_ids", "attention_mask", "labels")
         )
-        outputs[rows[rows != IGNORE]] = backend(input_ids, mask)[rows != IGNORE]
+        logits = run_batch(partial(backend, input_ids, mask))
+        outputs[rows[rows != IGNORE]] = logits[rows != IGNORE]
     return outputs

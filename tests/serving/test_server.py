@@ -1,11 +1,12 @@
-import asyncio
 import json
 
 import pytest
 from fastapi.testclient import TestClient
+from huggingface_hub import InferenceClient
+from huggingface_hub.errors import BadRequestError
 
-from demo_trainer import Classifier, Tagger
-from demo_trainer.serving.batching import Batcher
+from demo_trainer import Classifier
+from demo_trainer.serving.label_studio import Project
 from demo_trainer.serving.server import build_app
 
 TEXT = "Marie Curie left Warsaw."
@@ -15,8 +16,8 @@ CONFIG = """<View><Text name="doc" value="$body"/>
 
 
 @pytest.fixture(scope="module")
-def tagger(trained):
-    return Tagger.from_pretrained(trained())
+def intents(trained_intents):
+    return Classifier.from_pretrained(trained_intents())
 
 
 def ask(model, inputs, **parameters):
@@ -31,9 +32,9 @@ def test_a_tagger_answers_as_the_pipeline_does(tagger):
 
 def test_a_classifier_answers_as_the_pipeline_does(trained_intents):
     single, several = (Classifier.from_pretrained(trained_intents(one)) for one in (False, True))
-    assert ask(single, "money back") == ask(single, ["money back"]) == [single("money back")]
+    assert ask(single, "money back")[0] == ask(single, ["money back"]) == [single("money back")]
     assert [len(one) for one in ask(single, ["a", "b"], top_k=None)] == [3, 3]
-    assert ask(single, "money back", threshold=1)[0]["label"] is None
+    assert ask(single, "money back", threshold=1)[0][0]["label"] is None
     assert ask(several, ["it broke, money back", "hi"]) == several(["it broke, money back", "hi"])
 
 
@@ -44,10 +45,11 @@ def test_a_classifier_answers_as_the_pipeline_does(trained_intents):
         ('{"inputs": ["secret", 1]}', 400),
         ('{"inputs": "secret", "parameters": {"threshold": 7}}', 400),
         ('{"inputs": "secret", "parameters": {"top_k": "a"}}', 400),
+        ('{"inputs": "secret", "parameters": {"ignore_labels": "secret"}}', 400),
         ("[" * 5000, 400),
         (json.dumps({"inputs": "secret" * 2000}), 413),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_requests_get_a_reason_and_are_not_repeated(tagger, caplog, body, status):
     answer = TestClient(build_app(tagger, max_body_bytes=9999)).post("/", content=body)
@@ -94,16 +96,96 @@ def test_label_studio_gets_the_names_of_its_project(tagger, trained_intents, cap
     )
 
 
-def test_concurrent_requests_share_a_call_but_not_a_fault():
-    calls = []
+def choices_config(text='value="$body"', choices=""):
+    labels = "".join(f'<Choice value="{label}"/>' for label in ("refund", "defect"))
+    return (
+        f'<View><Text name="doc" {text}/><Choices name="c" toName="doc" {choices}>{labels}</Choices></View>'
+    )
 
-    def predict(numbers):
-        calls.append(numbers)
-        return [6 // one for one in numbers]
 
-    async def ask_all(*requests):
-        return await asyncio.gather(*map(Batcher(predict), requests), return_exceptions=True)
+def pre_annotate(model, config, data, **options):
+    body = {"label_config": config, "tasks": [{"data": data}]}
+    return TestClient(build_app(model, **options)).post("/predict", json=body)
 
-    assert asyncio.run(ask_all([1, 2], [3])) == [[6, 3], [2]] and calls == [[1, 2, 3]]
-    good, bad = asyncio.run(ask_all([1], [0]))
-    assert good == [6] and isinstance(bad, ZeroDivisionError)
+
+@pytest.mark.parametrize(
+    ("value", "data", "text"),
+    [
+        ("$doc.body", {"doc": {"body": "it broke"}}, "it broke"),
+        ("$doc.body", {"doc.body": "it broke"}, "it broke"),
+        ("$pages[1].text", {"pages": [{}, {"text": "it broke"}]}, "it broke"),
+        ("Re: $title.", {"title": "it broke"}, "Re: it broke."),
+        ("$my text", {"my text": "it broke"}, "it broke"),
+        ("$body", {"$undefined$": "it broke"}, "it broke"),
+        ("$body", {"body": 4711}, "4711"),
+        ("$body", {"body": 4711.0}, "4711"),
+        ("$body", {"body": 1.5}, "1.5"),
+    ],
+)
+def test_label_studio_texts_are_read_as_it_shows_them(intents, value, data, text):
+    project = Project.from_config(choices_config(f'value="{value}"'), intents)
+    assert project.texts_of({"data": data}) == text
+
+
+@pytest.mark.parametrize("data", [{}, {"doc": "flat"}, {"doc": {"body": None}}, {"doc": {"body": True}}])
+def test_a_task_without_its_text_is_refused(intents, data):
+    answer = pre_annotate(intents, choices_config('value="$doc.body"'), data)
+    assert answer.status_code == 400 and "$doc.body" in answer.json()["error"]
+
+
+@pytest.mark.parametrize("attribute", ["valueType", "valuetype"])
+def test_a_text_given_by_address_is_refused(intents, attribute):
+    config = choices_config(f'value="$body" {attribute}="url"')
+    predicted = pre_annotate(intents, config, {"body": "/data/upload/1/a.txt"})
+    connected = TestClient(build_app(intents)).post("/setup", json={"schema": config})
+    for answer in (predicted, connected):
+        assert answer.status_code == 400 and "fetches nothing" in answer.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("choices", "count"), [("", 1), ('choice="single-radio"', 1), ('choice="multiple"', 2)]
+)
+def test_a_single_choice_gets_the_best_label(trained_intents, choices, count):
+    model, text = Classifier.from_pretrained(trained_intents(True)), "it broke, money back"
+    answer = pre_annotate(model, choices_config(choices=choices), {"body": text})
+    (result,) = answer.json()["results"][0]["result"]
+    assert len(model(text)) == 2
+    assert result["value"]["choices"] == [one["label"] for one in model(text)[:count]]
+
+
+def inference_client(port):
+    return InferenceClient(f"http://127.0.0.1:{port}", token="right")
+
+
+def test_the_inference_client_gets_entities(tagger, serve):
+    client = inference_client(serve(tagger, token="right"))
+
+    def words(**parameters):
+        return [(one.word, one.entity_group) for one in client.token_classification(TEXT, **parameters)]
+
+    assert words() == words(aggregation_strategy="simple") == [("Marie Curie", "PER"), ("Warsaw", "LOC")]
+    assert words(ignore_labels=["O", "PER"]) == [("Warsaw", "LOC")]
+    with pytest.raises(BadRequestError, match="whole entities"):
+        words(aggregation_strategy="none")
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_the_inference_client_gets_labels(trained_intents, serve, multi_label):
+    model = Classifier.from_pretrained(trained_intents(multi_label))
+    client = inference_client(serve(model, token="right"))
+    ranked = sorted(
+        zip(model.predict_probabilities(["money back"])[0], model.labels, strict=True), reverse=True
+    )
+    for top_k, count in ((None, 1), (2, 2), (9, 3)):
+        found = client.text_classification("money back", top_k=top_k)
+        assert [(one.score, one.label) for one in found] == ranked[:count]
+    with pytest.raises(BadRequestError, match="function_to_apply"):
+        client.text_classification("money back", function_to_apply="none")
+
+
+def test_a_classifier_passes_over_ignored_labels(intents):
+    (ranked,) = ask(intents, "money back", top_k=None)
+    ignored = [ranked[0]["label"]]
+    assert ask(intents, "money back", ignore_labels=ignored) == [ranked[1:2]]
+    assert ask(intents, "money back", ignore_labels=ignored, top_k=3) == [ranked[1:]]
+    assert "every class" in ask(intents, "money back", ignore_labels=list(intents.labels))["error"]
