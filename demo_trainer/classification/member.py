@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..data.batching import length_batches
 from ..modeling.onnx_model import OnnxModel
-from ..modeling.turns import run_batch, tokens_per_turn
+from ..modeling.turns import is_taking_turns, run_batch
 from ..prompting.encoding import Encoded, encode_queries, pad_arrays, report_cuts, with_frozen_sets
 from ..prompting.prompt import Prompt
 from ..prompting.tokenizer import PromptTokenizer
@@ -30,7 +31,8 @@ class Member:
             fit_model(model, prompt)
         self.model, self.prompt = model, prompt
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
-        self._lock = Lock()  # A call changes the model's hooks while it lasts.
+        # A prompt's call changes the model's hooks while it lasts.
+        self._lock = Lock() if prompt.has_mask else nullcontext()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
@@ -43,7 +45,11 @@ class Member:
             report_cuts(queries, prompt.max_length)
         added = (prompt.max_length - 2 - prompt.room) * (prompt.attention == "full")
         lengths = [len(one.ids) + added for one in queries]
-        tokens = tokens_per_turn(self._tokens_per_batch(), passes=len(prompt.demonstrations) or 1)
+        tokens = self._tokens_per_batch()
+        if (
+            prompt.has_mask and is_taking_turns()
+        ):  # Others wait for the lock while a batch runs with each set.
+            tokens //= 4 * max(1, len(prompt.demonstrations))
         for indices in length_batches(lengths, tokens, batch_size):
             logits[indices] = run_batch(partial(self._run, [queries[at] for at in indices]))
         return logits

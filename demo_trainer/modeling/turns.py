@@ -30,6 +30,5 @@ def run_batch(batch: Batch) -> np.ndarray:
     return batch() if runner is None else runner(batch)
 
 
-def tokens_per_turn(tokens: int, passes: int = 1) -> int:
-    """The size of a batch that the model runs `passes` times. It is smaller while others may wait for it."""
-    return tokens if _runner.get() is None else tokens // (2 * passes)
+def is_taking_turns() -> bool:
+    return _runner.get() is not None

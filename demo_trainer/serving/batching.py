@@ -1,8 +1,8 @@
 """Sharing one model among concurrent requests.
 
-All batches run in one thread. Small requests are joined into one call of the model. A large request is
-prepared and decoded in a thread of its own, and its batches take turns with those calls. So a short
-text waits for one batch, however much other work there is.
+Small requests are joined into one call of the model, in one thread. Large requests run beside them: each
+is prepared and decoded in a thread of its own, and their batches take turns in one more thread. So a short
+text never waits for a large request, and shares the processor with only one of its batches.
 """
 
 import asyncio
@@ -43,8 +43,8 @@ class Batcher(Generic[Result]):
     def __init__(self, predict: Callable[[Sequence[Texts]], Sequence[Result]]) -> None:
         self._predict = predict
         self._requests = 0
-        self._model_thread = ThreadPoolExecutor(1)
 
+        self._small_thread = ThreadPoolExecutor(1)
         self._waiting: dict[asyncio.Future[Sequence[Result]], Sequence[Texts]] = {}
         self._worker: asyncio.Task[None] | None = None
         self._arrival = asyncio.Event()
@@ -52,9 +52,7 @@ class Batcher(Generic[Result]):
 
         self._large_places = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._large_threads = ThreadPoolExecutor(_LARGE_AT_ONCE)
-        self._large_queue = ThreadPoolExecutor(
-            1
-        )  # It lets one of their batches at a time wait for the model.
+        self._batch_thread = ThreadPoolExecutor(1)
 
     async def __call__(self, inputs: Sequence[Texts], finish: Callable[[Sequence[Result]], Answer]) -> Answer:
         """`finish` turns the results into the answer. For a large request it runs outside the event loop."""
@@ -74,10 +72,10 @@ class Batcher(Generic[Result]):
         def take_turn(batch: Batch) -> np.ndarray:
             if dropped.is_set():
                 raise _Dropped
-            return self._model_thread.submit(batch).result()
+            return self._batch_thread.submit(batch).result()
 
         def run() -> Answer:
-            with taking_turns(lambda batch: self._large_queue.submit(take_turn, batch).result()):
+            with taking_turns(take_turn):
                 return job()
 
         async with self._large_places:
@@ -126,7 +124,7 @@ class Batcher(Generic[Result]):
             return
         inputs = [one for own in joined.values() for one in own]
         try:
-            found = await asyncio.wrap_future(self._model_thread.submit(self._predict, inputs))
+            found = await asyncio.wrap_future(self._small_thread.submit(self._predict, inputs))
         except Exception as error:
             for results, own in joined.items():
                 if len(joined) > 1:  # One request's fault must not fail the others.

@@ -63,7 +63,8 @@ class Encoder:
 
     def tokenize(self, sentences: Sequence[Sequence[str]]) -> list[Tokenized]:
         """A word that the tokenizer drops becomes the unknown token, so every word keeps its tag."""
-        self._backend.encode_special_tokens = True  # Pickling for a dataloader worker resets this.
+        if not self._backend.encode_special_tokens:  # Pickling for a dataloader worker resets this.
+            self._backend.encode_special_tokens = True
         # A word's tokens do not depend on its neighbours, so each distinct word is encoded once.
         words = list({word: None for sentence in sentences for word in sentence})
         cleaned = [repair_surrogates(word) for word in words]

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ..data.batching import length_batches
-from ..modeling.turns import run_batch, tokens_per_turn
+from ..modeling.turns import run_batch
 from .encoding import IGNORE, Encoder
 
 
@@ -43,8 +43,7 @@ def read_words(
     frame = len(demonstration.input_ids) + 2 - cached
     lengths = [len(piece.ids) + frame for piece in pieces]
     outputs = np.empty((ends[-1], width), dtype=np.float32)
-    tokens = tokens_per_turn(backend.tokens_per_batch)
-    for indices in length_batches(lengths, tokens, batch_size, backend.computes_padding):
+    for indices in length_batches(lengths, backend.tokens_per_batch, batch_size, backend.computes_padding):
         batch = encoder.frame([pieces[index] for index in indices])
         input_ids, mask, rows = (
             np.ascontiguousarray(batch[key][:, cached:]) for key in ("input_ids", "attention_mask", "labels")

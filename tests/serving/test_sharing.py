@@ -12,7 +12,7 @@ from threading import Event
 import pytest
 
 from demo_trainer import Classifier, Tagger
-from demo_trainer.modeling.turns import run_batch
+from demo_trainer.modeling.turns import run_batch, taking_turns
 from demo_trainer.serving.batching import Batcher
 from tests.processes import start
 
@@ -55,35 +55,28 @@ def endless(trained):
 
 @pytest.mark.parametrize("large", [[SHORT * 300], [SHORT] * 300], ids=["one text", "many texts"])
 @pytest.mark.parametrize("kind", [Tagger, Classifier])
-def test_a_short_text_waits_for_one_batch_of_a_large_request(kind, large, trained, trained_intents):
-    model = kind.from_pretrained(trained() if kind is Tagger else trained_intents(), batch_size=4)
-    predict = model if kind is Tagger else model.predict_probabilities
-    batches, began, go_on = [], Event(), Event()
+def test_a_short_text_is_answered_while_a_large_request_runs(kind, large, trained, trained_intents, serve):
+    model = kind.from_pretrained(trained() if kind is Tagger else trained_intents())
+    network = model.model if kind is Tagger else model.members[0].model
+    port, began, go_on = serve(model), Event(), Event()
 
-    def hold(module, args, kwargs):
-        batches.append(tuple(kwargs["input_ids"].shape))
-        began.set()
-        assert go_on.wait(PATIENCE)
+    def hold_first_batch(module, args):
+        if not began.is_set():
+            began.set()
+            assert go_on.wait(PATIENCE)
 
-    async def ask_both():
-        batcher = Batcher(predict)
-        first = asyncio.create_task(batcher(large, list))
-        await asyncio.to_thread(began.wait, PATIENCE)
-        second = asyncio.create_task(batcher(["Ada"], list))
-        for _ in range(5):  # Enough turns of the loop to hand it to the model's thread.
-            await asyncio.sleep(0)
+    with network.register_forward_pre_hook(hold_first_batch), send(port, large) as connection:
+        assert began.wait(PATIENCE)
+        assert ask(port, [SHORT]) == (200, model([SHORT]))
         go_on.set()
-        return await asyncio.gather(first, second)
-
-    with model_of(model).register_forward_pre_hook(hold, with_kwargs=True):
-        found, _ = asyncio.run(ask_both())
-    assert batches[1] == min(batches) and batches.count(batches[1]) == 1
-    for served, direct in zip(found, predict(large), strict=True):
-        assert list(served) == [pytest.approx(one, abs=1e-4) for one in direct]
+        assert json.load(connection.getresponse()) == model(large)
 
 
-def model_of(predictor):
-    return predictor.model if isinstance(predictor, Tagger) else predictor.members[0].model
+def test_a_prompt_runs_a_large_request_in_smaller_batches(trained_classifier):
+    model, turns = Classifier.from_pretrained(trained_classifier()), []
+    with taking_turns(lambda batch: turns.append(batch) or batch()):
+        in_turns = model.predict_logits([SHORT] * 4)
+    assert len(turns) == 4 and in_turns == pytest.approx(model.predict_logits([SHORT] * 4), abs=1e-4)
 
 
 def test_the_work_for_a_client_that_has_gone_is_dropped(endless, serve):
