@@ -28,11 +28,11 @@ WHOLE_FILE_FACTOR = 100
 
 GZIP_MAGIC = b"\x1f\x8b"
 
-# Unicode, and Windows' code page for each script. Given a second one for Latin letters, such as cp1250,
-# chardet misreads about one short Western file in ten: `Iñaki` becomes `Ińaki`.
+# Unicode, and Windows' code page for each script. Those of Central Europe and the Baltic are left out: with
+# them, chardet misreads short Western files, in which `Iñaki` becomes `Ińaki` and `£5` becomes `Ł5`.
 _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 "
-    "cp1252 cp1251 cp1253 cp1256 cp874 cp932 cp949 gb18030 big5"
+    "cp1252 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 cp949 gb18030 big5"
 ).split()
 _READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
 _BLOCK_BYTES = 2**20

@@ -78,8 +78,10 @@ class ReadReport:
         """
         usual: dict[str, str] = {}
         renamed = {}
-        for name, _ in Counter(names).most_common():
-            plain = unicodedata.normalize("NFKC", name).casefold().strip(" .")
+        counts = Counter(names)
+        plains = {name: unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in counts}
+        for name in sorted(counts, key=lambda name: (-counts[name], name != plains[name])):
+            plain = plains[name]
             if len(plain) > 1 and usual.setdefault(plain, name) != name:
                 renamed[name] = usual[plain]
         self.note("similar_names", f"{source}, {renamed}", len(renamed))

@@ -118,14 +118,16 @@ def _classifier_legend(table: Table, columns: Sequence[str] | None) -> Legend | 
         if not legend.label and not legend.labels:
             return None
         return replace(legend, text=texts) if texts and (columns or not legend.text) else legend
-    if ("label", "score") not in pairwise(table.names):
+    names = [name.lower() for name in table.names]
+    if ("label", "score") not in pairwise(names):
         return None
-    notes = table.names[table.names.index("score") + 1 :]
+    label, _, *notes = table.names[names.index("label") :]
     if notes and not _are_notes(table, texts[0], notes):
         return None
-    if any(";" in cell for cell in table.column("label")) and not all(map(str.strip, table.column("label"))):
-        return Legend(text=texts, labels=("label",))
-    return Legend(text=texts, label=("label",))
+    cells = table.column(label)
+    if any(";" in cell for cell in cells) and not all(map(str.strip, cells)):
+        return Legend(text=texts, labels=(label,))
+    return Legend(text=texts, label=(label,))
 
 
 def _are_notes(table: Table, text: str, names: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from datetime import date, timedelta
 from decimal import Decimal
 
 Place = tuple[int, int]
@@ -19,10 +20,11 @@ _DAYS = (
     r"\d{1,4}[-/]\d{1,4}",
 )
 _DATE = re.compile(rf"(?<!\w)(?:(?:{'|'.join(_DAYS)})(?:[ T](?:{_TIME}))?|{_TIME})(?!\w)", re.IGNORECASE)
+_DAY_ZERO = date(1899, 12, 30)
 _SIGN = "[$€£¥₹%]"
 _NUMBER = re.compile(
-    rf"(?P<before>{_SIGN} ?)?(?<![\d.,])(?P<digits>\d++(?:[.,]\d++)*+)"
-    rf"(?P<power>E\+\d\d?)?(?P<after> ?{_SIGN})?",
+    rf"(?P<before>{_SIGN} ?)?(?<![\d.,])(?P<digits>\d++(?:[.,\xa0\u202f]\d++)*+)"
+    rf"(?P<power>E[-+]?\d\d?)?(?P<after> ?{_SIGN})?",
     re.IGNORECASE,
 )
 
@@ -47,29 +49,34 @@ def converted_places(text: str, cell: str, quoted: list[Place]) -> list[Place]:
     elif number := _NUMBER.fullmatch(cell):
         equal = (one for one in _NUMBER.finditer(text) if _is_equal(one, number))
         places = [_with_signs(one, number) for one in equal]
+        if (
+            not places and not quoted and re.fullmatch(r"[2-5]\d{4}", cell)
+        ):  # A date that has lost its format.
+            return converted_places(text, str(_DAY_ZERO + timedelta(int(cell))), [])
     else:
         return []
     spellings = {text[start:end] for start, end in places}
     return places if len(spellings) == 1 and cell not in spellings else []
 
 
-def _date_parts(date: str) -> Counter[tuple[str, int]]:
+def _date_parts(written: str) -> Counter[tuple[str, int]]:
     """In no order, because 3/4 is March to some and April to others. The text decides."""
-    date = date.lower()
+    written = written.lower()
     parts: Counter[tuple[str, int]] = Counter()
-    if time := re.search(_TIME, date):
+    if time := re.search(_TIME, written):
         hour, minute, *_ = [*map(int, re.findall(r"\d+", time[0])), 0]
         if time[0].endswith("m"):
             hour = hour % 12 + 12 * time[0].endswith("pm")
         parts["minute", 60 * hour + minute] += 1
-        date = date[: time.start()]
-    parts.update(("date", int(number) % 100) for number in re.findall(r"\d+", date))
-    parts.update(("date", number) for number, name in enumerate(_MONTHS, 1) if name[:3] in date)
+        written = written[: time.start()]
+    parts.update(("date", int(number) % 100) for number in re.findall(r"\d+", written))
+    parts.update(("date", number) for number, name in enumerate(_MONTHS, 1) if name[:3] in written)
     return parts
 
 
 def _values(digits: str) -> set[Decimal]:
     """With a decimal point, and with a decimal comma."""
+    digits = "".join(digits.split())
     values = set()
     for thousands, point in (",.", ".,"):
         if re.fullmatch(rf"\d+([{thousands}]\d{{3}})*([{point}]\d+)?", digits):
@@ -80,10 +87,10 @@ def _values(digits: str) -> set[Decimal]:
 def _is_equal(found: re.Match[str], cell: re.Match[str]) -> bool:
     if not cell["power"]:
         return not _values(found["digits"]).isdisjoint(_values(cell["digits"]))
-    # A long number is saved as 4.00638E+12.
-    shown = cell["digits"].replace(",", ".") + cell["power"].upper()
+    # A long number is saved as 4.00638E+12, so only its first digits can be compared.
     decimals = len(cell["digits"][2:])
-    return any(f"{value:.{decimals}E}" == shown for value in _values(found["digits"]))
+    shown = {value.scaleb(int(cell["power"][1:])) for value in _values(cell["digits"])}
+    return any(Decimal(f"{value:.{decimals}E}") in shown for value in _values(found["digits"]))
 
 
 def _with_signs(found: re.Match[str], cell: re.Match[str]) -> Place:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
@@ -29,15 +30,12 @@ class Mention(NamedTuple):
 def occurrences(text: str, mentions: Iterable[str]) -> dict[str, list[Place]]:
     """Where each stands as whole words; failing that in another letter case, and then inside words.
 
-    All are searched in one pass, and any white space matches any other.
+    All are searched in one pass. Any white space matches any other, and so do both encodings of an accent.
     """
-    found: dict[str, list[Place]] = {words: [] for words in mentions}
-    wanted = defaultdict(list)
-    for words in filter(str.strip, found):
-        wanted[_folded(_spaced(words))].append(words)
-    if not wanted:
-        return found
-    keys = list(wanted)
+    spellings = {words: _spellings(words) for words in mentions}
+    keys = list({_folded(one) for own in spellings.values() for one in own if one})
+    if not keys:
+        return {words: [] for words in spellings}
     offsets = [at for word in re.finditer(r"\S+", text) for at in range(word.start(), word.end() + 1)]
     spaced = _spaced(text)
     automaton = AhoCorasick(keys, implementation=Implementation.NoncontiguousNFA)
@@ -48,10 +46,21 @@ def occurrences(text: str, mentions: Iterable[str]) -> dict[str, list[Place]]:
         if not is_inside_word(spaced, start) and not is_inside_word(spaced, end):
             whole[keys[index]].append(place)
             exact[spaced[start:end]].append(place)
-    for key, spellings in wanted.items():
-        for words in spellings:
-            found[words] = exact[_spaced(words)] or whole[key] or anywhere[key]
+    found = {}
+    for words, own in spellings.items():
+        folded = [_folded(one) for one in own]
+        ranked = (
+            *(exact[one] for one in own),
+            *(whole[key] for key in folded),
+            *(anywhere[key] for key in folded),
+        )
+        found[words] = next(filter(None, ranked), [])
     return found
+
+
+def _spellings(words: str) -> list[str]:
+    spaced = _spaced(words)
+    return [spaced, normalize("NFC", spaced), normalize("NFD", spaced)]
 
 
 def _spaced(text: str) -> str:

@@ -39,7 +39,7 @@ def sheet_tables(source: Source, wanted: str | None, split: str = "train") -> li
         for table in tables:
             has_tags = not table.legend and are_tags([row[-1] for _, row in table.cells if row])
             table = table if table.legend else replace(table, is_escaped=table.worksheet is None)
-            if not has_tags and table.rows and (column := text_column(table, wanted)):
+            if not has_tags and (table.rows or table.legend) and (column := text_column(table, wanted)):
                 found.append((table, column))
     except DataError:
         if source.container == "excel" or any(map(names_the_text, source.headers())):
