@@ -79,7 +79,7 @@ def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
             part = sentences[start : start + _BETWEEN_UPDATES]
             found = zip(tagger.predict_probabilities([one.words for one in part]), part, strict=True)
-            predicted += [tagger.decoder.decode_sentence(scores, one) for scores, one in found]
+            predicted += [one.judged(tagger.decoder.decode_sentence(scores, one)) for scores, one in found]
             bar.update(len(predicted) - start)
     compared = [
         TaggedMistake(one, spans, compare_spans(one.spans, spans))

@@ -51,7 +51,7 @@ def count_outcomes(gold: Sequence[Sentence], predicted: Sequence[Sequence[Span]]
     """How many gold entities there are of each kind, and how many spurious ones."""
     counts = dict.fromkeys(KINDS, 0)
     for sentence, spans in zip(gold, predicted, strict=True):
-        for outcome in compare_spans(sentence.spans, spans):
+        for outcome in compare_spans(sentence.spans, sentence.judged(spans)):
             counts[outcome.kind] += outcome.gold is not None or outcome.kind == "spurious"
     return counts
 

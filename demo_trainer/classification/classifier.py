@@ -15,7 +15,7 @@ from ..checkpoints.onnx_files import ONNX_FILES
 from ..checkpoints.published import PublishedModel, default_device
 from ..checkpoints.push import Destination
 from ..data.batching import chunks
-from ..data.inputs import FIELDS
+from ..data.inputs import FIELDS, refuse_table
 from ..data.labels import Label
 from ..data.words import repair_surrogates
 from ..demonstrations.record import find_record, is_count, read_record, record_task, write_record
@@ -160,6 +160,7 @@ class Classifier(PublishedModel):
         return self.members[0].prompt.decoding.probabilities(self.predict_logits(inputs, batch_size))
 
     def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
+        refuse_table(inputs)
         rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
         for chunk in chunks(rows, size=lambda texts: sum(map(len, texts))):
             size = batch_size or self.batch_size

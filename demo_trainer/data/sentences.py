@@ -43,6 +43,15 @@ class Sentence:
         """Whether `spans` has every entity of that type. If not, the sentence says nothing about it."""
         return self.labelled_types is None or type_ in self.labelled_types
 
+    def judged(self, predicted: Iterable[Span]) -> list[Span]:
+        """The predictions that this sentence can call right or wrong. Only those are scored."""
+        return [
+            span
+            for span in predicted
+            if self.is_labelled_for(span.type)
+            and not any(start < span.end and span.start < end for start, end in self.ignored)
+        ]
+
     def mention(self, span: Span) -> str:
         return " ".join(self.words[span.start : span.end])
 

@@ -13,7 +13,15 @@ import torch
 from transformers import PreTrainedTokenizerFast
 
 from ..data.files import Row
-from ..data.sentences import TAG_COLUMNS, find_column, parse_rows, row_words, span_types
+from ..data.sentences import (
+    IGNORED_COLUMN,
+    LABELLED_COLUMN,
+    TAG_COLUMNS,
+    find_column,
+    parse_rows,
+    row_words,
+    span_types,
+)
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ..errors import DataError, DemoTrainerError, check_choice
@@ -182,11 +190,22 @@ class DemoDataCollator:
                         f"{row.place}: {len(row_words(row))} tokens but {len(one)} tags. "
                         "Give exactly one tag per token."
                     )
-            return tags
+            return [self._without_unknown(row, one) for row, one in zip(rows, tags, strict=True)]
         sentences = parse_rows(rows, tags_column=tags_key)
         if unknown := sorted(set(span_types(sentences)) - set(self._labels.types)):
             self._warn(f"The types {unknown} are not among the demonstration's labels; they are labelled O.")
         return [self._labels.encode(sentence) for sentence in sentences]
+
+    def _without_unknown(self, row: Row, ids: list[int]) -> list[int]:
+        """A stock loss takes one label per word, so the words whose label is open get none."""
+        if row.fields.get(IGNORED_COLUMN) is None and row.fields.get(LABELLED_COLUMN) is None:
+            return ids
+        fields = {**row.fields, "ner_tags": ["O" if id_ == self._labels.outside else "X" for id_ in ids]}
+        (sentence,) = parse_rows([Row(row.place, fields)])
+        unknown = {at for start, end in sentence.ignored for at in range(start, end)}
+        if self._labels.open_labels(sentence):
+            unknown.update(at for at, id_ in enumerate(ids) if id_ == self._labels.outside)
+        return [IGNORE if at in unknown else id_ for at, id_ in enumerate(ids)]
 
     def _warn(self, message: str) -> None:
         if message not in self._warnings:

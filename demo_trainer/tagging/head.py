@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .losses import partial_cross_entropy
+
 _PENALTY = 0.005
 
 
@@ -18,19 +20,20 @@ def prior_bias(labels: Tensor, size: int) -> Tensor:
 
 
 @torch.enable_grad()
-def fit_to_states(states: Tensor, labels: Tensor, size: int) -> dict[str, Tensor]:
+def fit_to_states(states: Tensor, allowed: Tensor) -> dict[str, Tensor]:
     """The weight and bias of a logistic regression with an L2 penalty, on standardised states.
 
+    `allowed` has a row per state, which marks the labels that it may have.
     scikit-learn's has no row for a label that the support set lacks, such as the I tag of one-word types.
     """
     mean, spread = states.mean(dim=0), (states.std(dim=0, correction=0) + 1e-3) * states.shape[1] ** 0.5
     features = functional.pad((states - mean) / spread, (0, 1), value=1.0).double()
-    solution = features.new_zeros(size, features.shape[1], requires_grad=True)
+    solution = features.new_zeros(allowed.shape[1], features.shape[1], requires_grad=True)
     optimiser = torch.optim.LBFGS([solution], max_iter=100, history_size=10, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        total = functional.cross_entropy(features @ solution.T, labels, reduction="sum")
+        total = partial_cross_entropy(features @ solution.T, allowed)
         total = total + _PENALTY / 2 * solution.square().sum()
         total.backward()
         return total

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..data.inputs import refuse_table
 from ..errors import DataError
 
 
 def checked_texts(texts: Iterable[Any]) -> Iterator[str]:
+    refuse_table(texts)
     for index, text in enumerate([texts] if isinstance(texts, str) else texts):
         if not isinstance(text, str):
             raise DataError(f"Text {index} is {text!r:.60}, not a string. For split words, use predict_tags.")

@@ -28,11 +28,11 @@ class LabelSet:
         self._reader = TagReader(names)
         self.types = self._reader.types
         self.scheme = self._reader.scheme
-        self._outside = next((index for index, name in enumerate(names) if is_outside(name)), None)
+        self.outside = next((index for index, name in enumerate(names) if is_outside(name)), None)
         self._ids = {self._reader.parts(name): i for i, name in enumerate(names) if not is_outside(name)}
 
     def covers(self, types: Iterable[str]) -> bool:
-        return self._outside is not None and set(types) <= set(self.types)
+        return self.outside is not None and set(types) <= set(self.types)
 
     def columns(self, prefixes: str = "BIMSUEL") -> np.ndarray:
         """A matrix that sums the probabilities of each type's labels, or of those with these prefixes."""
@@ -41,11 +41,18 @@ class LabelSet:
             columns[id_, self.types.index(type_)] = prefix in prefixes
         return columns
 
-    def encode(self, sentence: Sentence, inner: bool = False) -> list[int]:
-        """One id per word; with `inner`, the id for its later tokens. Unknown types are outside."""
-        if self._outside is None:
+    def open_labels(self, sentence: Sentence) -> tuple[int, ...]:
+        """The labels of the types that it says nothing about. A word outside its spans may have them."""
+        return tuple(id_ for (_, type_), id_ in self._ids.items() if not sentence.is_labelled_for(type_))
+
+    def encode(self, sentence: Sentence, inner: bool = False, open_id: int = IGNORE) -> list[int]:
+        """One id per word; with `inner`, the id for its later tokens. Unknown types are outside.
+
+        If the sentence has `open_labels`, the words outside its spans get `open_id`.
+        """
+        if self.outside is None:
             raise DataError(f"The labels {self.names} have no 'O' for words outside entities. Add it.")
-        ids = [self._outside] * len(sentence.words)
+        ids = [open_id if self.open_labels(sentence) else self.outside] * len(sentence.words)
         for start, end, type_ in sentence.spans:
             if type_ not in self.types:
                 continue

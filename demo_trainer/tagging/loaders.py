@@ -24,11 +24,15 @@ from ..training.rows import Examples
 from .decoding import Decoder
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
+from .losses import label_masks
 from .metrics import score_spans
 
 
 class Rows(Dataset[dict[str, list[int]]]):
-    """The windows of some sentences, as features for the collator."""
+    """The windows of some sentences, as features for the collator.
+
+    A token's label is the index of a row of `allowed`, as `label_masks` describes.
+    """
 
     def __init__(
         self,
@@ -40,12 +44,17 @@ class Rows(Dataset[dict[str, list[int]]]):
         self.sentences = sentences
         self._demonstration = encoder.demonstration
         self.pieces: list[Piece] = []
-        for sentence, tokenized in zip(
-            sentences, encoder.tokenize([one.words for one in sentences]), strict=True
-        ):
-            inner = labels.encode(sentence, inner=True) if label_all_tokens else None
-            self.pieces += encoder.pieces(tokenized, labels.encode(sentence), inner)
+        self.allowed, open_ids = label_masks(labels, sentences)
+        encoded = encoder.tokenize([one.words for one in sentences])
+        for sentence, tokenized, open_id in zip(sentences, encoded, open_ids, strict=True):
+            inner = labels.encode(sentence, inner=True, open_id=open_id) if label_all_tokens else None
+            self.pieces += encoder.pieces(tokenized, labels.encode(sentence, open_id=open_id), inner)
         self._order: Sequence[int] = range(len(self.pieces))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether any token may have several labels."""
+        return len(self.allowed) > self.allowed.shape[1]
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -70,7 +79,9 @@ class ScoredRows(Rows):
         has_gold: bool,
         against_io: bool,
     ) -> None:
-        super().__init__([replace(one, ignored=()) for one in sentences], encoder, decoder.labels)
+        # Every word needs a label here, which marks its first token.
+        whole = [replace(one, ignored=(), labelled_types=None) for one in sentences]
+        super().__init__(whole, encoder, decoder.labels)
         self.sentences, self.samples, self.collate = sentences, len(sentences), collate
         self._decoder, self._has_gold, self._against_io = decoder, has_gold, against_io
         self._order = sorted(self._order, key=lambda index: -len(self.pieces[index].ids))

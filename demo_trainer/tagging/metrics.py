@@ -54,19 +54,12 @@ class EntityScores(evaluate.Metric):
 def score_spans(
     gold: Sequence[Sentence], predicted: Sequence[Sequence[Span]], against_io: bool = False
 ) -> dict[str, float]:
-    """Score predicted spans against the gold sentences. Those that touch an ignored span do not count.
+    """Score predicted spans against gold sentences. Those that a sentence says nothing about do not count.
 
     With `against_io`, neighbouring spans of one type count as one, as in Zhang et al. 2022, and the
     scores on the original spans are added as `original_spans_f1` and so on.
     """
-    predicted = [
-        [
-            span
-            for span in spans
-            if not any(start < span.end and span.start < end for start, end in one.ignored)
-        ]
-        for one, spans in zip(gold, predicted, strict=True)
-    ]
+    predicted = [one.judged(spans) for one, spans in zip(gold, predicted, strict=True)]
 
     def tags(spans_of_each: Sequence[Sequence[Span]]) -> list[list[str]]:
         # A closing O keeps the rows from being empty, which Arrow cannot type.

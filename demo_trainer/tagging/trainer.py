@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ from .frozen import FrozenLayers
 from .head import fit_to_states, prior_bias
 from .labels import LabelSet
 from .loaders import Rows, ScoredRows, gather_words, has_tags, scored_sentences
+from .losses import partial_cross_entropy
 from .models import new_head, set_labels
 from .preparation import choose_demonstration, describe_run
 from .starting import Start, choose_layers, load_base, merge_warm_start, read_support
@@ -126,7 +127,10 @@ class DemoTrainer(FewShotTrainer):
         super().__init__(train_dataset, eval_dataset, model_init, **kwargs)
         if pseudo_labels is not None:
             pool = read_sentences(pseudo_labels)
-            self.run.add_teaching([astuple(one) for one in pool], {"unlabeled_sentences": len(pool)})
+            self.run.add_teaching(
+                [(one.words, one.spans, one.ignored, one.line_starts) for one in pool],
+                {"unlabeled_sentences": len(pool)},
+            )
             self.learn_also(pool)
 
     # The steps of a training.
@@ -147,15 +151,16 @@ class DemoTrainer(FewShotTrainer):
         if head is None or self.resumed_from:
             return
         if self.trains_head_only:
-            states, labels = self._read_words(self.model.base_model, self.train_rows.sentences)
-            logger.info("Fitting the head: a logistic regression on the states of %d words.", len(labels))
-            fitted = fit_to_states(states, labels, len(head.bias))
+            states, allowed = self._read_words(self.model.base_model, self.train_rows.sentences)
+            logger.info("Fitting the head: a logistic regression on the states of %d words.", len(states))
+            fitted = fit_to_states(states, allowed)
             head.load_state_dict(broadcast(fitted))
             self.run.head = "fitted"
         elif self.args.start_at_priors:
             learned = [label for piece in self.train_rows.pieces for label in piece.labels if label != IGNORE]
             logger.info("The head starts at the frequencies of the labels.")
-            head.bias.data.copy_(prior_bias(torch.tensor(learned), len(head.bias)))
+            likeliest = [label if label < len(head.bias) else self.labels.outside for label in learned]
+            head.bias.data.copy_(prior_bias(torch.tensor(likeliest), len(head.bias)))
             self.run.head = "priors"
 
     def calibrate(self) -> None:
@@ -163,17 +168,17 @@ class DemoTrainer(FewShotTrainer):
         sentences = calibration_sentences(self.support or self.train_rows.sentences)
         if not sentences or self.demonstration.decoding.decoder != "spans":
             return
-        logits, labels = self._read_words(self.model, sentences)
-        is_entity_label = self.labels.columns().any(axis=1)
-        is_entity = is_entity_label[labels.cpu().numpy()]
+        logits, allowed = self._read_words(self.model, sentences)
+        is_entity = ~allowed[:, self.labels.outside]
         temperature = support_temperature(logits[is_entity]) if is_entity.any() else 1.0
         (temperature,) = broadcast_object_list([temperature])
         self._set_decoding(replace(self.demonstration.decoding, temperature=temperature))
 
     def _read_words(self, model: PreTrainedModel, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
-        """The output and the label at each word's first token, which is the one that is decoded."""
-        pieces = Rows(sentences, self.encoder, self.labels).pieces
-        return labelled_outputs(model, pieces, self.encoder, self._frozen)
+        """The output and the allowed labels at each word's first token, which is the one that is decoded."""
+        rows = Rows(sentences, self.encoder, self.labels)
+        outputs, labels = labelled_outputs(model, rows.pieces, self.encoder, self._frozen)
+        return outputs, rows.allowed.to(labels.device)[labels]
 
     # What is trained, and on what.
 
@@ -279,6 +284,13 @@ class DemoTrainer(FewShotTrainer):
         """Frozen layers are computed once for each training sentence, and every time for any other."""
         frozen = self._frozen if model.training else None
         return token_outputs(model, inputs, self.demonstration, frozen)
+
+    def summed_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        if not self.train_rows.is_partial:
+            return super().summed_loss(logits, labels)
+        is_labelled = labels != IGNORE
+        allowed = self.train_rows.allowed.to(labels.device)[labels[is_labelled]]
+        return partial_cross_entropy(logits[is_labelled], allowed, self.args.label_smoothing_factor)
 
     def scored_rows(self, dataset: Examples) -> ScoredRows:
         sentences, has_gold = scored_sentences(dataset, self._tag_names)

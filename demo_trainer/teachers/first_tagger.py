@@ -22,6 +22,7 @@ from ..tagging.backends import word_states
 from ..tagging.config import DemoConfig
 from ..tagging.encoding import IGNORE
 from ..tagging.head import fit_to_states
+from ..tagging.losses import label_masks
 from ..tagging.models import load_model, set_labels
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
@@ -133,13 +134,16 @@ class FirstTagger:
 def leave_out(tagger: Tagger, sentences: Sequence[Sentence]) -> list[np.ndarray]:
     """Cross-validate a head on the encoder's states. A lone sentence gets equal probabilities."""
     states, size = _states(tagger, [one.words for one in sentences]), len(tagger.labels.names)
-    labels = np.concatenate([tagger.labels.encode(one) for one in sentences])
+    allowed, open_ids = label_masks(tagger.labels, sentences)
+    labels = np.concatenate(
+        [tagger.labels.encode(one, open_id=id_) for one, id_ in zip(sentences, open_ids, strict=True)]
+    )
     lengths = [len(one.words) for one in sentences]
     words, folds = np.concatenate(states), np.repeat(np.arange(len(sentences)) % _FOLDS, lengths)
     logits = np.zeros((len(words), size))
     for fold in np.unique(folds):
         if (kept := (folds != fold) & (labels != IGNORE)).any():
-            head = fit_to_states(torch.from_numpy(words[kept]), torch.from_numpy(labels[kept]), size)
+            head = fit_to_states(torch.from_numpy(words[kept]), allowed[labels[kept]])
             logits[folds == fold] = _logits(head, words[folds == fold])
     return np.split(softmax(logits, axis=1), np.cumsum(lengths)[:-1])
 

@@ -89,5 +89,7 @@ def swap_names(
                 own = (rng.choice(names[type_]),)
             spans.append(Span(len(words), len(words) + len(own), type_))
             words += own
-        copies.append(Sentence((*words, *source.words[done:]), tuple(spans)))
+        copies.append(
+            Sentence((*words, *source.words[done:]), tuple(spans), labelled_types=source.labelled_types)
+        )
     return copies

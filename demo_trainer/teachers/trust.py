@@ -82,7 +82,7 @@ def measure_trust(first: FirstTagger, rules: Rules) -> Trust:
         rules=count(
             (span.type, span in one.spans)
             for one in first.support
-            for span in rules.spans(one.words, one.line_starts)
+            for span in one.judged(rules.spans(one.words, one.line_starts))
             if span.type in labels.types
         ),
         left_out_f1=score_spans(sentences, [decoder.decode(scores) for _, scores in pairs])["f1"],

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from torch.nn import functional
 from torch.utils.data import DataLoader, Sampler
 from transformers import Trainer
 
@@ -70,16 +69,23 @@ def train_loader(trainer: Trainer, rows: Any, size: int, collate: Callable[..., 
     return loader(trainer, rows, size, collate, sampler=sampler, drop_last=drop_last)
 
 
-def global_loss(trainer: Trainer, outputs: Any, labels: torch.Tensor, items: Any) -> torch.Tensor:
+def global_loss(
+    trainer: Trainer,
+    outputs: Any,
+    labels: torch.Tensor,
+    items: Any,
+    summed_loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+) -> torch.Tensor:
     """This batch's share of the mean over the `items` labels of all processes and accumulation steps."""
     args, count, processes = trainer.args, (labels != -100).sum(), 1
     if items is not None:
         count = torch.as_tensor(items).flatten()[0]
         processes = args.world_size if args.average_tokens_across_devices else 1
     if trainer.compute_loss_func is not None:
-        loss = trainer.compute_loss_func(outputs, labels, num_items_in_batch=count)
+        # An index beyond the labels stands for several of them, which the user's function cannot know.
+        known = labels.masked_fill(labels >= outputs.logits.shape[-1], -100)
+        loss = trainer.compute_loss_func(outputs, known, num_items_in_batch=count)
     else:
-        logits, smoothing = outputs.logits.flatten(0, -2).float(), args.label_smoothing_factor
-        loss = functional.cross_entropy(logits, labels.flatten(), reduction="sum", label_smoothing=smoothing)
+        loss = summed_loss(outputs.logits.flatten(0, -2).float(), labels.flatten())
         loss = loss / count.clamp(min=1)
     return loss * processes  # DDP averages the gradients, and these shares must add up.

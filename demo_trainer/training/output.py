@@ -12,6 +12,7 @@ from accelerate.utils import broadcast_object_list, gather_object
 
 from ..checkpoints import checkpoints, ownership
 from ..checkpoints.run_record import RUN_FILE, RunRecord
+from ..data.rules import read_rules
 from ..errors import CheckpointError, DataError
 from .config import RunConfig
 
@@ -33,7 +34,12 @@ def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None
         raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")
     stored = vars(type(demonstration).from_pretrained(checkpoint))
     stored["decoding"] = getattr(demonstration, "decoding", None)  # Training does not depend on it.
-    if changed := [name for name, value in vars(demonstration).items() if stored[name] != value]:
+    if stored.get("rules"):  # Release 0.1 stored patterns as they were typed, and they are now rewritten.
+        stored["rules"] = read_rules(stored["rules"].to_dict())
+    given = vars(demonstration)
+    if given.get("rules"):
+        given = {**given, "rules": read_rules(given["rules"].to_dict())}
+    if changed := [name for name, value in given.items() if stored[name] != value]:
         raise CheckpointError(
             f"Cannot resume: {checkpoint} has another demonstration "
             f"(it differs in {', '.join(changed)}). {advice}"

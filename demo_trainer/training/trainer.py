@@ -287,8 +287,13 @@ class FewShotTrainer(Trainer, ABC):
         num_items_in_batch: Tensor | int | None = None,
     ) -> Tensor | tuple[Tensor, ModelOutput]:
         outputs = TokenClassifierOutput(logits=self.logits(model, inputs))
-        loss = global_loss(self, outputs, inputs["labels"], num_items_in_batch)
+        loss = global_loss(self, outputs, inputs["labels"], num_items_in_batch, self.summed_loss)
         return (loss, outputs) if return_outputs else loss
+
+    def summed_loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """Of a row of logits for each label."""
+        smoothing = self.args.label_smoothing_factor
+        return nn.functional.cross_entropy(logits, labels, reduction="sum", label_smoothing=smoothing)
 
     # Evaluation.
 

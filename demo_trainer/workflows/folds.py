@@ -110,7 +110,8 @@ def _predict(predictor: Tagger | Classifier, held: Dataset) -> list[Any]:
         return [as_tuple(label_of(one)) for one in predictor([list(one.texts) for one in read_texts(held)])]
     sentences: list[Sentence] = read_sentences(held)
     probabilities = predictor.predict_probabilities([one.words for one in sentences])
-    return list(map(predictor.decoder.decode_sentence, probabilities, sentences))
+    found = map(predictor.decoder.decode_sentence, probabilities, sentences)
+    return [one.judged(spans) for one, spans in zip(sentences, found, strict=True)]
 
 
 def _scores(pairs: Sequence[tuple[set[Any], set[Any]]], type_: str | None) -> dict[str, Any]:

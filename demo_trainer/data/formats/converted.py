@@ -56,7 +56,8 @@ def converted_places(text: str, cell: str, quoted: list[Place]) -> list[Place]:
     else:
         return []
     spellings = {text[start:end] for start, end in places}
-    return places if len(spellings) == 1 and cell not in spellings else []
+    is_quoted = bool(quoted) and cell in spellings
+    return places if len(spellings) == 1 and not is_quoted else []
 
 
 def _date_parts(written: str) -> Counter[tuple[str, int]]:
