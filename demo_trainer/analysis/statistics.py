@@ -1,7 +1,9 @@
 """Means over runs, and paired differences with a confidence interval."""
 
+import math
 import statistics
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from scipy import stats
@@ -20,6 +22,24 @@ class Difference(NamedTuple):
     low: float | None
     high: float | None
     pairs: int
+
+    def with_pairs(self, pairs: int) -> "Difference":
+        """The interval that so many pairs would give, if they had the same mean and deviation.
+
+        Example:
+            >>> round(Difference(2.0, -3.0, 7.0, pairs=3).with_pairs(12).low, 1)
+            0.7
+        """
+        if self.high is None:
+            return self
+        margin = (self.high - self.mean) * _margin_factor(pairs) / _margin_factor(self.pairs)
+        return Difference(self.mean, self.mean - margin, self.mean + margin, pairs)
+
+
+@cache
+def _margin_factor(pairs: int) -> float:
+    """Half the width of a 95% interval, in deviations."""
+    return float(stats.t.ppf(0.975, pairs - 1)) / math.sqrt(pairs)
 
 
 def summarise(values: Iterable[float]) -> Summary | None:

@@ -33,6 +33,15 @@ def _change(text: str) -> tuple[str, list[Any]]:
         raise argparse.ArgumentTypeError(f"{name}: {error}") from error
 
 
+def _experiment(name: str, args: argparse.Namespace) -> Experiment:
+    experiment, changes = Experiment.named(name), dict(args.set)
+    if args.splits is not None:
+        if "split_seed" in changes:
+            raise DemoTrainerError("--splits and --set split_seed both choose the splits. Drop one.")
+        changes["split_seed"] = experiment.split_seeds(args.splits)
+    return experiment.changed(args.scale, changes)
+
+
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     description = "Run experiments, and write their tables and plots."
     parser = argparse.ArgumentParser(prog, description=description, allow_abbrev=False)
@@ -48,6 +57,9 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     add("--only", type=_condition, action="append", default=[], metavar="SETTING=VALUES", help=only_help)
     set_help = "Give a setting other values than the experiment's, such as split_seed=11,42."
     add("--set", type=_change, action="append", default=[], metavar="SETTING=VALUES", help=set_help)
+    add(
+        "--splits", type=int, metavar="N", help="Use N support sets: the paper's five, and then further ones."
+    )
     add("--dry_run", action="store_true", help="Count the runs, and do none.")
     add("--report_only", action="store_true", help="Write the reports from the records that there are.")
     page_help = "Also write one Markdown page with every claim's verdict, without corpus text."
@@ -63,7 +75,7 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     check_output(args.page)
     papers = [name for name in experiment_names() if "all" in args.names and Experiment.named(name).is_papers]
     names = dict.fromkeys([*papers, *(name for name in args.names if name != "all")])
-    experiments = [Experiment.named(name).changed(args.scale, dict(args.set)) for name in names]
+    experiments = [_experiment(name, args) for name in names]
     runs = select_runs(experiments, args.scale, dict(args.only))
     sweep = open_sweep(args.output_dir, args.scale)
     if args.dry_run:

@@ -24,8 +24,8 @@ show:
     - [lmbff_supcon, eda]
   paper: poster
 claims:
-  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: synonym_replacement}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: synonym_replacement, headline: "Templates and demonstrations make a better view than synonyms"}
   - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_insertion}
   - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_swap}
   - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: random_deletion}
-  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: eda}
+  - {text: Templates and demonstrations make a better view, of: lmbff_supcon, over: eda, headline: They make a better view than EDA}

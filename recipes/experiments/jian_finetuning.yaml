@@ -16,4 +16,4 @@ show:
     - [lmbff, finetune]
   paper: poster
 claims:
-  - {text: A prompt beats standard fine-tuning, of: pet, over: finetune}
+  - {text: A prompt beats standard fine-tuning, of: pet, over: finetune, headline: A prompt beats standard fine-tuning}

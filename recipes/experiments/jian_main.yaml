@@ -21,5 +21,5 @@ show:
     - [pet_supcon, pet]
   paper: poster
 claims:
-  - {text: The contrastive loss helps, of: lmbff_supcon, over: lmbff}
-  - {text: The contrastive loss helps, of: pet_supcon, over: pet}
+  - {text: The contrastive loss helps, of: lmbff_supcon, over: lmbff, headline: The contrastive loss helps LM-BFF}
+  - {text: The contrastive loss helps, of: pet_supcon, over: pet, headline: It helps PET}

@@ -9,12 +9,12 @@ cpu:
   - {dataset_name: conll2003}
   - {dataset_name: [conll2000, ontonotes5], demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
 claims:
-  - {text: A demonstration helps, corpus: conll2003, of: standard, over: none}
-  - {text: A demonstration helps, corpus: ontonotes5, of: standard, over: none}
-  - {text: A demonstration helps, corpus: conll2000, of: standard, over: none}
+  - {text: A demonstration helps, corpus: conll2003, of: standard, over: none, headline: A demonstration helps on CoNLL03}
+  - {text: A demonstration helps, corpus: ontonotes5, of: standard, over: none, headline: It helps on OntoNotes}
+  - {text: A demonstration helps, corpus: conll2000, of: standard, over: none, headline: It helps on CoNLL00}
   - {text: It raises recall, corpus: conll2003, of: standard, over: none, score: recall}
-  - {text: Wrong labels do as well, corpus: conll2003, of: wrong_labels, over: standard, alike: true}
+  - {text: Wrong labels do as well, corpus: conll2003, of: wrong_labels, over: standard, alike: true, headline: Wrong labels in it do as well}
   - {text: No labels do as well, corpus: conll2003, of: no_labels, over: standard, alike: true}
-  - {text: Random support tokens do as well, corpus: conll2003, of: random_support, over: standard, alike: true}
+  - {text: Random support tokens do as well, corpus: conll2003, of: random_support, over: standard, alike: true, headline: Random tokens of the support set do as well}
   - {text: Random tokens help too, corpus: conll2003, of: random_vocab, over: none}
-  - {text: Relevant tokens help more, corpus: conll2003, of: random_support, over: random_vocab}
+  - {text: Relevant tokens help more, corpus: conll2003, of: random_support, over: random_vocab, headline: Those beat random tokens of the whole vocabulary}

@@ -6,6 +6,8 @@ runs:
   model_name_or_path: FacebookAI/roberta-base
   dataset_name: conll2003
   demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
+paper:
+  - {word_splitting: whitespace}  # The authors never split a word. For BERT's tokens that makes no difference.
 cpu:
   - {demo_attention: shared, split_seed: [11, 42, 55]}
 smoke:

@@ -1,9 +1,10 @@
 """What each paper claims, as a difference between paired runs, and whether ours bear it out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...analysis.statistics import Difference, paired_difference, subtract
 from ...prompting.presets import task_preset
@@ -15,6 +16,8 @@ from .results import Results
 
 MARGIN = 3.0
 LEAST_PAIRS = 3
+MOST_PAIRS = 500
+UNDECIDED = "too few runs to tell"
 RULES = (
     f"A verdict needs {LEAST_PAIRS} pairs. A claimed gain is reproduced if the whole interval is above 0. "
     "It is not reproduced if the interval is wholly below 0, or includes 0 and lies below the paper's gain. "
@@ -23,48 +26,83 @@ RULES = (
 )
 
 
-class Claim(NamedTuple):
+@dataclass(frozen=True)
+class Claim:
+    """A paper's claim that a difference is above 0, or with `alike` that it is near 0.
+
+    Args:
+        text: The claim, with what was compared in brackets.
+        found: Our difference, if any pair was run.
+        paper: The paper's difference, if it gives one.
+        headline: The claim in plain words, if it is a main finding of its paper.
+        only: The settings that pick its runs out of the experiment's, as for `--only`.
+        pairs_per_split: How many pairs one more split adds: one for each task.
+    """
+
     text: str
     found: Difference | None
     paper: float | None = None
     alike: bool = False
-
-    @property
-    def gist(self) -> str:
-        """The text without its brackets, which say what was compared."""
-        return self.text.partition(" (")[0]
+    headline: str = ""
+    only: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    pairs_per_split: int = 1
 
     @property
     def verdict(self) -> str:
-        if self.found is None:
-            return "not run"
-        _, low, high, count = self.found
+        return "not run" if self.found is None else self._verdict(self.found)
+
+    def _verdict(self, found: Difference) -> str:
+        _, low, high, count = found
         if low is not None and high is not None and count >= LEAST_PAIRS:
             if (low >= -MARGIN and high <= MARGIN) if self.alike else low > 0:
                 return "reproduced"
             if (low > MARGIN or high < -MARGIN) if self.alike else high <= max(0, self.paper or 0):
                 return "not reproduced"
-        return "too few runs to tell"
+        return UNDECIDED
 
-    def row(self) -> list[Any]:
-        paper = "" if self.paper is None else f"{self.paper:+.1f}"
-        return [self.text, self.found or "", self.found.pairs if self.found else 0, paper, self.verdict]
+    @property
+    def pairs_needed(self) -> int | None:
+        """The fewest pairs with our mean and deviation that give a verdict. None if `MOST_PAIRS` do not."""
+        if self.found is None or self.found.pairs == 1:
+            return LEAST_PAIRS
+        counts = range(self.found.pairs, MOST_PAIRS + 1)
+        return next((n for n in counts if self._verdict(self.found.with_pairs(n)) != UNDECIDED), None)
+
+    @property
+    def needed(self) -> str:
+        if self.verdict != UNDECIDED:
+            return ""
+        if self.found and self.found.pairs == 1:  # It has no deviation to go by.
+            return f"at least {LEAST_PAIRS}"
+        return f"about {self.pairs_needed}" if self.pairs_needed else f"over {MOST_PAIRS}"
+
+    @property
+    def stated(self) -> str:
+        return "" if self.paper is None else f"{self.paper:+.1f}".replace("-0.0", "0.0")
+
+    def row(self) -> list[object]:
+        pairs = self.found.pairs if self.found else 0
+        return [self.text, self.found or "", pairs, self.stated, self.verdict, self.needed]
 
 
 def _between_modes(
-    results: Results, text: str, corpus: str, of: str, over: str, score: str = "f1", alike: bool = False
+    results: Results, text: str, corpus: str, of: str, over: str, score: str = "f1", **options: Any
 ) -> Claim:
     first, second = (mode_score(corpus, mode, score, results.name) or 0 for mode in (of, over))
     found = results.difference(score, "demo_mode", of, over, dataset_name=corpus)
-    return Claim(f"{text} ({CORPORA[corpus]}, {SHORT[of]} - {SHORT[over]})", found, first - second, alike)
+    title = f"{text} ({CORPORA[corpus]}, {SHORT[of]} - {SHORT[over]})"
+    only = {"dataset_name": [corpus], "demo_mode": [of, over]}
+    return Claim(title, found, first - second, only=only, **options)
 
 
 def _figure3(results: Results) -> Iterator[Claim]:
-    def between(of: float, over: float) -> Difference | None:
-        return results.difference("f1", "demo_length_ratio", of, over, dataset_name="conll2003")
+    def between(text: str, of: float, over: float, alike: bool = False) -> Claim:
+        found = results.difference("f1", "demo_length_ratio", of, over, dataset_name="conll2003")
+        only: dict[str, list[Any]] = {"dataset_name": ["conll2003"], "demo_length_ratio": [of, over]}
+        return Claim(f"{text} (CoNLL03, {of:.0%} - {over:.0%})", found, alike=alike, only=only)
 
-    yield Claim("A longer demonstration helps more (CoNLL03, 100% - 25%)", between(1, 0.25))
-    yield Claim("Half the length is enough (CoNLL03, 50% - 100%)", between(0.5, 1), alike=True)
+    yield between("A longer demonstration helps more", 1, 0.25)
+    yield between("Half the length is enough", 0.5, 1, alike=True)
 
 
 def _gain(results: Results, score: str, k_shot: int) -> dict[Any, float]:
@@ -72,21 +110,29 @@ def _gain(results: Results, score: str, k_shot: int) -> dict[Any, float]:
     return subtract(standard, none)
 
 
+def _runs_of_gain(*k_shots: int) -> dict[str, Sequence[object]]:
+    return {"demo_mode": ("standard", "none"), "k_shot": k_shots}
+
+
 def _figure4(results: Results) -> Iterator[Claim]:
     found = paired_difference(_gain(results, "f1", 5), _gain(results, "f1", 20))
-    yield Claim("The gain shrinks with more data (at K=5 - at K=20)", found)
+    text = "The gain shrinks with more data (at K=5 - at K=20)"
+    yield Claim(text, found, headline="The gain is larger at K=5 than at K=20", only=_runs_of_gain(5, 20))
     found = results.difference("f1", "demo_mode", "standard", "none", k_shot=20)
-    yield Claim("It is gone at K=20 (ST - NO)", found, alike=True)
+    yield Claim("It is gone at K=20 (ST - NO)", found, alike=True, only=_runs_of_gain(20))
 
 
 def _figure5(results: Results) -> Iterator[Claim]:
     wts, nrb = (NAME_BIAS[name, 5, "standard"] - NAME_BIAS[name, 5, "none"] for name in ("wts", "nrb"))
     found = results.difference("wts_f1", "demo_mode", "standard", "none", k_shot=5)
-    yield Claim("A demonstration helps where names are regular (WTS, K=5, ST - NO)", found, wts)
+    text = "A demonstration helps where names are regular (WTS, K=5, ST - NO)"
+    yield Claim(text, found, wts, only=_runs_of_gain(5))
     found = paired_difference(_gain(results, "wts_f1", 5), _gain(results, "nrb_f1", 5))
-    yield Claim("It helps less where they mislead (K=5, gain on WTS - gain on NRB)", found, wts - nrb)
+    text = "It helps less where they mislead (K=5, gain on WTS - gain on NRB)"
+    headline = "The gain is larger on regular names than on misleading ones"
+    yield Claim(text, found, wts - nrb, headline=headline, only=_runs_of_gain(5))
     found = results.difference("nrb_f1", "demo_mode", "none", "standard", k_shot=20)
-    yield Claim("With more data it hurts there (NRB, K=20, NO - ST)", found)
+    yield Claim("With more data it hurts there (NRB, K=20, NO - ST)", found, only=_runs_of_gain(20))
 
 
 def _figure6(results: Results) -> Iterator[Claim]:
@@ -105,10 +151,11 @@ def _figure6(results: Results) -> Iterator[Claim]:
 def _figure7(results: Results) -> Iterator[Claim]:
     for kind, mode in (("standard", "standard"), ("random", "random_support")):
         found = results.difference(mean_confidence, "demo_mode", mode, "none")
-        yield Claim(f"A {kind} demonstration raises confidence ({SHORT[mode]} - NO)", found)
+        text = f"A {kind} demonstration raises confidence ({SHORT[mode]} - NO)"
+        yield Claim(text, found, only={"demo_mode": [mode, "none"]})
 
 
-def _across_tasks(results: Results, text: str, of: str, over: str, alike: bool = False) -> Claim:
+def _across_tasks(results: Results, text: str, of: str, over: str, **options: Any) -> Claim:
     def score(record: dict[str, Any]) -> float:
         return 100 * record["scores"][task_preset(record["settings"]["task"]).metric]
 
@@ -118,7 +165,15 @@ def _across_tasks(results: Results, text: str, of: str, over: str, alike: bool =
     stated = [one[of] - one[over] for one in known if {of, over} <= one.keys()]
     scope = f", on {', '.join(tasks) if len(tasks) < 5 else f'{len(tasks)} tasks'}" if tasks else ""
     title = f"{text} ({VARIANTS[of][0]} - {VARIANTS[over][0]}{scope})"
-    return Claim(title, paired_difference(first, second), fmean(stated) if stated else None, alike)
+    paper = fmean(stated) if stated else None
+    only = {"task": tasks, **_runs_of_variants(of, over)}
+    found = paired_difference(first, second)
+    return Claim(title, found, paper, only=only, pairs_per_split=len(tasks), **options)
+
+
+def _runs_of_variants(of: str, over: str) -> dict[str, list[str]]:
+    first, second = VARIANTS[of][1], VARIANTS[over][1]
+    return {name: list(dict.fromkeys([first[name], second[name]])) for name in first if name in second}
 
 
 def _hardest(results: Results) -> Iterator[Claim]:
@@ -133,7 +188,8 @@ def _hardest(results: Results) -> Iterator[Claim]:
     seeds, half = set.intersection(*map(set, done)) if len(done) > 1 else set(), len(done) // 2
     halves = done[:half], done[half:]
     means = ({seed: fmean(own[seed] for own in part) for seed in seeds} for part in halves)
-    yield Claim("The gain is larger on hard tasks (the harder half - the rest)", paired_difference(*means))
+    text = "The gain is larger on hard tasks (the harder half - the rest)"
+    yield Claim(text, paired_difference(*means), only=_runs_of_variants("lmbff_supcon", "lmbff"))
 
 
 _COMPUTED: dict[str, Callable[[Results], Iterator[Claim]]] = {

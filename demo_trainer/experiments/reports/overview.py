@@ -1,50 +1,62 @@
-"""The first screen of the reproduction page: what held, what did not, and what is still to run."""
+"""The top of the reproduction page: the papers' main findings beside ours, and what is still to run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from .claims import Claim
+from ...analysis.tables import Table
+from .claims import UNDECIDED, Claim
 from .results import Results
 
-_TITLES = {
-    "reproduced": "Held",
-    "not reproduced": "Did not hold",
-    "too few runs to tell": "Too few runs to tell",
+_PAPERS = {
+    "zhang": "**Zhang et al. 2022**, on demonstrations in tagging",
+    "jian": "**Jian et al. 2022**, on the contrastive loss in prompt-based classifiers",
 }
+_SCALES = {
+    "paper": "These runs follow the papers' protocol.",
+    "cpu": "These runs are cut down for a CPU: fewer seeds and test rows, and no validation set.",
+    "smoke": "These runs are a smoke test, and their numbers mean nothing.",
+}
+_HEADER = ["Main finding", "Paper", "Ours, with its 95% interval", "Verdict"]
 
 
-def verdict_list(claims: Sequence[Claim]) -> str:
-    """The claims by verdict. One with several verdicts, such as one per corpus, says where it has each."""
-    verdicts, by_verdict = defaultdict(set), defaultdict(list)
-    for claim in claims:
-        verdicts[claim.gist].add(claim.verdict)
-    for claim in claims:
-        by_verdict[claim.verdict].append(claim.text if len(verdicts[claim.gist]) > 1 else claim.gist)
-    lines = []
-    for verdict, title in _TITLES.items():
-        texts = "; ".join(one[0].lower() + one[1:] for one in dict.fromkeys(by_verdict[verdict]))
-        lines.append(f"- **{title} ({len(by_verdict[verdict])}):** {texts or 'none'}.")
-    if count := len(by_verdict["not run"]):
-        lines.append(f"- **Not run ({count}):** see the table of claims.")
-    return "\n".join(lines)
+def overview(every: Sequence[Results], claims: Sequence[tuple[Results, Claim]]) -> Iterator[str]:
+    """The paragraphs of the summary."""
+    scale = _SCALES[every[0].scale]
+    yield f"{scale} Each figure in this summary is a difference between two scores, in points."
+    for prefix, title in _PAPERS.items():
+        if own := [claim for results, claim in claims if results.name.startswith(prefix)]:
+            yield findings(title, own).markdown()
+    yield from _missing_runs(every)
 
 
-def overview(every: Sequence[Results], claims: Sequence[Claim]) -> Iterator[str]:
-    scale = every[0].scale
-    planned = {run.name: (run, one.stored.get(run)) for one in every for run in one.planned}
-    done = sum(record is not None for _, record in planned.values())
-    yield (
-        f"The two papers make {len(claims)} claims that runs can test. This page has {done} of "
-        f"{len(planned)} runs at the `{scale}` scale. Each section says how they differ from the paper's."
+def findings(title: str, claims: Sequence[Claim]) -> Table:
+    """A paper's main claims, and every other one that our runs go against."""
+    verdicts = Counter(claim.verdict for claim in claims)
+    counts = [f"{verdicts['reproduced']} are reproduced", f"{verdicts['not reproduced']} are not"]
+    counts += [f"{verdicts['not run']} were not run"] if verdicts["not run"] else []
+    caption = (
+        f"{title}. Of {len(claims)} claims, {', '.join(counts)}, and {verdicts[UNDECIDED]} need more runs."
     )
-    yield verdict_list(claims)
+    rows = [
+        [claim.headline or claim.text, claim.stated, claim.found or "", claim.verdict]
+        for claim in claims
+        if claim.headline or claim.verdict == "not reproduced"
+    ]
+    return Table("findings", caption, _HEADER, rows)
 
-    seconds: dict[str, list[float]] = defaultdict(list)
+
+def _missing_runs(every: Sequence[Results]) -> Iterator[str]:
+    planned = {run.name: (run, one.stored.get(run)) for one in every for run in one.planned}
+    missing = [run for run, record in planned.values() if record is None]
+    if not missing:
+        return
+    seconds = defaultdict(list)
     for run, record in planned.values():
-        seconds[run.kind] += [record["seconds"]["total"]] if record else []
-    if missing := [run for run, record in planned.values() if record is None]:
-        names = " ".join(one.name for one in every if len(one.records) < len(one.planned))
-        hours = sum(fmean(seconds[run.kind] or [0]) for run in missing) / 3600
-        cost = f" At the mean time of the finished runs, they take about {hours:.0f} hours." * (hours >= 1)
-        yield f"Not run: {len(missing)} runs, by `demo-trainer reproduce {names} --scale {scale}`.{cost}"
+        if record:
+            seconds[run.kind].append(record["seconds"]["total"])
+    hours = sum(fmean(seconds[run.kind] or [0]) for run in missing) / 3600
+    cost = f" At the mean time of the finished runs, they take about {hours:.0f} hours." if hours >= 1 else ""
+    names = " ".join(one.name for one in every if len(one.records) < len(one.planned))
+    command = f"demo-trainer reproduce {names} --scale {every[0].scale}"
+    yield f"Of {len(planned)} planned runs, {len(missing)} are not run. `{command}` does them.{cost}"

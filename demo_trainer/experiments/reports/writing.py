@@ -14,6 +14,7 @@ from ..sweep.catalogue import Experiment
 from ..sweep.records import Records
 from . import bias, comparisons, modes, prompts
 from .claims import RULES, claims_of
+from .further_runs import further_runs
 from .overview import overview
 from .published import CORPORA
 from .results import Results, subject
@@ -32,6 +33,11 @@ _NOTATION = (
     "Our scores are mean ± deviation (runs); a paper's are the authors' own. "
     "A difference is paired by split, and has its 95% interval (Student's t) in brackets."
 )
+_CLAIM_HEADER = ["Claim", "Ours", "Pairs", "Paper", "Verdict", "Pairs needed"]
+_DIFFERENCES = (
+    "[Where we differ from Zhang et al.](differences.md) examines our two largest gaps: "
+    "OntoNotes, and RoBERTa's lower scores."
+)
 _SMOKE = "**This is a smoke test, on a tiny random model and stand-in data. Its numbers mean nothing.**"
 
 
@@ -39,13 +45,15 @@ def write_report(results: Results, folder: Path) -> Path:
     """Write report.md, a CSV file per table and a PNG file per plot. They may show corpus text."""
     folder.mkdir(parents=True, exist_ok=True)
     blocks = _blocks(results)
-    if claims := [claim.row() for claim in claims_of(results)]:
-        blocks.append(Table("claims", f"The paper's claims. {RULES}", _CLAIM_HEADER, claims))
+    claims = [(results, claim) for claim in claims_of(results)]
+    if rows := [claim.row() for _, claim in claims]:
+        blocks.append(Table("claims", f"The paper's claims. {RULES}", _CLAIM_HEADER, rows))
     for table in (block for block in blocks if isinstance(block, Table)):
         (folder / f"{table.name}.csv").write_text(table.csv(), encoding="utf-8")
     parts = [f"# {results.experiment.title}", *_conditions(results)]
     parts += [_NOTATION] if results.experiment.is_papers else []
     parts += _render(blocks, folder, "{}.png")
+    parts += further_runs(claims)
     path = folder / "report.md"
     write_whole(path, "\n\n".join(parts) + "\n")
     return path
@@ -55,25 +63,26 @@ def write_page(experiments: Sequence[Experiment], scale: str, records: Records, 
     """One page without corpus text. Its plots go into the folder `figures` beside it."""
     (path.parent / "figures").mkdir(parents=True, exist_ok=True)
     every = [Results(one, scale, records) for one in sorted(experiments, key=lambda one: one.order)]
-    claims, sections = [(one.name, claim) for one in every for claim in claims_of(one)], []
+    claims = [(results, claim) for results in every for claim in claims_of(results)]
+    sections = []
     for results in (one for one in every if one.records):
         ran = [one.ran() if isinstance(one, Table) else one for one in _blocks(results)]
         shown = [one for one in ran if not isinstance(one, Table) or one.rows]
         blocks = _render(shown, path.parent, f"figures/{results.name}-{{}}.png")
         sections += [f"## {results.experiment.title}", *_conditions(results), *blocks]
-    rows = [[name, *claim.row()] for name, claim in claims]
+    rows = [[results.name, *claim.row()] for results, claim in claims]
+    has_differences = (path.parent / "differences.md").is_file()
     parts = [
         "# Reproduction",
-        *overview(every, [claim for _, claim in claims]),
+        *overview(every, claims),
+        *([_DIFFERENCES] if has_differences else []),
         "## Claims",
         f"`demo-trainer reproduce --page` generates this page from the records of runs. {_NOTATION}",
         Table("claims", RULES, ["Experiment", *_CLAIM_HEADER], rows).markdown(),
+        *further_runs(claims),
         *sections,
     ]
     write_whole(path, "\n\n".join(parts) + "\n")
-
-
-_CLAIM_HEADER = ["Claim", "Ours", "Pairs", "Paper", "Verdict"]
 
 
 def _blocks(results: Results) -> list[Table | Plot]:

@@ -124,6 +124,16 @@ class Experiment:
         by_scale: Settings = {scale: grids}
         return replace(self, variants=variants, changes=dict(changes), **by_scale)
 
+    def split_seeds(self, count: int) -> list[int]:
+        """The first `count` of the paper's split seeds and then of 1, 2, 3 and so on."""
+        scales = _read(RECIPES / "configs/scales.yaml").get(self.kind, {})
+        papers = scales.get("paper", {}).get("split_seed")
+        if not papers:
+            raise DemoTrainerError(f"{self.name} takes no --splits. Choose them with --set split_seed=11,42.")
+        if count < 1:
+            raise DemoTrainerError(f"--splits is {count}. Ask for at least 1.")
+        return list(dict.fromkeys([*papers, *range(1, count + 1)]))[:count]
+
     def _check_changes(self, changes: Mapping[str, list[Any]]) -> None:
         if not self.is_papers:
             return
@@ -190,7 +200,13 @@ def _packaged(name: str, corpus: str | None) -> str:
 
 
 # The paper's other settings are this package's defaults too.
-_CUT_BY_DEFAULT = ("max_steps", "checkpoint_selection", "precision", "contrastive_learning_rate")
+_CUT_BY_DEFAULT = (
+    "max_steps",
+    "checkpoint_selection",
+    "precision",
+    "contrastive_learning_rate",
+    "word_splitting",
+)
 
 
 def _changes(part: list[Settings], paper: list[Settings]) -> list[str]:
@@ -201,7 +217,8 @@ def _changes(part: list[Settings], paper: list[Settings]) -> list[str]:
     for name in dict.fromkeys(name for one in (*part, *paper) for name in one):
         ours, theirs = _values(part, name), _values(paper if name in subjects else alike, name)
         if sorted(ours) != sorted(theirs) and (ours != ["default"] or name in _CUT_BY_DEFAULT):
-            was = "" if theirs == ["default"] else f" (paper: {', '.join(theirs)})"
+            is_part = name in subjects and set(ours) < set(theirs)
+            was = "" if is_part or theirs == ["default"] else f" (paper: {', '.join(theirs)})"
             changes.append(f"{name} {', '.join(ours)}{was}")
     return changes
 
