@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..data.labels import as_tuple
 from ..data.report import ReadReport
+from ..data.rules_patterns import as_typed
 from ..data.sentences import Sentence
 from ..data.texts import LabelledText, has_label_lists
 from ..data.words import infer_word_splitting
@@ -60,8 +61,10 @@ def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sectio
 
 def describe_texts(examples: Sequence[LabelledText], report: ReadReport) -> Sections:
     counts = Counter(sorted(label for one in examples for label in as_tuple(one.label)))
-    size, lists = len(examples[0].texts), ", each with a list of labels" * has_label_lists(examples)
-    template, first = generic_preset(size).template, {one.label: one.texts for one in reversed(examples)}
+    size = len(examples[0].texts)
+    lists = ", each with a list of labels" if has_label_lists(examples) else ""
+    template = generic_preset(size).template
+    first = {one.label: one.texts for one in reversed(examples)}
     shown = []
     for name in () if lists else counts:
         a, b = first[name][0], first[name][-1]
@@ -109,7 +112,9 @@ def _tagger(source: str, revision: str | None) -> Sections:
     sections = {"A tagger with the labels": [" ".join(labels)]}
     if found and (rules := found.rules):
         counts = aligned([["", "names", "patterns"], *rules.counts()])
-        shown = [_shortened(f"{type_}: {one}") for type_, own in rules.patterns.items() for one in own]
+        shown = [
+            _shortened(f"{type_}: {as_typed(one)}") for type_, own in rules.patterns.items() for one in own
+        ]
         sections["Rules, which come before the model"] = counts + shown
     if found is None or not found.input_ids:
         return {**sections, "Demonstration": ["(none)"]}

@@ -38,7 +38,7 @@ from .sentences import (
     type_names,
     with_types_renamed,
 )
-from .sources import Source, choose_split
+from .sources import DataSource, Source, choose_split
 
 _PART = 5000
 # These repositories hold loading scripts, which datasets does not run; the Hub keeps Parquet copies.
@@ -63,7 +63,7 @@ _FILE_SUFFIXES = (
 
 @without_garbage_collection()
 def load_corpus(
-    source: Any,
+    source: DataSource,
     *,
     split: str = "train",
     types: Sequence[str] | None = None,
@@ -95,7 +95,6 @@ def load_corpus(
         >>> corpus.features["ner_tags"].feature.int2str(corpus[0]["ner_tags"])
         ['B-PER', 'I-PER', 'O']
     """
-    columns: dict[str, Any] = {"tokens_column": tokens_column, "tags_column": tags_column}
     sentences, found, report = read_corpus(
         source,
         split=split,
@@ -103,7 +102,8 @@ def load_corpus(
         format=format,
         encoding=encoding,
         sheet_types=types,
-        **columns,
+        tokens_column=tokens_column,
+        tags_column=tags_column,
         **hub_kwargs,
     )
     report.warn()
@@ -118,7 +118,7 @@ def load_corpus(
 
 @without_garbage_collection()
 def read_corpus(
-    source: Any,
+    source: DataSource,
     *,
     split: str = "train",
     tokens_column: str | int | None = None,
@@ -129,7 +129,10 @@ def read_corpus(
     sheet_types: Sequence[str] | None = None,
     **hub_kwargs: Any,
 ) -> tuple[list[Sentence], list[str], ReadReport]:
-    """What `load_corpus` reads: the sentences, their types, and the report of what rules had to decide."""
+    """What `load_corpus` reads: the sentences, their types, and the report of what rules had to decide.
+
+    The arguments are those of `load_corpus`. `sheet_types` names a sheet's columns of types.
+    """
     name = source_name(source)
     report = ReadReport()
     words, tags = (None if column is None else str(column) for column in (tokens_column, tags_column))

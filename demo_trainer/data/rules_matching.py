@@ -51,7 +51,8 @@ def compile_pattern(pattern: str, subject: str = "The pattern") -> Any:
     try:
         compiled = re2.compile(pattern, options)
     except re2.error as error:
-        reason, advice = error.args[0].decode(errors="replace"), "Write it in the syntax of RE2."
+        reason = error.args[0].decode(errors="replace")
+        advice = "Write it in the syntax of RE2."
         if _UNSUPPORTED.search(pattern):
             advice = (
                 "RE2 has no look-arounds or back-references. To require context, put the entity itself "
@@ -118,7 +119,8 @@ class Matcher:
         """
         deadline = thread_time() + _SECONDS + _SECONDS_PER_CHARACTER * len(text)
         for pattern, type_ in self._patterns:
-            group, position = pattern.groupindex.get("entity", 0), 0
+            group = pattern.groupindex.get("entity", 0)
+            position = 0
             while position < len(text):
                 offset = max(0, position - 1)  # One character of context, for ^ and \b.
                 limit = position + MAX_MATCH_LENGTH
@@ -126,7 +128,8 @@ class Matcher:
                     if offset + found.start() >= limit:
                         break
                     _check_time(deadline, pattern, type_)
-                    position, (start, end) = offset + found.end(), found.span(group)
+                    position = offset + found.end()
+                    start, end = found.span(group)
                     if found.end() - found.start() <= MAX_MATCH_LENGTH:
                         yield Span(offset + start, offset + end, type_)
                 position = max(position, limit)
@@ -154,7 +157,8 @@ def _is_edge(text: str, start: int, stop: int, step: int) -> bool:
 def _spacings(words: Sequence[str], line_starts: Sequence[int]) -> Iterator[tuple[str, ...]]:
     """What stands before each word: always a space; as people write; and no space beside punctuation."""
     spaced, usual, tight = [], [], []
-    breaks, by_character = set(line_starts), all(len(word) <= 1 for word in words)
+    breaks = set(line_starts)
+    by_character = all(len(word) <= 1 for word in words)
     for at, word in enumerate(words):
         left, right = words[at - 1][-1:], word[:1]
         space = "\n" if at in breaks else " " * bool(at)

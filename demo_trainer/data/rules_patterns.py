@@ -37,6 +37,14 @@ def rewritten(pattern: str, subject: str) -> str:
     return "".join(_with_boundaries(tokens, subject))
 
 
+def as_typed(pattern: str) -> str:
+    r"""For people to read: with `\d`, `\s` and `\w` again."""
+    for letter, members in _CLASSES.items():
+        pattern = pattern.replace(f"[{members}]", f"\\{letter}")
+        pattern = pattern.replace(f"[^{members}]", f"\\{letter.upper()}")
+    return pattern
+
+
 def _rewritten_token(token: str) -> str:
     if token.startswith("{,"):
         return "{0" + token[1:]

@@ -4,7 +4,6 @@ import logging
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from datasets import Dataset
 
@@ -13,17 +12,23 @@ from .corpus import load_corpus
 from .labels import as_tuple
 from .schemes import Span
 from .sentences import Sentence, read_sentences
+from .sources import DataSource
 from .texts import holds_texts, read_texts
 
 logger = logging.getLogger(__name__)
 
 
-def sample_k_shot(dataset: Any, k: int, seed: int = 42) -> Dataset:
+def sample_k_shot(dataset: DataSource, k: int, seed: int = 42) -> Dataset:
     """Draw sentences until every type has `k` mentions; of a classification set, `k` rows per label.
 
     This is the greedy sampler of Zhang et al. 2022. It visits the rarest type first, and counts
     every mention of a drawn sentence, so frequent types can end with more than `k`. The rows
     come in the paper's order, which the seed fixes.
+
+    Args:
+        dataset: A dataset of `load_corpus` or `load_texts`, or anything that `load_corpus` reads.
+        k: The number of mentions of each type, or of rows of each label.
+        seed: Fixes the draw.
 
     Example:
         >>> from demo_trainer.data.embedded import load_embedded

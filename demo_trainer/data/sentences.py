@@ -96,7 +96,7 @@ def find_column(columns: Iterable[str], usual: Sequence[str]) -> str | None:
     return next((by_name[name] for name in usual if name in by_name), None)
 
 
-def class_names(dataset: Any, tags_column: str | None = None) -> list[str] | None:
+def class_names(dataset: object, tags_column: str | None = None) -> list[str] | None:
     """The names of the tag column's `ClassLabel`, if it has one."""
     from datasets import ClassLabel
 
@@ -106,7 +106,7 @@ def class_names(dataset: Any, tags_column: str | None = None) -> list[str] | Non
     return list(inner.names) if isinstance(inner, ClassLabel) else None
 
 
-def is_dataset(value: Any, kind: str = "Dataset") -> bool:
+def is_dataset(value: object, kind: str = "Dataset") -> bool:
     """It does not import datasets, which takes a second: if nothing has, there is no such value."""
     return "datasets" in sys.modules and isinstance(value, getattr(sys.modules["datasets"], kind))
 

@@ -6,11 +6,11 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..errors import DataError
 from .cells import LINES_ABOVE_HEADER
@@ -32,6 +32,9 @@ from .workbooks import Worksheet, read_worksheets
 
 if TYPE_CHECKING:
     from datasets import Dataset
+
+# A path or a Hub id; or a `Dataset`, a `DatasetDict`, a `DataFrame`, a list of rows or a dict of columns.
+DataSource: TypeAlias = "str | os.PathLike[str] | Dataset | Iterable[Any]"
 
 _MAGIC = {b"PAR1": "parquet", b"PK\x03\x04": "excel"}
 _PART_SIZE = 100_000

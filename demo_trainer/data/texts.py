@@ -16,7 +16,7 @@ from .inputs import FIELDS
 from .labels import Label, as_tuple, flag_columns, read_labels
 from .report import ReadReport
 from .sentences import find_column, memory_rows
-from .sources import Source
+from .sources import DataSource, Source
 from .text_files import (
     COLUMNS_ADVICE,
     file_rows,
@@ -40,7 +40,7 @@ class LabelledText:
 
 
 def load_texts(
-    source: Any,
+    source: DataSource,
     *,
     split: str = "train",
     text_columns: str | Sequence[str] | None = None,
@@ -85,7 +85,7 @@ def load_texts(
 
 @without_garbage_collection()
 def read_examples(
-    source: Any,
+    source: DataSource,
     *,
     split: str = "train",
     text_columns: str | Sequence[str] | None = None,

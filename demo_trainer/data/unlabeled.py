@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..errors import DataError, DemoTrainerError
 from .files import Row, without_garbage_collection
@@ -23,7 +23,7 @@ from .formats.webanno import is_webanno
 from .inputs import from_table
 from .report import ReadReport
 from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
-from .sources import Source, choose_split, first_of, lower_keys
+from .sources import DataSource, Source, choose_split, first_of, lower_keys
 from .words import repair_surrogates, split_words, unspaced
 
 logger = logging.getLogger(__name__)
@@ -45,13 +45,16 @@ class Passage(NamedTuple):
 
 
 @without_garbage_collection()
-def read_unlabeled(source: Any, encoding: str | None = None) -> list[Text]:
+def read_unlabeled(source: DataSource, encoding: str | None = None) -> list[Text]:
     """The texts of a file or folder, a dataset, or a list of strings, word lists or rows."""
     report = ReadReport()
     if isinstance(source, str | os.PathLike):
-        name, texts = os.fspath(source), list(_from_path(Path(source).expanduser(), encoding, report))
+        name = os.fspath(source)
+        texts = list(_from_path(Path(source).expanduser(), encoding, report))
     else:
-        name, texts = "The unlabelled data", list(map(_from_row, memory_rows(choose_split(source, "train"))))
+        name = "The unlabelled data"
+        rows = memory_rows(choose_split(source, "train"))
+        texts = [_from_row(row) for row in rows]
     report.warn()
     if not (texts := [text for text in texts if "".join(text).strip()]):
         raise DataError(f"{name} holds no text. Add some, one sentence or paragraph per line.")
@@ -189,7 +192,7 @@ def build_pool(
     return _sample(pool, size, total, "sentences")
 
 
-def whole_texts(source: Any, without: Iterable[str] = (), size: int | None = None) -> list[str]:
+def whole_texts(source: DataSource, without: Iterable[str] = (), size: int | None = None) -> list[str]:
     """A fixed sample of the distinct texts that are not among `without`. None is cut into sentences."""
     if size is not None and size < 1:
         raise DemoTrainerError(f"The number of unlabelled texts is {size}. Ask for at least 1.")

@@ -281,6 +281,8 @@ def test_choosing_among_columns_of_tags(tmp_path):
 def test_what_divides_sentences(tmp_path):
     sentences, _ = read(tmp_path, "1 New B-LOC\n\n2 York I-LOC\n\n1 Rome B-LOC\n")
     assert [one.words for one in sentences] == [("New", "York"), ("Rome",)]
+    content = "text,tag,pos\nAna,B-PER,NN\nleft,O,VB\n-DOCSTART-\nIt,O,PR\nis,O,VB\n"
+    assert len(read(tmp_path, content, "a.csv")[0]) == 2
     assert read(tmp_path, "word,tag\nHi,O\n.,O\nAna,B-PER\n")[1].counts == {"undivided": 1}
 
 

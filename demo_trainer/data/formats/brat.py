@@ -37,7 +37,8 @@ def _read_pair(path: Path, encoding: str | None, report: ReadReport) -> tuple[st
     for number, line in enumerate(split_lines(path, read_text(path, encoding, report)), 1):
         place = f"{path}, line {number}"
         if match := _ENTITY.fullmatch(line.lstrip()):
-            fragments = [Span(*map(int, pair.split()), match[1]) for pair in match[2].split(";")]  # type: ignore[call-arg, arg-type]
+            pairs = (pair.split() for pair in match[2].split(";"))
+            fragments = [Span(int(start), int(end), match[1]) for start, end in pairs]
             report.note("fragments", place, len(fragments) > 1)
             entities.append((place, fragments, match[3].split()))
         elif line.strip() and not _OTHER.match(line.lstrip()):
@@ -48,7 +49,8 @@ def _read_pair(path: Path, encoding: str | None, report: ReadReport) -> tuple[st
     stored = read_text(path.with_suffix(".txt"), encoding, report)
     check_record_size(str(path.with_suffix(".txt")), len(stored))
     # An editor may have changed the line ends since the offsets were counted. The quoted words tell.
-    plain, misses = stored.replace("\r\n", "\n"), []
+    plain = stored.replace("\r\n", "\n")
+    misses = []
     trimmed = re.sub(r"(?m)(?<![ \t])[ \t]++$", "", plain)
     for text in (stored, plain, plain.replace("\n", "\r\n"), trimmed, f"\ufeff{stored}"):
         wrong = (one for one in entities if " ".join(text[a:b] for a, b, _ in one[1]).split() != one[2])
@@ -75,7 +77,10 @@ def _sentences(path: Path, text: str, spans: list[Span], report: ReadReport) -> 
         if reach > end and number < len(ends):
             continue
         shifted = [Span(a - start, b - start, type_) for a, b, type_ in own]
-        place, line = f"{path}, line {first}", text[start:end]
+        place = f"{path}, line {first}"
+        line = text[start:end]
         if (own or line.strip()) and (row := tagged_row(place, line, shifted, report)):
             yield row
-        start, first, own = end, number + 1, []
+        start = end
+        first = number + 1
+        own = []

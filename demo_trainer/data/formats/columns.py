@@ -101,7 +101,9 @@ def _read_part(
         if any(map(looks_like_tag, row)):
             break
         if named := named_columns(row, words, tags):
-            layout.header, layout.named, cells = row, named, cells[at + 1 :]
+            layout.header = row
+            layout.named = named
+            cells = cells[at + 1 :]
             break
     header, named = layout.header, layout.named
     cells = [entry for entry in cells if entry[1] != header] if header else cells
@@ -109,17 +111,17 @@ def _read_part(
     entries = [entry for sentence in sentences for entry in sentence]
     if not entries:
         return
-    layout.width = width = _check_width(
-        path, entries, layout.width or len(header), max(named) + 1 if named else 0
-    )
+    needed = max(named) + 1 if named else 0
+    width = layout.width = _check_width(path, entries, layout.width or len(header), needed)
     word, tag = named or (None, None)
-    word, tag = _numbered(path, words, width, word), _numbered(path, tags, width, tag)
+    word = _numbered(path, words, width, word)
+    tag = _numbered(path, tags, width, tag)
     if tag is None:
         tag = _tag_column(path, sentences, width, report, layout.columns and layout.columns[1])
-    word, tag = layout.columns = layout.columns or (
-        _word_column(path, entries, width, tag) if word is None else word,
-        tag,
-    )
+    if layout.columns is None:
+        word = _word_column(path, entries, width, tag) if word is None else word
+        layout.columns = word, tag
+    word, tag = layout.columns
     if not any(row[word] for _, row in entries):
         raise DataError(f"{path}, line {entries[0][0]}: the column of words is empty. Remove it.")
     if broken := next((number for number, row in entries if "\n" in row[word]), None):
@@ -179,7 +181,8 @@ def _sentences(cells: Cells, header: list[str]) -> list[Cells]:
 def _skip_comments(path: Path | str, sentences: list[Cells], report: ReadReport) -> list[Cells]:
     """A comment stands above a sentence's words, starts with `#`, and has no tag where words have theirs."""
     rows = [row for sentence in sentences for _, row in sentence if not row[0].startswith("#")]
-    width, last_cells = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2, {row[-1] for row in rows}
+    width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 2
+    last_cells = {row[-1] for row in rows}
 
     def is_comment(row: list[str]) -> bool:
         has_tag = row[-1] in last_cells or any(map(looks_like_tag, row[1:]))
@@ -283,10 +286,8 @@ def _check_tags(path: Path | str, entries: list[tuple[int, str]], seen: set[str]
         return
     if "" in tags or any(tag[:2].upper() == "B-" for tag in tags) or not any(map(is_outside, tags)):
         odd = (entry for entry in entries if entry[1] in tags and not looks_like_tag(entry[1]))
-        (number, tag), (usual, count) = (
-            next(odd, entries[0]),
-            Counter(tag for _, tag in entries).most_common(1)[0],
-        )
+        number, tag = next(odd, entries[0])
+        usual, count = Counter(tag for _, tag in entries).most_common(1)[0]
         if all(map(str.isidentifier, tags)) and 2 * count > len(entries) > 2 * len(tags):
             advice = f"If {usual!r:.60} stands for the words outside every entity, replace it with O."
             raise DataError(f"{path}, line {number}: no tag is O. {advice}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...errors import DataError
-from ..cells import MergedCell
+from ..cells import Cells, MergedCell
 from ..files import Row
 from ..legend import is_legend
 from ..offsets import tagged_row
@@ -17,6 +17,7 @@ from ..schemes import Span, are_tags
 from ..sentences import LABELLED_COLUMN
 from ..sources import Source
 from ..tables import Table, UnclearSheet
+from .columns import named_columns
 from .mentions import read_cell
 from .sheet_columns import TEXT_NAMES, own_column_advice, sheet_columns, text_column
 
@@ -37,7 +38,7 @@ def sheet_tables(source: Source, wanted: str | None, split: str = "train") -> li
         if not tables and wanted is None:
             tables = source.tables(is_full, split)
         for table in tables:
-            has_tags = not table.legend and are_tags([row[-1] for _, row in table.cells if row])
+            has_tags = not table.legend and _has_tags(table.cells)
             table = table if table.legend else replace(table, is_escaped=table.worksheet is None)
             if not has_tags and (table.rows or table.legend) and (column := text_column(table, wanted)):
                 found.append((table, column))
@@ -45,6 +46,13 @@ def sheet_tables(source: Source, wanted: str | None, split: str = "train") -> li
         if source.container == "excel" or any(map(names_the_text, source.headers())):
             raise
     return found
+
+
+def _has_tags(cells: Cells) -> bool:
+    """In the last column, or in one that is named so."""
+    _, tag = named_columns(cells[0][1], None, None) or (0, -1)
+    columns = ([row[at] for _, row in cells if row[at:]] for at in {tag, -1})
+    return any(map(are_tags, columns))
 
 
 def read_sheets(

@@ -19,7 +19,8 @@ def is_webanno(text: str) -> bool:
 
 
 def read_webanno(path: Path, lines: list[str], report: ReadReport) -> Iterator[Row]:
-    column, rows = _entity_column(path, lines), []
+    column = _entity_column(path, lines)
+    rows = []
     for number, line in enumerate(lines, 1):
         if line.strip() and not line.startswith("#"):
             cells = [cell.strip(" ") for cell in line.split("\t")]
@@ -30,7 +31,8 @@ def read_webanno(path: Path, lines: list[str], report: ReadReport) -> Iterator[R
             else:
                 rows.append((match[1], number, cells))
     for _, group in groupby(rows, key=lambda row: row[0]):
-        own, spans = list(group), dict[object, Span]()
+        own = list(group)
+        spans: dict[object, Span] = {}
         for at, (_, _, cells) in enumerate(own):
             for type_, id_ in _VALUE.findall(cells[column]) if cells[column] != "_" else ():
                 start = spans[id_].start if id_ in spans else at
@@ -46,7 +48,8 @@ def _plain(cell: str) -> str:
 
 def _entity_column(path: Path, lines: list[str]) -> int:
     """The value of the layer NamedEntity, or else of the only layer of the project's own."""
-    columns, start = {}, 3
+    columns = {}
+    start = 3
     for name, *features in (line.strip().split("|") for line in lines if line.startswith("#T_SP=")):
         features = [one for one in features if one]
         columns[name] = start + (features.index("value") if "value" in features else 0)
