@@ -16,7 +16,9 @@ from ..errors import CheckpointError
 from .modes import MODES
 from .tokenization import FILE_NAME, vocabulary_fingerprint
 
-FORMAT_VERSION = 2  # It adds `decoding`, and a tagger's `rules`. A record that needs neither is version 1.
+FORMAT_VERSION = 3
+# The version that introduced each field. A record is written in the oldest version that has all its fields.
+_INTRODUCED_IN = {"decoding": 2, "long_texts": 3}
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
 
@@ -70,13 +72,14 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("position_offset", "window_overlap"), is_count),
     **COMMON_FIELDS,
 }
-_FIELDS_SINCE_2 = {"decoding": _decoding}
+_ADDED_FIELDS: dict[int, Checks] = {2: {"decoding": _decoding}}  # By format version.
 
 
 def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:
     """Write the file in one step, so that a killed process cannot leave half of it."""
     path = Path(directory) / FILE_NAME
-    write_fields(path, {"format_version": 2 if "decoding" in fields else 1, "task": task, **fields})
+    version = max(_INTRODUCED_IN.get(name, 1) for name in fields)
+    write_fields(path, {"format_version": version, "task": task, **fields})
     return path
 
 
@@ -136,7 +139,7 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def read_record(
-    path: Path, task: str = "tagging", checks: Checks = _FIELDS, since_2: Checks = _FIELDS_SINCE_2
+    path: Path, task: str = "tagging", checks: Checks = _FIELDS, added: Mapping[int, Checks] = _ADDED_FIELDS
 ) -> dict[str, Any]:
     """The fields of a demonstration file, each of which has passed its check."""
     record = _read_json(path)
@@ -145,10 +148,10 @@ def read_record(
             f"{path} is for the task {record.get('task')!r}, not {task!r}. "
             "Load a tagger with Tagger, and a classifier or an ensemble with Classifier."
         )
-    if record["format_version"] > 1:
-        checks = {**checks, **since_2}
-        if task == "tagging" and "rules" in record:
-            checks = {**checks, "rules": lambda value: isinstance(value, dict)}
+    for version in range(2, record["format_version"] + 1):
+        checks = {**checks, **added.get(version, {})}
+    if record["format_version"] > 1 and task == "tagging" and "rules" in record:
+        checks = {**checks, "rules": lambda value: isinstance(value, dict)}
     for name, check in checks.items():
         try:
             valid = check(record[name])

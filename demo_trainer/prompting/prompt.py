@@ -64,6 +64,7 @@ class Prompt:
     vocabulary_sha256: str = field(repr=False)
     decoding: LabelDecoding = field(default=LabelDecoding(), compare=False)
     attention: str = "full"
+    long_texts: str = "cut"  # Or `windows`: the logits are the mean over equal parts of the text.
 
     @property
     def has_mask(self) -> bool:
@@ -86,6 +87,8 @@ class Prompt:
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
         fields = asdict(self)
+        if self.long_texts == "cut":
+            del fields["long_texts"]
         if self.method in PAPERS_METHODS and self.attention == "full":
             del fields["decoding"], fields["attention"]
         return record.write_record(fields, save_directory, TASK)
@@ -93,22 +96,36 @@ class Prompt:
     @classmethod
     def from_pretrained(cls, name_or_path: str | os.PathLike[str], **hub_kwargs: Any) -> Self:
         path = record.find_record(name_or_path, **hub_kwargs)
-        fields = record.read_record(path, TASK, _FIELDS, _FIELDS_SINCE_2)
+        fields = record.read_record(path, TASK, _FIELDS, _ADDED_FIELDS)
         if stored := fields.get("decoding"):
             fields["decoding"] = LabelDecoding(stored["multi_label"], stored["none_logit"])
-        parts = (Part(p["kind"], tuple(p["ids"]), p["prefix"], tuple(p["filters"])) for p in fields["parts"])
-        sets = (DemonstrationSet(one["text"], tuple(one["input_ids"])) for one in fields["demonstrations"])
-        fields.update(labels=tuple(fields["labels"]), label_words=tuple(fields["label_words"]))
-        fields.update(label_word_ids=tuple(map(tuple, fields["label_word_ids"])))
-        prompt = cls(**{**fields, "parts": tuple(parts), "demonstrations": tuple(sets)})
-        if prompt.has_mask and not (
-            len(prompt.labels) == len(prompt.label_words) == len(prompt.label_word_ids)
-            and [part.kind for part in prompt.parts].count("mask") == 1
-            and prompt.texts == 1 + any(part.kind == "text_b" for part in prompt.parts)
-            and prompt.room > sum(len(part.ids) for part in prompt.parts)
-        ):
+        fields["labels"] = tuple(fields["labels"])
+        fields["label_words"] = tuple(fields["label_words"])
+        fields["label_word_ids"] = tuple(map(tuple, fields["label_word_ids"]))
+        fields["parts"] = tuple(
+            Part(one["kind"], tuple(one["ids"]), one["prefix"], tuple(one["filters"]))
+            for one in fields["parts"]
+        )
+        fields["demonstrations"] = tuple(
+            DemonstrationSet(one["text"], tuple(one["input_ids"])) for one in fields["demonstrations"]
+        )
+        prompt = cls(**fields)
+        if not prompt._is_consistent():
             raise record.damaged(path, "its fields contradict each other")
         return prompt
+
+    def _is_consistent(self) -> bool:
+        if self.long_texts == "windows":
+            return self.method == "contrastive" and self.texts == 1 and self.room > 0
+        if not self.has_mask:
+            return True
+        kinds = [part.kind for part in self.parts]
+        return (
+            len(self.labels) == len(self.label_words) == len(self.label_word_ids)
+            and kinds.count("mask") == 1
+            and self.texts == (2 if "text_b" in kinds else 1)
+            and self.room > sum(len(part.ids) for part in self.parts)
+        )
 
 
 def _decoding(value: Any) -> bool:
@@ -133,4 +150,7 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     "demonstrations": list_of(lambda one: is_text(one["text"]) and list_of(is_count)(one["input_ids"])),
     **record.COMMON_FIELDS,
 }
-_FIELDS_SINCE_2 = {"decoding": _decoding, "attention": record.ATTENTIONS.__contains__}
+_ADDED_FIELDS: dict[int, record.Checks] = {
+    2: {"decoding": _decoding, "attention": record.ATTENTIONS.__contains__},
+    3: {"long_texts": ("cut", "windows").__contains__},
+}

@@ -146,7 +146,7 @@ def test_users_text_stays_text_in_the_card(base, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "too new"),
+        ({"format_version": 99}, "too new"),
         ({"parts": []}, "contradict"),
         ({"label_word_ids": [[1], []]}, "'label_word_ids' is absent or invalid"),
         ({"label_word_ids": [[5], [99999]]}, "not in the vocabulary"),
