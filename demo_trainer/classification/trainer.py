@@ -65,6 +65,7 @@ class PromptTrainer(FewShotTrainer):
     """
 
     args: PromptConfig
+    data_collator: Any  # A `PromptDataCollator`, or a sentence encoder's `ViewCollator`.
 
     loaded_by = "Classifier"
     is_columns = staticmethod(holds_texts)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import DemoTrainerError
-from ..modeling.onnx_session import opening_early
 from ..terminal import printable, show_messages
 
 if TYPE_CHECKING:
@@ -67,16 +66,14 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def load_model(args: argparse.Namespace) -> "Predictor":
-    options = {name: getattr(args, name) for name in ("backend", "revision", "device", "dtype", "batch_size")}
-    if args.backend == "onnx":  # It starts without torch, and reads its file while the rest is imported.
-        show_messages()
-        with opening_early(args.model, args.dtype, args.device):
-            from ..analysis.models import load_any
+    from ..analysis.models import load_any
 
-            return load_any(args.model, **options)
+    options = {name: getattr(args, name) for name in ("backend", "revision", "device", "dtype", "batch_size")}
+    if args.backend == "onnx":  # It starts without torch.
+        show_messages()
+        return load_any(args.model, **options)
     import torch
 
-    from ..analysis.models import load_any
     from ..experiments.process import quiet_libraries, tune_process
 
     tune_process()

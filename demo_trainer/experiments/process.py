@@ -52,10 +52,23 @@ def available_cores() -> int:
 
 
 def _use_all_cores() -> None:
-    # Launchers set OMP_NUM_THREADS=1 when it is unset, so under one that value is nobody's choice.
-    launched = "ACCELERATE_MIXED_PRECISION" in os.environ or "LOCAL_WORLD_SIZE" in os.environ
-    if launched and os.environ.get("OMP_NUM_THREADS") == "1":
-        torch.set_num_threads(max(1, available_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))
+    """Launchers set OMP_NUM_THREADS=1 when it is unset, which leaves a process on one core."""
+    is_launched = "ACCELERATE_MIXED_PRECISION" in os.environ or "LOCAL_WORLD_SIZE" in os.environ
+    if is_launched and os.environ.get("OMP_NUM_THREADS") == "1" and not _user_chose_threads():
+        processes = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+        torch.set_num_threads(max(1, available_cores() // processes))
+
+
+def _user_chose_threads() -> bool:
+    """The launcher is the parent process. What it was started with is the user's own choice."""
+    launcher = psutil.Process().parent()
+    if launcher is None:
+        return True
+    try:
+        environment, flags = launcher.environ(), " ".join(launcher.cmdline())
+    except psutil.Error:
+        return True
+    return "OMP_NUM_THREADS" in environment or "num_cpu_threads_per_process" in flags.replace("-", "_")
 
 
 def _keep_freed_memory() -> None:

@@ -31,7 +31,8 @@ def load_weights(
     auto_class: Any, name_or_path: str | os.PathLike[str], **kwargs: Any
 ) -> tuple[PreTrainedModel, list[str]]:
     """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
-    options = {"dtype": "float32", **given_options(kwargs)}
+    # With `use_kernels`, a model on a GPU would download code from the Hub, and fail offline.
+    options = {"dtype": "float32", "use_kernels": False, **given_options(kwargs)}
     hub = {key: kwargs.get(key) for key in HUB_OPTIONS}
     if not find_file(name_or_path, "config.json", **hub) and find_file(name_or_path, _ADAPTER, **hub):
         return _with_adapter(auto_class, name_or_path, options, given_options(hub)), []

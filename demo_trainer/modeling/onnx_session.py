@@ -1,31 +1,29 @@
-"""Opening an ONNX file. Nothing here imports transformers, so a command can do both at once."""
+"""Opening an ONNX file."""
+
+from __future__ import annotations
 
 import logging
 import os
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib import import_module
-from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..checkpoints.onnx_files import ONNX_FILES
 from ..errors import CheckpointError, DemoTrainerError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from torch.types import Device
 
 
 class Session(NamedTuple):
-    runtime: Any
+    runtime: InferenceSession
     device: str
     fingerprint: str
     length_limit: int
 
 
-_opening: ContextVar[tuple[Path, Any, Future[Session]] | None] = ContextVar("opening", default=None)
-
-
-def require(module: str) -> Any:
+def require(module: str) -> ModuleType:
     """Import a package of the `onnx` extra."""
     # onnxruntime's quantizer configures logging on import, unless the root logger has a handler.
     logging.root.addHandler(guard := logging.NullHandler())
@@ -37,28 +35,7 @@ def require(module: str) -> Any:
         logging.root.removeHandler(guard)
 
 
-@contextmanager
-def opening_early(folder: str, dtype: str | None, device: Any) -> Iterator[None]:
-    """Meanwhile, another thread opens the folder's export for `open_session`."""
-    path = Path(folder, ONNX_FILES.get(dtype or "float32", ""))
-    if not path.is_file():
-        yield
-        return
-    require("onnxruntime")  # Two threads that import numpy at once may each find it half done.
-    with ThreadPoolExecutor(1) as thread:
-        token = _opening.set((path, device, thread.submit(_open, path, device)))
-        try:
-            yield
-        finally:
-            _opening.reset(token)
-
-
-def open_session(path: str | os.PathLike[str], device: Any) -> Session:
-    early = _opening.get()
-    return early[2].result() if early and early[:2] == (Path(path), device) else _open(path, device)
-
-
-def _open(path: str | os.PathLike[str], device: Any) -> Session:
+def open_session(path: str | os.PathLike[str], device: Device | None) -> Session:
     runtime = require("onnxruntime")
     has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers()
     name = f"cuda:{device}" if isinstance(device, int) else str(device or ("cuda" if has_cuda else "cpu"))

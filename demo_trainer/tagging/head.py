@@ -27,7 +27,7 @@ def fit_to_states(states: Tensor, allowed: Tensor) -> dict[str, Tensor]:
     scikit-learn's has no row for a label that the support set lacks, such as the I tag of one-word types.
     """
     mean, spread = states.mean(dim=0), (states.std(dim=0, correction=0) + 1e-3) * states.shape[1] ** 0.5
-    features = functional.pad((states - mean) / spread, (0, 1), value=1.0).double()
+    features = functional.pad((states - mean) / spread, (0, 1), value=1.0)
     solution = features.new_zeros(allowed.shape[1], features.shape[1], requires_grad=True)
     optimiser = torch.optim.LBFGS([solution], max_iter=100, history_size=10, line_search_fn="strong_wolfe")
 
@@ -39,5 +39,5 @@ def fit_to_states(states: Tensor, allowed: Tensor) -> dict[str, Tensor]:
         return total
 
     optimiser.step(loss)
-    weight = solution.detach()[:, :-1].float() / spread
-    return {"weight": weight, "bias": solution.detach()[:, -1].float() - weight @ mean}
+    weight = solution.detach()[:, :-1] / spread
+    return {"weight": weight, "bias": solution.detach()[:, -1] - weight @ mean}

@@ -72,6 +72,7 @@ class ClozeTeacher:
         self.first = FirstTagger(support, model, self._args, proposer_steps, kwargs)
         options = {"token": self._args.hub_token, **(kwargs.get("model_init_kwargs") or {})}
         self.cloze = load_cloze(teacher_model, model, options)
+        self.cloze.model.to(self._args.device)
         self._words = choose_label_words(label_words, self.first.support, self.cloze)
         self.label_words, self.types = self._words.words, list(self._words.words)
         self.stages, self.trust = Stages(), Trust()
@@ -136,7 +137,6 @@ class ClozeTeacher:
         tokens = tokens_of(self.label_words, self.cloze.tokenizer)
         for kind in () if labelled else OTHER_KINDS:
             tokens += word_tokens(kind, self.cloze.tokenizer)
-        self.cloze.model.to(self._args.device)
         with self._args.autocast():
             logits, states = self.cloze.read(mentions, tokens, not self._args.disable_tqdm)
         known = [types.index(span.type) for _, span in labelled]

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from accelerate import PartialState
-from accelerate.utils import broadcast_object_list
 
 from ..data.writing import write_whole
 from ..errors import CheckpointError
+from ..training.waiting import patient_broadcast
 
 logger = logging.getLogger(__name__)
 
@@ -42,14 +42,15 @@ class Stages:
     def run(self, name: str, compute: Callable[[], Any], everywhere: bool = False) -> Any:
         """The stored result, or else that of `compute` in the main process, handed to all processes."""
         is_main, path = PartialState().is_main_process, self.folder and self.folder / f"{name}.json"
-        (result,) = broadcast_object_list([self._load(path) if is_main and path else None])
-        if result is not None:
-            return result
-        result = compute() if is_main or everywhere else None
-        if is_main and path:
-            stored = {"format_version": FORMAT_VERSION, "fingerprint": self.fingerprint, "result": result}
-            write_whole(path, json.dumps(stored))
-        return broadcast_object_list([result])[0]
+        with patient_broadcast() as from_main:
+            result = from_main(self._load(path) if is_main and path else None)
+            if result is not None:
+                return result
+            result = compute() if is_main or everywhere else None
+            if is_main and path:
+                stored = {"format_version": FORMAT_VERSION, "fingerprint": self.fingerprint, "result": result}
+                write_whole(path, json.dumps(stored))
+            return from_main(result)
 
     def _load(self, path: Path) -> Any:
         if not path.is_file():

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 from torch import nn
 from transformers import PreTrainedModel, PreTrainedTokenizerFast, set_seed
@@ -17,7 +17,7 @@ from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, ModelSource, hub_id
 from .config import RunConfig
 
 ModelInit = Callable[..., PreTrainedModel]
-TokenizerSource = PreTrainedTokenizerFast | str | os.PathLike[str]
+TokenizerSource: TypeAlias = PreTrainedTokenizerFast | str | os.PathLike[str]
 
 
 def hub_options(args: RunConfig, model_init_kwargs: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -142,7 +142,7 @@ class FewShotTrainer(Trainer, ABC):
 
     @staticmethod
     @abstractmethod
-    def is_columns(dataset: Mapping[str, Any]) -> bool:
+    def is_columns(dataset: Mapping[str, Any], /) -> bool:
         """Whether this is one dataset as a dict of columns, and not a dict of datasets."""
 
     @abstractmethod

@@ -10,15 +10,14 @@ from ..data.sampling import fixed_sample
 from ..data.unlabeled import Text, read_column
 from ..demonstrations.record import given_options
 from ..training.config import option
-from ..training.rows import Examples
 
 
 @dataclass
 class Splits:
-    """The data of a run."""
+    """The data of a run. From Python, the first two may have any form that the trainers take."""
 
-    support: Examples | None
-    validation: Examples | None = None
+    support: Dataset | None
+    validation: Dataset | None = None
     tests: dict[str, Dataset] = field(default_factory=dict)
     name: str | None = None  # For the card, which must not show local paths.
     split_seed: int | None = None

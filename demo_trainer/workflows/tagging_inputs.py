@@ -99,7 +99,7 @@ class TaggingInputs(Inputs):
         if self.is_embedded or (self.dataset_name and not (self.train_file or self.test_file)):
             splits.name = self.dataset_name or embedded.DESCRIPTION
         if corpus is not None and self.k_shot:
-            splits.support = sample_k_shot(corpus, self.k_shot, self.split_seed)
+            splits.support = support = sample_k_shot(corpus, self.k_shot, self.split_seed)
             splits.split_seed = self.split_seed
         if self.validation_file or args.load_best_model_at_end or args.do_eval:
             splits.validation = self.load("validation")
@@ -107,7 +107,7 @@ class TaggingInputs(Inputs):
                 logger.warning(
                     "There is no validation set, so the training sentences outside the support set serve."
                 )
-                taken = {tuple(words) for words in splits.support["tokens"]}
+                taken = {tuple(words) for words in support["tokens"]}
                 rest = [at for at, words in enumerate(corpus["tokens"]) if tuple(words) not in taken]
                 splits.validation = corpus.select(rest) if rest else None
         if test := self.load("test"):

@@ -140,8 +140,10 @@ def teach_invented_sentences(
     trainer: DemoTrainer, teaching: TeachingOptions, options: Mapping[str, Any]
 ) -> None:
     """With label words and no text, the trainer also gets copies of its sentences with other names."""
+    assert teaching.label_words is not None
     hub_kwargs = hub_options(trainer.args, options.get("model_init_kwargs"))
     cloze = load_cloze(teaching.teacher_model, trainer.model, hub_kwargs)
+    cloze.model.to(trainer.args.device)
     invented = invent_sentences(trainer.support, teaching.label_words, cloze, trainer.args.seed)
     trainer.run.add_teaching(invented.names, invented.facts)
     trainer.learn_also(invented.sentences, repeats=1)

@@ -15,6 +15,7 @@ from ...demonstrations.demonstration import Demonstration
 from ...demonstrations.modes import MODES
 from ...demonstrations.tokenizer import load_stock_tokenizer
 from ...errors import DataError
+from ...modeling.loading import DEFAULT_MODEL
 from ...workflows.files import corpus_folder
 from ...workflows.tagging_inputs import TaggingInputs
 
@@ -67,7 +68,7 @@ def load_bias_set(name: str, data_dir: str | None, size: int | None) -> Dataset:
 
 def corpus_statistics(job: TaggingInputs) -> dict[str, Any]:
     train, test = read_sentences(job.load("train")), read_sentences(job.load("test"))
-    tokenizer = load_stock_tokenizer(job.model_name_or_path)
+    tokenizer = load_stock_tokenizer(job.model_name_or_path or DEFAULT_MODEL)
     texts = [" ".join(one.words) for one in test]
     rows = tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
     return {
@@ -81,7 +82,7 @@ def corpus_statistics(job: TaggingInputs) -> dict[str, Any]:
 
 def build_demonstrations(job: TaggingInputs) -> dict[str, Demonstration]:
     support = sample_k_shot(job.load("train"), job.k_shot or 5, job.split_seed)
-    tokenizer = load_stock_tokenizer(job.model_name_or_path)
+    tokenizer = load_stock_tokenizer(job.model_name_or_path or DEFAULT_MODEL)
     return {mode: Demonstration.from_dataset(support, tokenizer, mode) for mode in MODES if mode != "none"}
 
 

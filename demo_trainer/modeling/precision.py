@@ -1,0 +1,22 @@
+"""Which precision the hardware multiplies in fastest."""
+
+import torch
+
+_BF16_INSTRUCTIONS = ("amx_bf16", "avx512_bf16")
+_LEAST_BF16_WIDTH = 512  # In a narrower model, casting costs more than it saves.
+
+
+def fastest_dtype(device: torch.device | str, hidden_size: int) -> torch.dtype:
+    """bfloat16 where the device has instructions for it, and else float32.
+
+    Nothing is timed, so a machine always makes the same choice. float16 is left out, since it can overflow.
+    """
+    kind = torch.device(device).type
+    if kind == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif kind == "cpu":
+        capabilities = torch.cpu.get_capabilities()
+        is_native = any(capabilities.get(name) for name in _BF16_INSTRUCTIONS)
+    else:
+        is_native = False
+    return torch.bfloat16 if is_native and hidden_size >= _LEAST_BF16_WIDTH else torch.float32
