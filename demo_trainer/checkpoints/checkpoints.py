@@ -14,7 +14,7 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from ..demonstrations.tokenization import FILE_NAME
-from ..errors import CheckpointError
+from ..errors import CheckpointError, setting
 from .onnx_files import ONNX_FILES
 from .run_record import RUN_FILE
 
@@ -131,7 +131,8 @@ def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> P
     if _CHECKPOINT.fullmatch(folder.name) or (folder != output_dir and not checkpoints_in(folder)):
         if reason := why_not_resumable(folder):
             raise CheckpointError(
-                f"Cannot resume from {folder}: {reason}. Pass resume_from_checkpoint=True to find the last "
+                f"Cannot resume from {folder}: {reason}. "
+                f"Pass {setting('resume_from_checkpoint', True)} to find the last "
                 "whole checkpoint, or pass this folder as the model to start a new run from its weights."
             )
         return folder
@@ -144,8 +145,8 @@ def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> P
 
 def refuse_to_overwrite(folder: Path, what: str) -> CheckpointError:
     return CheckpointError(
-        f"{folder} already holds {what}. Choose another output_dir, continue that run with "
-        "resume_from_checkpoint, or replace it with overwrite_output_dir."
+        f"{folder} already holds {what}. Choose another {setting('output_dir')}, continue that run with "
+        f"{setting('resume_from_checkpoint')}, or replace it with {setting('overwrite_output_dir')}."
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..demonstrations.tokenization import FILE_NAME
-from ..errors import CheckpointError
+from ..errors import CheckpointError, setting
 from . import checkpoints
 from .card_files import CARD_FILE, SPARE_CARD_FILE
 from .run_record import RUN_FILE
@@ -34,7 +34,7 @@ def check_no_foreign_files(folder: Path) -> None:
     if foreign := [path for path in found if not (is_ours(folder) or is_ours(path.parent))]:
         raise CheckpointError(
             f"{foreign[0]} was not written by demo-trainer, and saving would replace it. "
-            "Choose another output_dir, or allow that with overwrite_output_dir."
+            f"Choose another {setting('output_dir')}, or allow that with {setting('overwrite_output_dir')}."
         )
 
 
@@ -44,7 +44,7 @@ def check_removable(checkpoint: Path, may_replace: bool) -> None:
     if unknown := [name for name in names if not checkpoints.matches(name, _IN_CHECKPOINTS)]:
         raise CheckpointError(
             f"{checkpoint / unknown[0]} was not written by demo-trainer, and training would remove its "
-            "folder. Move it, or choose another output_dir."
+            f"folder. Move it, or choose another {setting('output_dir')}."
         )
     if not (may_replace or is_ours(checkpoint) or all(name.startswith(".") for name in names)):
         raise checkpoints.refuse_to_overwrite(checkpoint.parent, "the checkpoints of another run")
@@ -54,7 +54,7 @@ def check_room(folder: Path, size: int) -> None:
     if (free := shutil.disk_usage(folder).free) < size:
         raise CheckpointError(
             f"The model takes {size / 1e6:,.0f} MB, and the disk of {folder} has {free / 1e6:,.0f} MB free. "
-            "Make room, or choose another output_dir."
+            f"Make room, or choose another {setting('output_dir')}."
         )
 
 
@@ -67,10 +67,10 @@ def locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout as error:
-        advice = "Wait for its end, or choose another output_dir."
+        advice = f"Wait for its end, or choose another {setting('output_dir')}."
         raise CheckpointError(f"Another training is writing into {folder}. {advice}") from error
     except OSError as error:
-        advice = "Choose another output_dir."
+        advice = f"Choose another {setting('output_dir')}."
         raise CheckpointError(f"{folder} cannot be written ({error.strerror}). {advice}") from error
     try:
         yield

@@ -20,7 +20,7 @@ from .run_record import RUN_FILE, RunRecord
 
 logger = logging.getLogger(__name__)
 
-UNTRAINED_ADVICE = "Nothing has been trained yet. Retry, or train without push_to_hub and push later."
+UNTRAINED_ADVICE = "Nothing has been trained yet. Retry, or train without pushing, and push later."
 
 # What an earlier model may have left in a repository. Loaders would take it for a part of the new one.
 _REPLACED_FILES = (

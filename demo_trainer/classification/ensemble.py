@@ -17,7 +17,7 @@ from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..data.texts import read_texts
 from ..demonstrations.record import write_record
 from ..demonstrations.tokenization import FILE_NAME
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from ..prompting.config import PromptConfig
 from ..prompting.prompt import Prompt
 from ..prompting.templates import check_template
@@ -100,7 +100,7 @@ def _member_templates(args: PromptConfig, dataset: Any, size: int) -> list[str]:
     templates = [args.template or preset.template, *(args.further_templates or preset.further_templates)]
     templates = list(dict.fromkeys(templates))[:MOST_MEMBERS]
     if not 1 < size <= len(templates):
-        advice = f"Choose from 2 to {len(templates)}, or add further_templates."
+        advice = f"Choose from 2 to {len(templates)}, or add {setting('further_templates')}."
         raise DemoTrainerError(f"The ensemble's size is {size}. {advice}")
     for template in templates[:size]:
         check_template(template, texts)

@@ -13,7 +13,7 @@ from ..data.texts import LabelledText, has_label_lists, read_texts, used_labels
 from ..demonstrations.record import find_record, record_task
 from ..demonstrations.tokenization import boundary_ids, has_marker, vocabulary_fingerprint
 from ..demonstrations.tokenizer import carried_record
-from ..errors import DataError, DemoTrainerError
+from ..errors import DataError, DemoTrainerError, setting
 from ..modeling.loading import default_max_length, length_limit
 from ..prompting.collator import PromptDataCollator, default_length
 from ..prompting.config import PromptConfig
@@ -130,10 +130,13 @@ def _earlier_prompt(tokenizer: PreTrainedTokenizerFast, hub_kwargs: dict[str, An
 def check_settings(prompt: Prompt, model: PreTrainedModel, positive_label: str | None) -> None:
     if prompt.max_length > length_limit(model):
         raise DemoTrainerError(
-            f"max_length is {prompt.max_length}, but the model has {length_limit(model)} positions. Lower it."
+            f"{setting('max_length')} is {prompt.max_length}, "
+            f"but the model has {length_limit(model)} positions. Lower it."
         )
     if positive_label is not None and positive_label not in prompt.labels:
-        raise DemoTrainerError(f"positive_label is {positive_label!r}; choose one of {list(prompt.labels)}.")
+        raise DemoTrainerError(
+            f"{setting('positive_label')} is {positive_label!r}; choose one of {list(prompt.labels)}."
+        )
 
 
 def describe_run(support: Sequence[LabelledText], model: PreTrainedModel) -> RunRecord:

@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple, cast
 import chardet
 import psutil
 
-from ..errors import DataError
+from ..errors import DataError, setting
 from .report import ReadReport
 
 MAX_FILE_BYTES = 2**31  # After decompression.
@@ -128,7 +128,7 @@ def decode(
         line += data.count(b"\n", 0, getattr(error, "start", 0))
         raise DataError(
             f"{name}, line {line}: this is not {chosen} text. Save the file as UTF-8, "
-            "or name its encoding, for example encoding='cp1251'."
+            f"or name its encoding, for example {setting('encoding', 'cp1251')}."
         ) from error
     if "\0" in text:
         line += text.count("\n", 0, text.index("\0"))

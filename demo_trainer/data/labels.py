@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
-from ..errors import DataError
+from ..errors import DataError, setting
 from .files import Row, parse_literal
 from .report import ReadReport
 from .tables import UnclearSheet
@@ -54,7 +54,7 @@ def read_labels(
         else:
             raise DataError(
                 f"{place}: the label is {value!r:.60}. Give each row one label, as text or an integer. "
-                "If rows may have several labels or none, set multi_label."
+                f"If rows may have several labels or none, set {setting('multi_label')}."
             )
     return labels
 
@@ -115,7 +115,8 @@ def _check_all_parts_recur(cells: Mapping[str, str], lists: Sequence[Sequence[st
     if 2 * len(unclear) > len(divided):
         raise UnclearSheet(
             f"{cells[unclear[0]]}: it is unclear whether the {'comma' if sign == ',' else sign} in "
-            f"{unclear[0]!r:.60} separates labels. Set multi_label to true if it does, and to false if not."
+            f"{unclear[0]!r:.60} separates labels. Set {setting('multi_label')} to true if it does, "
+            "and to false if not."
         )
 
 

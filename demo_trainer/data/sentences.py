@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import DataError
+from ..errors import DataError, setting
 from .files import Row
 from .report import ReadReport
 from .schemes import OUTSIDE, UNKNOWN, Span, TagReader, unknown_ranges, unstacked, without_overlaps
@@ -244,7 +244,7 @@ def _list_field(row: Row, column: str | None, usual: Sequence[str], argument: st
     if column not in row.fields:
         raise DataError(
             f"{row.place}: no column {column or usual[0]!r} among {list(row.fields)}. "
-            f"Name the right one with load_corpus(..., {argument}=...)."
+            f"Name the right one with {setting(argument)}."
         )
     value = row.fields[column]
     value = value.tolist() if hasattr(value, "tolist") else value
@@ -268,7 +268,7 @@ def _tag_name(tag: Any, label_names: Sequence[str] | None, place: str) -> str:
     if label_names is None:
         raise DataError(
             f"{place}: the tags are integers without names. Give the names in id order, "
-            "as in load_corpus(..., label_names=['O', 'B-PER', 'I-PER']) or --tag_names O B-PER I-PER."
+            "as in --tag_names O B-PER I-PER, or for load_corpus label_names=['O', 'B-PER', 'I-PER']."
         )
     if len(str(tag)[:10]) > 9 or not 0 <= int(tag) < len(label_names):
         raise DataError(

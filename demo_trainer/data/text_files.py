@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..errors import DataError
+from ..errors import DataError, setting
 from .files import Row
 from .formats.label_studio import is_task, leaf, task_results
 from .formats.rasa import is_rasa, read_rasa
@@ -23,10 +23,13 @@ LABEL_COLUMNS = ("label_text", "label", "labels", "category", "class", "intent",
 _GLUE_COLUMNS = ("sentence1 sentence2", "premise hypothesis", "question1 question2", "question sentence")
 _TEXT_COLUMNS = [names.split() for names in ("text_a text_b", *_GLUE_COLUMNS, *TEXT_NAMES)]
 _FASTTEXT = re.compile(r"(?<!\S)__label__([^\s,]+)(?:\s*,(?=\s))?")
-COLUMNS_ADVICE = (
-    "Name the columns text and label (for pairs text_a, text_b and label), "
-    "or give their names as text_columns and label_column."
-)
+
+
+def columns_advice() -> str:
+    return (
+        "Name the columns text and label (for pairs text_a, text_b and label), "
+        f"or give their names as {setting('text_columns')} and {setting('label_column')}."
+    )
 
 
 class FileRows(NamedTuple):
@@ -90,7 +93,8 @@ def _table_rows(source: Source, split: str, columns: Sequence[str] | None, label
         head = source.head if source.container == "text" else []
         number, line = next(((at, line) for at, line in enumerate(head, 1) if line.strip()), (1, ""))
         raise DataError(
-            f"{source.path}, line {number}: {line[:80]!r} is not the header that is needed. {COLUMNS_ADVICE}"
+            f"{source.path}, line {number}: {line[:80]!r} is not the header that is needed. "
+            f"{columns_advice()}"
         )
     source.note_unread(tables)
     rows: list[Row] = []

@@ -9,7 +9,7 @@ from typing import Any
 
 from datasets import ClassLabel, Dataset, Features, List, Value
 
-from ..errors import DataError, NoExamples
+from ..errors import DataError, NoExamples, setting
 from .corpus import resolve_source, source_name
 from .files import Row, without_garbage_collection
 from .inputs import FIELDS
@@ -18,7 +18,7 @@ from .report import ReadReport
 from .sentences import find_column, memory_rows
 from .sources import DataSource, Source
 from .text_files import (
-    COLUMNS_ADVICE,
+    columns_advice,
     file_rows,
     find_label_column,
     find_text_columns,
@@ -127,7 +127,7 @@ def read_examples(
         raise DataError(
             f"{name}: its {len(examples)} rows have {len(counts)} different labels, "
             f"such as {next(iter(counts))!r:.60}. "
-            "If those are classes, name their column with label_column."
+            f"If those are classes, name their column with {setting('label_column')}."
         )
     return examples, label_names, report
 
@@ -203,7 +203,9 @@ def parse_texts(
     report: ReadReport | None = None,
 ) -> list[LabelledText]:
     if text_columns is not None and len(text_columns) not in FIELDS:
-        raise DataError(f"text_columns is {text_columns!r}. Name one column, or the two of a pair.")
+        raise DataError(
+            f"{setting('text_columns')} is {text_columns!r}. Name one column, or the two of a pair."
+        )
     texts: list[tuple[str, ...]] = []
     cells: dict[int, Row] = {}
     for place, fields in rows if label_column else _with_flags_joined(rows, text_columns):
@@ -211,7 +213,7 @@ def parse_texts(
             raise DataError(f"{place}: expected an object with 'text' and 'label'. Write one per example.")
         columns, column = find_text_columns(fields, text_columns), find_label_column(fields, label_column)
         if columns is None or (column is None and needs_labels):
-            raise DataError(f"{place}: the columns are {list(fields)}. {COLUMNS_ADVICE}")
+            raise DataError(f"{place}: the columns are {list(fields)}. {columns_advice()}")
         if texts and len(columns) != len(texts[0]):
             raise DataError(f"{place}: single texts and pairs are mixed. Give every row the same columns.")
         if column is not None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from transformers import PreTrainedTokenizerFast
 
 from ..data.sentences import Sentence
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from .modes import RANDOM_MODES, random_pool, randomise, rotate
 from .selection import Example
 from .templates import CONTEXT_ONLY, render
@@ -71,7 +71,8 @@ def build_segments(
     if capacity - _length(segments) < _LEAST_ROOM:
         raise DemoTrainerError(
             f"Even without contexts, the demonstration of {len(examples)} types takes {_length(segments)} of "
-            f"{capacity} tokens. Keep fewer types, shorten demo_template, or set demo_mode to none."
+            f"{capacity} tokens. Keep fewer types, shorten {setting('demo_template')}, "
+            f"or set {setting('demo_mode')} to none."
         )
     logger.warning(
         "The demonstration took %d of %d tokens. Its contexts are shortened to %d words on each side of the "

@@ -11,7 +11,7 @@ import torch
 from transformers import PreTrainedModel
 
 from ..checkpoints.onnx_files import ONNX_FILES
-from ..errors import CheckpointError, check_choice
+from ..errors import CheckpointError, check_choice, setting
 from .inference import Logits
 from .loading import length_limit
 from .onnx_model import OnnxModel, graph_fingerprint
@@ -85,7 +85,7 @@ def _check(exported: OnnxModel, module: torch.nn.Module) -> None:
     if not np.allclose(exported(input_ids.numpy(), attention_mask.numpy())[real], expected[real], atol=1e-2):
         raise CheckpointError(
             f"The ONNX graph of this {exported.config.model_type} model gives other results than the model. "
-            "Nothing was written; use backend='torch'."
+            f"Nothing was written; use {setting('backend', 'torch')}."
         )
 
 

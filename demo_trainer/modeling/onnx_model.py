@@ -12,7 +12,7 @@ import numpy as np
 from ..checkpoints.onnx_files import ONNX_FILES
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
-from ..errors import CheckpointError, DemoTrainerError, check_choice
+from ..errors import CheckpointError, DemoTrainerError, check_choice, setting
 from .onnx_session import open_session
 
 
@@ -24,7 +24,7 @@ def graph_fingerprint(inside: Sequence[int]) -> str:
 def check_backend(backend: str, dtype: Any) -> None:
     check_choice("backend", backend, ("torch", "onnx"))
     if backend == "torch" and str(dtype).removeprefix("torch.") == "int8":
-        raise DemoTrainerError("dtype='int8' needs backend='onnx'. Add it.")
+        raise DemoTrainerError(f"{setting('dtype', 'int8')} needs {setting('backend', 'onnx')}. Add it.")
 
 
 class OnnxModel:
@@ -47,7 +47,7 @@ class OnnxModel:
         """Load the export of that `dtype`; by default the most exact one there is."""
         if dtype is not None:
             dtype = str(dtype).removeprefix("torch.")
-            check_choice("With backend='onnx', dtype", dtype, ONNX_FILES)
+            check_choice("With ONNX, the dtype", dtype, ONNX_FILES)
         names = [ONNX_FILES[dtype]] if dtype else list(ONNX_FILES.values())
         for name in names:
             if path := find_file(name_or_path, name, **hub_kwargs):

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..errors import CheckpointError, DemoTrainerError
+from ..errors import CheckpointError, DemoTrainerError, setting
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -43,7 +43,7 @@ def open_session(path: str | os.PathLike[str], device: Device | None) -> Session
     providers: list[Any] = ["CPUExecutionProvider"]
     if kind != "cpu":
         if kind != "cuda" or not has_cuda:
-            advice = "Pass device='cpu', or install onnxruntime-gpu."
+            advice = f"Pass {setting('device', 'cpu')}, or install onnxruntime-gpu."
             raise DemoTrainerError(f"ONNX Runtime cannot use {name}. {advice}")
         providers.insert(0, ("CUDAExecutionProvider", {"device_id": int(index or 0)}))
     options = runtime.SessionOptions()

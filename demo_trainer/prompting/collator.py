@@ -13,7 +13,7 @@ from ..data.texts import LabelledText, has_label_lists, holds_texts, label_order
 from ..demonstrations.modes import resolve_mode
 from ..demonstrations.record import ATTENTIONS
 from ..demonstrations.tokenization import boundary_ids, vocabulary_fingerprint
-from ..errors import DataError, DemoTrainerError, check_choice
+from ..errors import DataError, DemoTrainerError, check_choice, setting
 from .augmentation import AUGMENTATIONS, Augmenter
 from .encoding import IGNORE, Encoded, encode_queries, pad, report_cuts, with_demonstrations
 from .label_words import choose_label_words, label_word_ids
@@ -93,10 +93,13 @@ class PromptDataCollator:
     ) -> None:
         check_choice("With PromptDataCollator, method", method, PAPERS_METHODS)
         mode = method_mode(method, mode)
-        check_choice("attention", attention, ATTENTIONS)
+        check_choice("The attention", attention, ATTENTIONS)
         check_choice("second_view", second_view, SECOND_VIEWS)
         if demo_sets < 1 or not 0 <= augmentation_rate <= 1:
-            raise DemoTrainerError("Set demo_sets to at least 1, and augmentation_rate to between 0 and 1.")
+            raise DemoTrainerError(
+                f"Set {setting('demo_sets')} to at least 1, "
+                f"and {setting('augmentation_rate')} to between 0 and 1."
+            )
         self.examples = read_texts(support)
         if has_label_lists(self.examples):
             raise DataError(f"The method {method} gives each text one label. Use the method contrastive.")
@@ -161,7 +164,7 @@ class PromptDataCollator:
     def _view_templates(self, given: Sequence[str] | None) -> list[tuple[Part, ...]]:
         if self.second_view == "demonstrations" and self.prompt.mode == "none":
             raise DemoTrainerError(
-                "Without demonstrations, both views would be equal. Choose another second_view."
+                f"Without demonstrations, both views would be equal. Choose another {setting('second_view')}."
             )
         if self.second_view not in ("both", "templates"):
             return []

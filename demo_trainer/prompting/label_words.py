@@ -7,7 +7,7 @@ from typing import Any
 
 from transformers import PreTrainedTokenizerFast
 
-from ..errors import DataError, DemoTrainerError
+from ..errors import DataError, DemoTrainerError, setting
 from .templates import text_ids
 
 logger = logging.getLogger(__name__)
@@ -42,12 +42,13 @@ def label_word_ids(
     seen: dict[tuple[int, ...], str] = {}
     for (label, word), ids in zip(words.items(), rows, strict=True):
         if not ids or tokenizer.unk_token_id in ids:
-            advice = "Set another in label_words."
+            advice = f"Set another in {setting('label_words')}."
             raise DemoTrainerError(f"The model cannot spell {word!r}, the word of {label!r}. {advice}")
         if (other := seen.setdefault(tuple(sorted(ids)), label)) != label:
             raise DemoTrainerError(
                 f"The labels {other!r} and {label!r} have the same tokens ({words[other]!r}, {word!r}), "
-                "so the model could not tell them apart. Give one of them another word in label_words."
+                "so the model could not tell them apart. "
+                f"Give one of them another word in {setting('label_words')}."
             )
     if several := [word for word, ids in zip(words.values(), rows, strict=True) if len(ids) > 1]:
         logger.info("The label words %s have several tokens; each scores as the mean of its tokens.", several)

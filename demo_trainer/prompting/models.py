@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, PreTrainedModel
 
-from ..errors import CheckpointError, DemoTrainerError
+from ..errors import CheckpointError, DemoTrainerError, setting
 from ..modeling.loading import load_weights, position_offset
 from ..modeling.shared_attention import enable_sharing, packed_outputs, supports_sharing
 from .prompt import Prompt
@@ -46,7 +46,7 @@ def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
         if prompt.attention == "shared":
             if not supports_sharing(model.config):
                 raise DemoTrainerError(
-                    f"{model.config.model_type} lacks shared attention. Drop demo_attention."
+                    f"{model.config.model_type} lacks shared attention. Drop {setting('demo_attention')}."
                 )
             enable_sharing(model)
         return model

@@ -12,7 +12,7 @@ from transformers import PreTrainedTokenizerFast
 
 from ..data.texts import FIELDS, LabelledText
 from ..demonstrations.modes import RANDOM_MODES, random_pool, randomise, rotate
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from .encoding import Encoded, fill
 from .prompt import Prompt
 from .templates import Part, text_ids
@@ -57,8 +57,10 @@ class DemonstrationPool:
         if needed > self._room:
             advice = ", or use a method without demonstrations, such as pet" if any(self._classes) else ""
             raise DemoTrainerError(
-                f"max_length={self._prompt.max_length} leaves {self._room} tokens for each text with its "
-                f"template, and {template!r} needs {needed}. Raise max_length or shorten it{advice}."
+                f"{setting('max_length', self._prompt.max_length)} leaves {self._room} tokens for each "
+                "text with its "
+                f"template, and {template!r} needs {needed}. "
+                f"Raise {setting('max_length')} or shorten it{advice}."
             )
 
     def report(self) -> None:

@@ -12,7 +12,7 @@ from ..demonstrations.modes import resolve_mode
 from ..demonstrations.record import ATTENTIONS, PLACEMENTS
 from ..demonstrations.selection import SELECTIONS
 from ..demonstrations.templates import resolve_template
-from ..errors import DemoTrainerError, check_choice
+from ..errors import DemoTrainerError, check_choice, setting
 from ..training.config import RunConfig, option
 
 
@@ -92,7 +92,10 @@ class DemoConfig(RunConfig):
         if self.demo_placement is not None:
             check_choice("demo_placement", self.demo_placement, PLACEMENTS)
         if self.demo_placement == "after" and self.demo_attention == "shared":
-            raise DemoTrainerError("demo_placement='after' needs demo_attention='full'. Change one of them.")
+            raise DemoTrainerError(
+                f"{setting('demo_placement', 'after')} needs {setting('demo_attention', 'full')}. "
+                "Change one of them."
+            )
         if isinstance(self.demo_examples, str):
             self.demo_examples = _parse_examples(self.demo_examples)
         if self.rules is not None:  # Read now, so that mistakes show early and no path is saved.

@@ -13,7 +13,7 @@ from ..data.sentences import Sentence, multiline_types, span_types
 from ..data.words import WORD_PATTERNS
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.templates import resolve_template
-from ..errors import DataError, DemoTrainerError
+from ..errors import DataError, DemoTrainerError, setting
 from ..modeling.loading import default_max_length, length_limit, position_offset
 from ..modeling.shared_attention import supports_sharing
 from ..training.starting import new_run
@@ -53,7 +53,7 @@ def _keep_demonstration(
     if unknown := sorted(set(span_types(support)) - set(LabelSet(labels).types)):
         raise DataError(
             f"The data has the types {unknown}, which the checkpoint's labels and demonstration lack. "
-            "Start from the base model, or pass a new "
+            "Start from the base model, keep its types with --types, or in Python pass a new "
             "demonstration=Demonstration.from_dataset(support, tokenizer)."
         )
     asked = {
@@ -110,7 +110,8 @@ def _fit_demonstration(
     if max_length > length_limit(model):
         if given is None or len(given.input_ids) + 2 * given.window_overlap > length_limit(model):
             raise DemoTrainerError(
-                f"max_length is {max_length}, but the model has {length_limit(model)} positions. Lower it."
+                f"{setting('max_length')} is {max_length}, "
+                f"but the model has {length_limit(model)} positions. Lower it."
             )
         max_length = length_limit(model)
     labels, scheme = _choose_labels(model, support, dataset_labels, args.tag_scheme)

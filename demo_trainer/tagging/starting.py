@@ -12,7 +12,7 @@ from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.tokenization import FILE_NAME, has_marker
 from ..demonstrations.tokenizer import carried_record, load_tokenizer
-from ..errors import DataError, DemoTrainerError
+from ..errors import DataError, DemoTrainerError, setting
 from ..modeling.loading import ModelSource
 from ..modeling.shared_attention import ARCHITECTURES, supports_sharing
 from ..modeling.warm_start import WarmStart, choose_warm_start
@@ -103,7 +103,9 @@ def merge_warm_start(base: Base, support: Support, args: DemoConfig) -> WarmStar
     """
     if hasattr(base.model, "peft_config"):  # Its checkpoints would lack the changed base weights.
         if args.warm_start not in ("auto", "none"):
-            raise DemoTrainerError("A peft model saves only its adapter. Set warm_start to none.")
+            raise DemoTrainerError(
+                f"A peft model saves only its adapter. Set {setting('warm_start')} to none."
+            )
         return None
     words = sum(len(one.words) for one in support.sentences)
     inside = sum(span.end - span.start for one in support.sentences for span in one.spans)
@@ -130,7 +132,8 @@ def choose_layers(
     if args.frozen_layers is not None:
         if not 0 <= args.frozen_layers <= layers:
             raise DemoTrainerError(
-                f"frozen_layers is {args.frozen_layers}. It takes 0 to the number of layers, and a model "
+                f"{setting('frozen_layers')} is {args.frozen_layers}. It takes 0 to the number of layers, "
+                "and a model "
                 f"such as {' or '.join(ARCHITECTURES)}."
             )
         return Layers(args.frozen_layers, f"frozen_layers is {args.frozen_layers}")

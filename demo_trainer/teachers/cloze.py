@@ -13,7 +13,7 @@ from transformers import AutoModelForMaskedLM, PreTrainedModel, PreTrainedTokeni
 from ..data.batching import length_batches
 from ..data.words import repair_surrogates
 from ..demonstrations.tokenizer import load_stock_tokenizer
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from ..modeling.loading import (
     DEFAULT_MODEL,
     HUB_OPTIONS,
@@ -66,7 +66,8 @@ class Cloze:
         if missing:
             raise DemoTrainerError(
                 f"{name_or_path} has no language-model head, so label words mean nothing to it. "
-                "Set teacher_model to a pretrained masked language model, such as FacebookAI/roberta-base."
+                f"Set {setting('teacher_model')} to a pretrained masked language model, "
+                "such as FacebookAI/roberta-base."
             )
         return cls(model, load_stock_tokenizer(name_or_path, **hub_kwargs))
 
@@ -170,6 +171,8 @@ def load_cloze(
         return teacher
     name = teacher or tagger or DEFAULT_MODEL
     if not (name := name if isinstance(name, str | os.PathLike) else name.config.name_or_path):
-        raise DemoTrainerError("The model was not loaded by name, so give one as teacher_model.")
+        raise DemoTrainerError(
+            f"The model was not loaded by name, so give one as {setting('teacher_model')}."
+        )
     own = ("revision", "subfolder") if teacher else ()
     return Cloze.from_pretrained(name, **{key: options.get(key) for key in HUB_OPTIONS if key not in own})

@@ -12,7 +12,7 @@ from tqdm.auto import tqdm
 from ..checkpoints.run_record import Teaching
 from ..data.rules import Rules, read_rules
 from ..data.schemes import Span
-from ..errors import DataError
+from ..errors import DataError, setting
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from . import voting
@@ -84,7 +84,7 @@ class ClozeTeacher:
     def label(self, sentences: Sequence[Sequence[str]]) -> Dataset:
         """A row for each list of words. With several processes, call it in all of them."""
         if not (proposals := [Proposal(*one) for one in self._stage("spans", self.propose, sentences)]):
-            advice = ", or raise proposer_steps" * bool(self.first.support)
+            advice = f", or raise {setting('proposer_steps')}" * bool(self.first.support)
             raise DataError(f"No entity was found in the unlabelled text. Give text that has some{advice}.")
         found: list[list[Judged]] = [[] for _ in sentences]
         for one, verdict in zip(

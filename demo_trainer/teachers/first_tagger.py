@@ -15,7 +15,7 @@ from transformers import PreTrainedModel
 
 from ..data.sentences import Sentence, read_sentences
 from ..demonstrations.tokenizer import load_tokenizer
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from ..modeling.loading import DEFAULT_MODEL, HUB_OPTIONS, ModelSource
 from ..modeling.warm_start import WarmStart, choose_warm_start
 from ..tagging.backends import word_states
@@ -61,7 +61,7 @@ class FirstTagger:
         options: dict[str, Any],
     ) -> None:
         if steps is not None and steps < 1:
-            raise DemoTrainerError(f"proposer_steps is {steps}. Ask for at least 1.")
+            raise DemoTrainerError(f"{setting('proposer_steps')} is {steps}. Ask for at least 1.")
         self._dataset, self._model, self._args, self._options = support, model, args, options
         self.steps, self.support = steps, [] if support is None else read_sentences(support)
         self.checked = self.support[:: max(1, math.ceil(len(self.support) / _MOST_CHECKED_SENTENCES))]
@@ -120,7 +120,7 @@ class FirstTagger:
         if not (warm := choose_warm_start(args.warm_start, model, False, args.hub_token)):
             raise DemoTrainerError(
                 "Without labelled sentences, spans come from a warm start, and this model has none. "
-                "Use the default model and warm_start, or label a few sentences."
+                f"Use the default model and {setting('warm_start')}, or label a few sentences."
             )
         warm.merge(model)
         set_labels(model, MENTION_LABELS)

@@ -14,7 +14,7 @@ from ..checkpoints.run_record import Teaching
 from ..data.schemes import is_type_name
 from ..data.sentences import Sentence, span_types
 from ..data.settings import read_mapping
-from ..errors import DataError
+from ..errors import DataError, setting
 from ..modeling.loading import hub_id
 from ..prompting.templates import text_ids
 from .cloze import Cloze, Mention
@@ -51,7 +51,9 @@ def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], c
     elif support:
         chosen = ChosenWords(derive_label_words(support, cloze), "derived")
     else:
-        raise DataError("Without labelled sentences, label words must name the types. Give label_words.")
+        raise DataError(
+            f"Without labelled sentences, label words must name the types. Give {setting('label_words')}."
+        )
     for type_, words in chosen.words.items():
         logger.info("Label words of %s (%s): %s", type_, chosen.source, ", ".join(words))
     return chosen

@@ -10,7 +10,7 @@ from typing import Any
 from accelerate import PartialState
 
 from ..data.writing import write_whole
-from ..errors import CheckpointError
+from ..errors import CheckpointError, setting
 from ..training.waiting import patient_broadcast
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Stages:
     def forget(self) -> None:
         for path in self.finished() if PartialState().is_main_process else ():
             if not path.read_bytes().startswith(b'{"format_version"'):
-                advice = "Move it, or choose another output_dir."
+                advice = f"Move it, or choose another {setting('output_dir')}."
                 raise CheckpointError(f"{path} was not written by demo-trainer. {advice}")
             path.unlink()
         PartialState().wait_for_everyone()
@@ -65,7 +65,7 @@ class Stages:
         if not is_ours:
             raise CheckpointError(
                 f"Cannot resume: {path} comes from other data or settings. "
-                "Resume with the original ones, or start a new run in another output_dir."
+                f"Resume with the original ones, or start a new run in another {setting('output_dir')}."
             )
         logger.info("Resuming with %s.", path)
         return _from_version_1(result) if stored["format_version"] == 1 else result

@@ -14,7 +14,7 @@ from transformers import IntervalStrategy, TrainingArguments
 from transformers.trainer_utils import SaveStrategy
 
 from ..checkpoints.push import Destination
-from ..errors import DemoTrainerError, check_choice
+from ..errors import DemoTrainerError, check_choice, setting
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,8 @@ class RunConfig(TrainingArguments):
             check_choice("checkpoint_selection", self.checkpoint_selection, ("last", "validation"))
         if self.checkpoint_selection == "last" and self.load_best_model_at_end:
             raise DemoTrainerError(
-                "checkpoint_selection='last' contradicts load_best_model_at_end. Drop one."
+                f"{setting('checkpoint_selection', 'last')} contradicts "
+                f"{setting('load_best_model_at_end')}. Drop one."
             )
         if self.checkpoint_selection == "validation" and not self.load_best_model_at_end:
             self._keep_best_checkpoint()

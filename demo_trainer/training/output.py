@@ -13,7 +13,7 @@ from accelerate.utils import broadcast_object_list, gather_object
 from ..checkpoints import checkpoints, ownership
 from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..data.rules import read_rules
-from ..errors import CheckpointError, DataError
+from ..errors import CheckpointError, DataError, setting
 from .config import RunConfig
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,9 @@ def check_same_in_all_processes(run: RunRecord, demonstration: Any) -> None:
 
 def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None:
     """Refuse a folder that was trained on other data, or with another demonstration."""
-    advice = "Resume with the original data and settings, or start a new run in another output_dir."
+    advice = (
+        f"Resume with the original data and settings, or start a new run in another {setting('output_dir')}."
+    )
     if RunRecord.load(checkpoint / RUN_FILE).data_sha256 != run.data_sha256:
         raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")
     stored = vars(type(demonstration).from_pretrained(checkpoint))

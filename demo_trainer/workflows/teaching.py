@@ -16,7 +16,7 @@ from ..checkpoints.run_record import RUN_FILE, RunRecord, Teaching, digest
 from ..data.schemes import spans_to_tags
 from ..data.sentences import IGNORED_COLUMN, Sentence, memory_rows, read_sentences
 from ..data.unlabeled import build_pool, read_unlabeled
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, setting
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from ..tagging.models import load_model
@@ -93,8 +93,8 @@ def choose_teacher(
         )
     if not isinstance(teacher, Teacher) or teaching.label_words or teaching.teacher_model:
         raise DemoTrainerError(
-            "A teacher needs a method label(sentences), and takes the place of label_words and "
-            "teacher_model. Give those to the teacher itself."
+            f"A teacher needs a method label(sentences), and takes the place of {setting('label_words')} and "
+            f"{setting('teacher_model')}. Give those to the teacher itself."
         )
     if support is None and not isinstance(teacher, ClozeTeacher):
         raise DemoTrainerError("A teacher of your own needs a support set, with an example of each type.")

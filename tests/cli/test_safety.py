@@ -11,6 +11,7 @@ from demo_trainer import DemoTrainerError, Tagger
 from demo_trainer.checkpoints.ownership import locked
 from demo_trainer.cli.arguments import claim_free_output
 from demo_trainer.cli.main import main
+from demo_trainer.errors import setting
 from tests import tiny
 from tests.processes import assert_same_weights
 
@@ -125,3 +126,10 @@ def test_messages_name_flags_that_help(train):
     write("ids.jsonl", '{"tokens": ["a"], "ner_tags": [1]}')
     with pytest.raises(SystemExit, match="as in --tag_names O"):
         train("--train_file=ids.jsonl")
+
+
+def test_a_users_own_words_are_never_turned_into_flags(train):
+    write("my output_dir here/config.json")
+    with pytest.raises(SystemExit, match=r"my output_dir here.config.json was not.*another --output_dir"):
+        train("--output_dir=my output_dir here")
+    assert setting("output_dir") == "output_dir"

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from ...errors import DataError
+from ...errors import DataError, setting
 from ..cells import LINES_ABOVE_HEADER, Cells
 from ..files import Row
 from ..report import ReadReport
@@ -260,7 +260,7 @@ def _word_column(path: Path | str, entries: Cells, width: int, tag: int) -> int:
         holds_tags = at > tag > 0 and all(map(looks_like_tag, cells))
         if len(cells) == 1 or not (holds_tags or all(map(str.isdigit, cells))):
             return at
-    advice = "Add one, or name it with tokens_column."
+    advice = f"Add one, or name it with {setting('tokens_column')}."
     raise DataError(f"{path}, line {entries[0][0]}: no column holds words. {advice}")
 
 
@@ -293,7 +293,8 @@ def _check_tags(path: Path | str, entries: list[tuple[int, str]], seen: set[str]
             raise DataError(f"{path}, line {number}: no tag is O. {advice}")
         raise DataError(
             f"{path}, line {number}: {tag!r:.60} is not a tag. Write tags such as O, B-PER and I-PER, "
-            "or choose their column with tags_column. Or write sentences such as: [Ada](person) wrote."
+            f"or choose their column with {setting('tags_column')}. "
+            "Or write sentences such as: [Ada](person) wrote."
         )
 
 

@@ -123,7 +123,7 @@ def _from_spans(
         if not has_spans or first_of(fields, span_keys) is not None:
             raise DataError(
                 f'{place}: a text without a list of spans; the fields are {list(stored)}. Add "spans": '
-                "[[start, end, type], ...], or read a classification set with load_texts."
+                "[[start, end, type], ...], or for a classifier use --kind classification or load_texts."
             )
         report.note("no_span_field", place)
     accepted = [one for one in entries if lower_keys(one).get("answer") not in ("reject", "ignore")]
