@@ -105,19 +105,6 @@ def last_whole_checkpoint(folder: Path) -> Path | None:
     return None
 
 
-def describe_leftovers(folder: Path) -> str | None:
-    """What a finished run has left that only resuming needs."""
-    optimisers = files_in(folder, ("checkpoint-*/optimizer.pt", "member-??/checkpoint-*/optimizer.pt"))
-    if not optimisers:
-        return None
-    size = sum(path.stat().st_size for one in optimisers for path in files_in(one.parent, ("*",)))
-    return (
-        f"{', '.join(str(one.parent) for one in optimisers)}: {size / 1e6:,.0f} MB, only needed to resume. A "
-        "checkpoint with its optimiser is up to three times the model's size. Delete it, or train with "
-        "--save_strategy no."
-    )
-
-
 def is_resuming(request: str | Path | bool | None) -> bool:
     return str(request).lower() not in ("none", "false")
 
@@ -139,14 +126,17 @@ def resolve_checkpoint(request: str | Path | bool | None, output_dir: Path) -> P
     checkpoint = last_whole_checkpoint(folder)
     if checkpoint is None and word != "auto":
         advice = "Start the run without resuming."
+        if holds_model(folder):
+            advice = "Its model is finished. To train it further, pass the folder as the model of a new run."
         raise CheckpointError(f"{folder} holds no whole checkpoint to resume from. {advice}")
     return checkpoint
 
 
 def refuse_to_overwrite(folder: Path, what: str) -> CheckpointError:
+    resume = f"continue that run with {setting('resume_from_checkpoint')}, " if checkpoints_in(folder) else ""
     return CheckpointError(
-        f"{folder} already holds {what}. Choose another {setting('output_dir')}, continue that run with "
-        f"{setting('resume_from_checkpoint')}, or replace it with {setting('overwrite_output_dir')}."
+        f"{folder} already holds {what}. Choose another {setting('output_dir')}, {resume}"
+        f"or replace it with {setting('overwrite_output_dir')}."
     )
 
 

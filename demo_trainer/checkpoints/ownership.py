@@ -14,6 +14,7 @@ from .card_files import CARD_FILE, SPARE_CARD_FILE
 from .run_record import RUN_FILE
 
 LOCK_FILE = ".training.lock"
+TEMPORARY_FILE = ".temporary"  # Marks a checkpoint that nobody asked for.
 RESULT_FILES = ("test_results.json", "cv_results.json")
 
 _IN_CHECKPOINTS = (
@@ -40,14 +41,30 @@ def check_no_foreign_files(folder: Path) -> None:
 
 def check_removable(checkpoint: Path, may_replace: bool) -> None:
     """No flag allows removing a file that no training writes."""
-    names = [path.relative_to(checkpoint).as_posix() for path in checkpoints.files_in(checkpoint, ("**/*",))]
-    if unknown := [name for name in names if not checkpoints.matches(name, _IN_CHECKPOINTS)]:
+    if unknown := _users_files(checkpoint):
         raise CheckpointError(
             f"{checkpoint / unknown[0]} was not written by demo-trainer, and training would remove its "
             f"folder. Move it, or choose another {setting('output_dir')}."
         )
-    if not (may_replace or is_ours(checkpoint) or all(name.startswith(".") for name in names)):
+    is_empty = all(name.startswith(".") for name in _names_in(checkpoint))
+    if not (may_replace or is_ours(checkpoint) or is_empty):
         raise checkpoints.refuse_to_overwrite(checkpoint.parent, "the checkpoints of another run")
+
+
+def remove_temporary_checkpoints(folder: Path) -> None:
+    """Remove those that only served to resume, unless they hold a file of the user's."""
+    for checkpoint in checkpoints.checkpoints_in(folder):
+        is_temporary = (checkpoint / TEMPORARY_FILE).is_file() and not checkpoint.is_symlink()
+        if is_temporary and not _users_files(checkpoint):
+            shutil.rmtree(checkpoint)
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in checkpoints.files_in(folder, ("**/*",))]
+
+
+def _users_files(checkpoint: Path) -> list[str]:
+    return [name for name in _names_in(checkpoint) if not checkpoints.matches(name, _IN_CHECKPOINTS)]
 
 
 def check_room(folder: Path, size: int) -> None:

@@ -51,7 +51,7 @@ def parse_flags(
         help="For training. auto takes bf16 only where the hardware is faster with it.",
     )
     for action in parser._actions:
-        if action.dest == "resume_from_checkpoint":
+        if action.dest in ("resume_from_checkpoint", "keep_checkpoints"):
             action.nargs, action.const = "?", "true"
         elif action.dest == "train_file":
             action.nargs = "+"

@@ -39,6 +39,13 @@ class RunConfig(TrainingArguments):
     early_stopping_patience: int | None = option(
         None, "With checkpoint_selection=validation, stop after so many evaluations without a gain."
     )
+    save_strategy: str | None = option(None, "When to write checkpoints: steps (default), epoch, best or no.")
+    save_steps: float | None = option(None, "Write a checkpoint every so many steps; by default 500.")
+    keep_checkpoints: bool | None = option(
+        None,
+        "Keep the checkpoint-N folders after the final model is saved. By default only if save_strategy, "
+        "save_steps or save_total_limit is given.",
+    )
     hub_private_repo: bool | None = option(None, "A new repository is private unless this is false.")
     overwrite_output_dir: bool = option(
         False, "Replace a model or checkpoints that output_dir holds already."
@@ -54,6 +61,7 @@ class RunConfig(TrainingArguments):
 
     def __post_init__(self) -> None:
         _check_whole_weights(self)
+        self._fill_in_saving()
         if self.checkpoint_selection is not None:
             check_choice("checkpoint_selection", self.checkpoint_selection, ("last", "validation"))
         if self.checkpoint_selection == "last" and self.load_best_model_at_end:
@@ -69,13 +77,23 @@ class RunConfig(TrainingArguments):
             self.use_cpu: bool = self.use_cpu or int(os.environ.get("WORLD_SIZE", "1")) > 1
         super().__post_init__()
 
+    def _fill_in_saving(self) -> None:
+        """Who says when to write checkpoints wants them. Otherwise they only serve to resume."""
+        if self.keep_checkpoints is None:
+            asked = (self.save_strategy, self.save_steps, self.save_total_limit)
+            self.keep_checkpoints = any(one is not None for one in asked)
+        if self.save_strategy is None:
+            self.save_strategy = TrainingArguments.save_strategy
+        if self.save_steps is None:
+            self.save_steps = TrainingArguments.save_steps
+
     def _keep_best_checkpoint(self) -> None:
         self.load_best_model_at_end = True
         if self.eval_strategy == "no":
             self.eval_strategy: Any = "steps" if self.eval_steps else "epoch"
         if self.save_strategy != "best":
-            self.save_strategy: Any = self.eval_strategy
-            self.save_steps: float = self.eval_steps or self.logging_steps
+            self.save_strategy = self.eval_strategy
+            self.save_steps = self.eval_steps or self.logging_steps
         if self.save_total_limit is None:
             self.save_total_limit: int | None = 2  # The best one, and the last to resume from.
 
@@ -165,6 +183,7 @@ class RunConfig(TrainingArguments):
         }
         converted = cls.__new__(cls)
         converted.__dict__.update({**own, **vars(args)})
+        converted._fill_in_saving()
         return converted
 
 

@@ -30,7 +30,7 @@ from transformers.utils import ModelOutput
 
 from ..checkpoints import checkpoints
 from ..checkpoints.card_files import CARD_FILE, write_card
-from ..checkpoints.ownership import check_room
+from ..checkpoints.ownership import TEMPORARY_FILE, check_room, remove_temporary_checkpoints
 from ..checkpoints.push import UNTRAINED_ADVICE, Destination
 from ..checkpoints.run_record import RUN_FILE, RunRecord, package_versions
 from ..data.sentences import memory_rows
@@ -51,9 +51,8 @@ from .publishing import PushCheckpoints
 from .rows import Examples, ScoredRows
 from .starting import ModelInit
 
-Resume: TypeAlias = (
-    str | bool | None
-)  # A checkpoint, True for the last one, or "auto" for it if there is one.
+# A checkpoint, True for the last one, or "auto" for it if there is one.
+Resume: TypeAlias = str | bool | None
 Trial: TypeAlias = Any  # What a backend of `hyperparameter_search` passes.
 
 
@@ -83,6 +82,7 @@ class FewShotTrainer(Trainer, ABC):
         self.resume_writers: list[Callable[[Path], None]] = []  # Each adds its own state to a checkpoint.
         self._folders = OwnFolders()
         self._resumed_after_stop = False
+        self._has_finished = False
         self._support = train_dataset
 
         self.args.check_validation_set(eval_dataset)
@@ -177,12 +177,14 @@ class FewShotTrainer(Trainer, ABC):
         """The frame of one training: `output_dir` is locked and claimed, and untrained weights are frozen."""
         if not len(self.train_rows):
             raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
+        self._has_finished = False
         with exclusive(self.args):
             self.claim_output(self.args.resume_request(resume))
             if self.model_init is not None:
                 self._renew_model(trial)
             with self.freezing():
                 yield
+        self._has_finished = True
 
     def train_layers(self, trial: Trial = None, *args: Any, **kwargs: Any) -> TrainOutput:
         """Run the loop of `Trainer.train` on the weights that are not frozen.
@@ -401,6 +403,7 @@ class FewShotTrainer(Trainer, ABC):
         """Save weights, tokenizer, demonstration and card. With `args.push_to_hub`, push them too."""
         folder = Path(output_dir or self.args.output_dir)
         self.save_local(folder, is_checkpoint=_internal_call and self.is_in_train)
+        self._drop_checkpoints(folder)
         if self.args.push_to_hub and not _internal_call:
             self._push_folder(folder, "Model save")
 
@@ -422,6 +425,8 @@ class FewShotTrainer(Trainer, ABC):
                     self.current_run().save(staging)
                     for write in self.resume_writers if is_checkpoint else ():
                         write(staging)
+                    if is_checkpoint and not self.args.keep_checkpoints:
+                        (staging / TEMPORARY_FILE).touch()
                 self._write_card(folder)
         finally:
             self.args.hub_token = token
@@ -434,9 +439,16 @@ class FewShotTrainer(Trainer, ABC):
         if self.args.should_save:
             self.current_run().save(folder)
             self._write_card(folder)
+        self._drop_checkpoints(folder)
         if self.args.push_to_hub:
             self._push_folder(folder, "Model save")
         self.accelerator.wait_for_everyone()
+
+    def _drop_checkpoints(self, saved_in: Path) -> None:
+        """Once the final model is in `output_dir`, there is nothing left to resume."""
+        is_final = self._has_finished and saved_in.resolve() == Path(self.args.output_dir).resolve()
+        if is_final and self.args.should_save and not self.args.keep_checkpoints:
+            remove_temporary_checkpoints(saved_in)
 
     def _write_card(self, folder: Path) -> None:
         card = self.model_card(self.current_run(), self.hub_model_id or self.args.hub_model_id)
@@ -488,6 +500,7 @@ class FewShotTrainer(Trainer, ABC):
         self.run.add_card_metadata(metadata)
         self.save_local()
         folder, message = Path(self.args.output_dir), commit_message or "End of training"
+        self._drop_checkpoints(folder)
         push = partial(self._push_folder, folder, message, token=token, revision=revision, private=private)
         return push() if blocking else ThreadPoolExecutor(1).submit(push)
 

@@ -1,11 +1,9 @@
 """What a finished run prints."""
 
-from pathlib import Path
 from typing import Any, cast
 
 from ..analysis.inspection import aligned
 from ..analysis.writers import character_spans
-from ..checkpoints.checkpoints import describe_leftovers
 from ..classification.classifier import Classifier
 from ..data.embedded import EXAMPLE_REVIEWS, EXAMPLE_TEXTS
 from ..data.formats.inline import write_inline
@@ -52,7 +50,7 @@ def run_report(inputs: Inputs, args: RunConfig, outcome: Outcome[Any]) -> str:
         blocks.append(
             "The embedded corpus is model-written and model-labelled: its scores are no evidence of accuracy."
         )
-    blocks += filter(None, [describe_leftovers(Path(args.output_dir)), f"The model is in {args.output_dir}"])
+    blocks.append(f"The model is in {args.output_dir}")
     return "\n" + "\n\n".join(blocks)
 
 

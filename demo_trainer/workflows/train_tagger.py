@@ -1,14 +1,11 @@
 """Training a tagger, from the support set to the saved model. `run_tagging` shows the whole way."""
 
-import logging
 import os
 import time
-from pathlib import Path
 from typing import Any
 
 from transformers import TrainingArguments
 
-from ..checkpoints.checkpoints import describe_leftovers
 from ..data.rules import RulesSource, read_rules
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
@@ -30,8 +27,6 @@ from .teaching import (
     student_settings,
     teach_invented_sentences,
 )
-
-logger = logging.getLogger(__name__)
 
 
 def run_tagging(
@@ -119,6 +114,4 @@ def train_tagger(
         config = config.changed(rules=read_rules(rules))
     splits = Splits(support, validation=kwargs.pop("eval_dataset", None))
     outcome = run_tagging(splits, config, model, label_words=label_words, unlabeled=unlabeled, **kwargs)
-    if note := describe_leftovers(Path(config.output_dir)):
-        logger.info(note)
     return outcome.predictor

@@ -2,8 +2,9 @@ import shutil
 import signal
 
 import pytest
+from transformers import TrainingArguments
 
-from demo_trainer import DemoTrainerError, Tagger
+from demo_trainer import DemoConfig, DemoTrainer, DemoTrainerError, Tagger
 from demo_trainer.cli.main import main
 from tests import tiny
 from tests.processes import assert_same_weights, python
@@ -124,3 +125,50 @@ def test_a_failed_save_leaves_the_earlier_model(finished, copy, trained, monkeyp
         other.save_pretrained(copy)
     assert_same_weights(finished, copy)
     assert Tagger.from_pretrained(copy).model.config.model_type == "bert"
+
+
+def left(folder):
+    return sorted(path.name for path in folder.glob("**/checkpoint-*"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        ("", []),
+        ("--checkpoint_selection validation --max_validation_samples 2", []),
+        ("--kind classification --method pet --ensemble_size 2", []),
+        ("--save_steps 500", ["checkpoint-1"]),
+        ("--keep_checkpoints", ["checkpoint-1"]),
+    ],
+)
+def test_a_finished_run_leaves_only_the_checkpoints_that_were_asked_for(masked, tmp_path, flags, kept):
+    quick = f"--model_name_or_path {masked()} --output_dir {tmp_path} --max_steps 1 --max_test_samples 2"
+    main(["train", *quick.split(), *flags.split()])
+    assert left(tmp_path) == kept
+
+
+def test_plain_training_arguments_keep_their_checkpoints(tmp_path):
+    assert DemoConfig.from_arguments(TrainingArguments(str(tmp_path))).keep_checkpoints
+
+
+def test_a_default_run_can_resume_until_its_model_is_saved(base, support, tmp_path):
+    def trainer():
+        return DemoTrainer(base(), DemoConfig(str(tmp_path / "out"), max_steps=2), train_dataset=support)
+
+    stopped = trainer()
+    stopped.train()
+    stopped.save_model(tmp_path / "elsewhere")
+    resumed = trainer()
+    resumed.train(resume_from_checkpoint=True)
+    resumed.save_model()
+    assert resumed.resumed_from.name == "checkpoint-2" and left(tmp_path) == []
+    with pytest.raises(DemoTrainerError, match="Its model is finished"):
+        trainer().train(resume_from_checkpoint=True)
+
+
+def test_a_later_run_removes_neither_requested_checkpoints_nor_a_users_file(base, support, copy):
+    trainer = tiny.trainer(base(), support, copy, **{**SAVES, "max_steps": 12}, keep_checkpoints=False)
+    trainer.train(resume_from_checkpoint=True)
+    (copy / "checkpoint-10/notes.txt").write_text("mine")
+    trainer.save_model()
+    assert left(copy) == [f"checkpoint-{step}" for step in (10, 2, 4, 6, 8)]

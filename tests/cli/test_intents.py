@@ -54,7 +54,7 @@ def test_only_the_plain_command_chooses():
 
 def test_a_resumed_run_keeps_its_method():
     flags = "train --train_file few.jsonl --model_name_or_path encoder --output_dir out --max_steps 2".split()
-    main([*flags, "--method", "pet"])
+    main([*flags, "--method", "pet", "--keep_checkpoints"])
     main([*flags, "--resume_from_checkpoint"])
     assert Classifier.from_pretrained("out").members[0].prompt.method == "pet"
 

@@ -20,9 +20,3 @@ def test_each_stage_has_a_bar_and_no_dictionary_is_printed(masked, tmp_path, cap
     # A full bar is drawn again if a line is printed above it, depending on the timing.
     assert [*dict.fromkeys(bars)] == ["First tagger", "Finding spans", "Typing spans", "Training", "Scoring"]
     assert "{" not in out + errors and "Step 2: validation f1 " in out and "loss " in errors
-    assert "--save_strategy no" not in out
-
-
-def test_a_run_says_what_it_left_for_resuming(masked, tmp_path, capfd):
-    out, _ = train(masked, tmp_path, capfd, "")
-    assert re.search(r"checkpoint-4: \d+ MB, only needed to resume.*--save_strategy no", out)
