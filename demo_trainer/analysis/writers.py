@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from ..data.cells import TypedCell
@@ -85,6 +86,8 @@ class Writer:
         others = {name: one.fields.get(name) for name in names}
         if self.word_pattern is None:
             return self._label(texts, found, others)
+        if self.format == "text" and one.layout.kind == "folder":
+            return heading(one) + self._entities(texts[0], found, self.word_pattern, {})
         return self._entities(texts[0], found, self.word_pattern, others)
 
     def _others(self, names: Iterable[str]) -> list[str]:
@@ -129,22 +132,18 @@ class Writer:
             marked = pages.marked_text(text, ((span, pages.hue(self.types, span.type)) for span in spans))
             return f"<article>{_note(others)}<p>{marked}</p></article>\n" if text.strip() or others else ""
         if self.format == "conll":
-            words = split_words(text, word_pattern)
-            starts, ends = ([pair[side] for pair in words] for side in (0, 1))
-            # A rule's match may leave out punctuation at the edge of a word.
-            covered = (Span(bisect_right(ends, a), bisect_left(starts, b), type_) for a, b, type_ in spans)
-            tags = spans_to_tags(covered, len(words))
-            lines = (f"{text[start:end]}\t{tag}\n" for (start, end), tag in zip(words, tags, strict=True))
+            lines = (f"{word}\t{tag}\n" for word, tag in _tagged_words(text, spans, word_pattern))
             block = "".join(f"# {note}\n" for note in self._notes(others)) + printable("".join(lines))
             return block + "\n" * bool(block)
         ending = "".join(f"\t{note}" for note in self._notes(others)) + "\n"
         if not self.colour:
-            return printable(write_inline(text, spans)) + ending
-        parts, position = [], 0
+            return _shown(write_inline(text, spans)) + ending
+        parts = []
+        position = 0
         for start, end, type_ in spans:
-            parts += [printable(text[position:start]), self._coloured(f"[{text[start:end]}]({type_})", type_)]
+            parts += [_shown(text[position:start]), self._coloured(f"[{text[start:end]}]({type_})", type_)]
             position = end
-        return "".join([*parts, printable(text[position:]), ending])
+        return "".join([*parts, _shown(text[position:]), ending])
 
     def _notes(self, others: Mapping[str, object]) -> list[str]:
         """Names and values are spelled as in JSON, so that none holds a tab or a line break."""
@@ -152,7 +151,30 @@ class Writer:
 
     def _coloured(self, text: str, type_: str) -> str:
         code = _COLOURS[self.types.index(type_) % len(_COLOURS)]
-        return f"\x1b[1;{code}m{printable(text)}\x1b[0m" if self.colour else printable(text)
+        return f"\x1b[1;{code}m{_shown(text)}\x1b[0m" if self.colour else _shown(text)
+
+
+def _tagged_words(text: str, spans: Sequence[Span], word_pattern: str) -> Iterable[tuple[str, str]]:
+    """A word is cut where an entity begins or ends inside it, so that the tags cover the entities exactly."""
+    edges = sorted({edge for start, end, _ in spans for edge in (start, end)})
+    words: list[tuple[int, int]] = []
+    for start, end in split_words(text, word_pattern):
+        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        words += pairwise([start, *inner, end])
+    starts = [start for start, _ in words]
+    covered = (Span(bisect_left(starts, a), bisect_left(starts, b), type_) for a, b, type_ in spans)
+    tags = spans_to_tags(covered, len(words))
+    return zip((text[start:end] for start, end in words), tags, strict=True)
+
+
+def _shown(text: str) -> str:
+    return printable(text.replace("\r\n", "\n"))
+
+
+def heading(one: Input) -> str:
+    """The line above the text of a folder's file, as `head` prints it."""
+    path = printable(one.fields["path"]).replace("\n", "\\n")
+    return f"==> {path} <==\n"
 
 
 def label_studio_prediction(

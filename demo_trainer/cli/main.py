@@ -12,7 +12,7 @@ _COMMANDS = {
     "inspect": "Show what a data file or a model holds.",
     "train": "Train a tagger or a classifier, score it and save it.",
     "evaluate": "Score a model on a labelled file, and show its mistakes.",
-    "predict": "Label texts from arguments, a file or standard input.",
+    "predict": "Label texts from arguments, a file, a folder or standard input.",
     "suggest": "Choose the texts to label next, and pre-annotate them.",
     "serve": "Answer HTTP requests, also for Label Studio.",
     "export": "Write a model as ONNX, in float32 and int8.",

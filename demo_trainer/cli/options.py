@@ -90,9 +90,9 @@ def print_sections(sections: Mapping[str, Sequence[str]]) -> None:
     print(printable("\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items())))
 
 
-def add_output_options(parser: argparse.ArgumentParser) -> None:
+def add_output_options(parser: argparse.ArgumentParser, *more_formats: str) -> None:
     format_help = "By default the ending of --output_file decides, or else text."
-    parser.add_argument("--format", choices=_OUTPUT_FORMATS, help=format_help)
+    parser.add_argument("--format", choices=[*_OUTPUT_FORMATS, *more_formats], help=format_help)
     parser.add_argument("--output_file", type=Path, help="By default standard output.")
 
 

@@ -32,6 +32,16 @@ def check_output(path: Path | None, *sources: Path | None) -> None:
         raise DemoTrainerError(f"{path} holds labelled data, which would be lost. Write to another file.")
 
 
+def check_output_folder(folder: Path | None, source: Path) -> None:
+    """A folder for copies of the files in `source` must hold nothing that they could replace."""
+    if folder is None:
+        return
+    if folder.resolve().is_relative_to(source.resolve()):
+        raise DemoTrainerError(f"{folder} is within the input. Name a folder outside {source}.")
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise DemoTrainerError(f"{folder} is not an empty folder. Name a new one.")
+
+
 @contextmanager
 def output_file(path: Path) -> Iterator[Path]:
     """Where to write. It becomes `path` at the end, unless that is a device or a pipe."""

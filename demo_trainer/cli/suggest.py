@@ -39,4 +39,4 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     if len(model.input_fields) == 2 or len(options.text_columns(args, model)) == 2:
         raise DemoTrainerError(f"{args.model} reads pairs. Name a tagger, or a classifier of single texts.")
     chosen = suggest(model, candidates, excluded, args.count, args.max_unlabeled_samples)
-    write_predictions(args, model, [chosen], field_names(chosen))
+    write_predictions(args, model, [chosen], field_names(chosen), notes=bool(args.text_columns))

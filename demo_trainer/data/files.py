@@ -1,6 +1,7 @@
 """From a file's bytes to lines and JSON records, within stated limits."""
 
 import ast
+import codecs
 import gc
 import gzip
 import io
@@ -8,7 +9,7 @@ import json
 import re
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -28,12 +29,7 @@ WHOLE_FILE_FACTOR = 100
 
 GZIP_MAGIC = b"\x1f\x8b"
 
-# Unicode, and Windows' code page for each script. Those of Central Europe and the Baltic are left out: with
-# them, chardet misreads short Western files, in which `Iñaki` becomes `Ińaki` and `£5` becomes `Ł5`.
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 "
-    "cp1252 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 cp949 gb18030 big5"
-).split()
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _READ_ERRORS = (OSError, EOFError, zlib.error, UnicodeError, LookupError)
 _BLOCK_BYTES = 2**20
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -110,16 +106,22 @@ def check_record_size(place: str, size: int) -> None:
         raise DataError(f"{place}: is longer than {MAX_RECORD_CHARACTERS:,} characters. {advice}")
 
 
-def _encoding_of(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    return found["encoding"] or "utf-8"
+def detect_encoding(data: bytes) -> str | None:
+    """None if the bytes look like no text."""
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(data, max_bytes=len(data) + 1, encoding_era=era, prefer_superset=True)["encoding"]
+
+
+def mark_of(data: bytes) -> str:
+    """The byte-order mark, as a character, if the bytes start with one."""
+    return "\ufeff" if data.startswith(_MARKS) else ""
 
 
 def decode(
     data: bytes, name: object, encoding: str | None = None, report: ReadReport | None = None, line: int = 1
 ) -> str:
     """`data` starts at that `line` of the file `name`. Without an `encoding`, chardet tells it."""
-    chosen = encoding or _encoding_of(data)
+    chosen = encoding or detect_encoding(data) or "utf-8"
     try:
         text = data.decode(chosen).removeprefix("\ufeff")
     except LookupError as error:
@@ -156,28 +158,25 @@ def split_lines(path: Path, text: str, above: int = 0) -> list[str]:
     return lines
 
 
-def stream_lines(
-    file: IO[bytes], name: str, encoding: str | None, report: ReadReport, keep_ends: bool = False
-) -> Iterator[Row]:
-    """Each line as soon as it arrives, by the rules of `decode`."""
+def stream_lines(file: IO[bytes], name: str, encoding: str | None, report: ReadReport) -> Iterator[Row]:
+    """Each line as soon as it arrives, by the rules of `decode`, with its line end and byte-order mark."""
     buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
-    newline = "" if keep_ends else None
     number = 0
     with refusing(f"{name}: cannot be read", "Check its encoding, and that it is whole.", _READ_ERRORS):
         stream = _unzipped(cast(io.BufferedReader, buffered))
-        marked = _encoding_of(stream.peek(4))
-        if encoding or marked.lower().startswith(
-            ("utf-16", "utf-32")
-        ):  # Their line ends are no single bytes.
-            parts: Iterator[IO[str]] = iter([io.TextIOWrapper(stream, encoding or marked, newline=newline)])
+        start = stream.peek(4)
+        chosen = encoding or detect_encoding(start) or "utf-8"
+        parts: Iterable[IO[str]]
+        if encoding or chosen.lower().startswith(("utf-16", "utf-32")):  # Their line ends are not one byte.
+            parts = [io.TextIOWrapper(stream, chosen, newline="")]
         else:
-            parts = (io.StringIO(text, newline) for text in _arrived(stream, name, report))
+            parts = (io.StringIO(text, newline="") for text in _arrived(stream, name, report))
         for part in parts:
-            while line := part.readline(MAX_RECORD_CHARACTERS + 2):
+            while line := part.readline(MAX_RECORD_CHARACTERS + 3):
                 number += 1
-                line = line if keep_ends else line.removesuffix("\n")
-                check_record_size(f"{name}, line {number}", len(line))
-                yield Row(f"{name}, line {number}", line.removeprefix("\ufeff"))
+                place = f"{name}, line {number}"
+                check_record_size(place, len(line.rstrip("\r\n")))
+                yield Row(place, mark_of(start) + line.removeprefix("\ufeff") if number == 1 else line)
 
 
 def _arrived(stream: io.BufferedIOBase, name: str, report: ReadReport) -> Iterator[str]:

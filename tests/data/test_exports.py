@@ -15,7 +15,7 @@ from openpyxl.styles import Font
 from demo_trainer import DemoTrainerError, load_corpus, load_texts
 from demo_trainer.data import files
 from demo_trainer.data.corpus import read_corpus
-from demo_trainer.data.inputs import as_document, from_table
+from demo_trainer.data.inputs import from_table, read_inputs
 from demo_trainer.data.kinds import data_kind
 from demo_trainer.data.report import ReadReport
 from demo_trainer.data.texts import read_examples
@@ -161,7 +161,8 @@ def test_unlabelled_inputs(tmp_path):
     (tmp_path / "one.csv").write_bytes(b'text\r\n"Two\nlines"\r\nBob, he left\r\n')
     rows = from_table(tmp_path / "one.csv", ["text"], None, ReadReport())
     assert [row.texts[0] for row in rows] == ["Two\nlines", "Bob, he left"]
-    (document,) = as_document(BytesIO(b"Hello\r\nthere\r\nJason\r\n"), "file", None, ReadReport())
+    (tmp_path / "plain.txt").write_bytes(b"Hello\r\nthere\r\nJason\r\n")
+    (document,) = read_inputs(tmp_path / "plain.txt", format="document")
     assert document.texts[0].index("Jason") == 14
 
 
