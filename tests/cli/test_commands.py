@@ -82,10 +82,10 @@ def test_from_typed_sentences_to_a_model(run, base, tmp_path):
     (tmp_path / "mine.txt").write_text("[Ada](person) saw [Rome](place).\n[Bo](Person) saw [Oslo] (place).\n")
     shown = run("inspect", "mine.txt")
     assert "format inline" in shown and "2 sentences" in shown and "Ada saw Rome . Ada is person ." in shown
-    assert "differ only in letter case" in shown and "line 2: brackets look like markup" in shown
+    assert "differ only in letter case" in shown and re.search(r"place +2 +2", shown)
     run("train", "--train_file", "mine.txt", "--model_name_or_path", base(), "--max_steps", 1)
     assert "Ada saw Rome . Ada is person ." in Demonstration.from_pretrained("outputs/tagger").text
-    assert "O I-Person I-person I-place" in run("inspect", "outputs/tagger")
+    assert "O I-person I-place" in run("inspect", "outputs/tagger")
 
 
 def test_train_recognises_a_classification_set(run, base, tmp_path):
