@@ -4,7 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import compress, product
+from statistics import fmean
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -16,11 +17,14 @@ from ..data.labels import as_tuple
 from ..data.schemes import Span
 from ..data.sentences import Sentence, read_sentences, span_types
 from ..data.texts import LabelledText, read_texts
-from ..tagging.metrics import score_spans
+from ..tagging.decoding import Tagged
+from ..tagging.metrics import score_tagged
 from ..tagging.tagger import Tagger
 from .mistakes import KINDS, Outcome, compare_spans, confusion, count_outcomes
 
 logger = logging.getLogger(__name__)
+
+THRESHOLDS = (0, 0.3, 0.5, 0.7, 0.9)
 
 _BETWEEN_UPDATES = 512
 _NO_LABEL = "(none)"
@@ -66,33 +70,67 @@ class Evaluation:
         return [["Type", "F1", "Precision", "Recall", "Gold"], *rows]
 
 
-def evaluate_tagger(tagger: Tagger, dataset: Any) -> Evaluation:
+def evaluate_tagger(tagger: Tagger, dataset: object) -> Evaluation:
+    """Score what `tagger` returns for each row's raw text, or for its words if it has no text."""
     sentences = read_sentences(dataset)
-    if unseen := sorted(set(span_types(sentences)) - set(tagger.types)):
-        logger.warning(
-            "The model has the types %s. Entities of the types %s count as missed.",
-            tagger.types,
-            unseen,
-        )
-    predicted = []
+    warn_of_unseen_types(sentences, tagger)
+    everything = []
     with tqdm(total=len(sentences), unit="sentence", disable=None, leave=False) as bar:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
-            part = sentences[start : start + _BETWEEN_UPDATES]
-            found = zip(tagger.predict_probabilities([one.words for one in part]), part, strict=True)
-            predicted += [one.judged(tagger.decoder.decode_sentence(scores, one)) for scores, one in found]
-            bar.update(len(predicted) - start)
-    compared = [
-        TaggedMistake(one, spans, compare_spans(one.spans, spans))
-        for one, spans in zip(sentences, predicted, strict=True)
-    ]
+            everything += tagger.tag_sentences(sentences[start : start + _BETWEEN_UPDATES])
+            bar.update(len(everything) - start)
+    tagged = [one.judged() for one in everything]
+    compared = [TaggedMistake(gold, spans, compare_spans(gold.spans, spans)) for gold, spans, _ in tagged]
     outcomes = [outcome for one in compared for outcome in one.outcomes]
-    kinds = count_outcomes(sentences, predicted)
+    kinds = count_outcomes([one.sentence for one in tagged], [one.spans for one in tagged])
+    leaks = {threshold: uncovered_share(everything, threshold) for threshold in THRESHOLDS}
+    uncovered = {f"uncovered_at_{threshold}": share for threshold, share in leaks.items()}
+    shares = ", ".join(f"{share:.1%} at {threshold}" for threshold, share in leaks.items())
     return Evaluation(
-        f"{len(sentences)} sentences. Entities: {', '.join(f'{kinds[kind]} {kind}' for kind in KINDS)}.",
-        {**score_spans(sentences, predicted), "samples": len(sentences)},
+        f"{len(sentences)} sentences. Entities: {', '.join(f'{kinds[kind]} {kind}' for kind in KINDS)}.\n"
+        f"Mentions that redaction would leave partly readable, by threshold: {shares}.",
+        {**score_tagged(tagged), **uncovered, "samples": len(sentences)},
         confusion(outcomes),
         [one for one in compared if any(outcome.kind != "right" for outcome in one.outcomes)],
     )
+
+
+def warn_of_unseen_types(sentences: Sequence[Sentence], tagger: Tagger) -> None:
+    if unseen := sorted(set(span_types(sentences)) - set(tagger.types)):
+        message = "The model has the types %s. Entities of the types %s count as missed."
+        logger.warning(message, tagger.types, unseen)
+
+
+def uncovered_share(tagged: Sequence[Tagged], threshold: float) -> float:
+    """The share of gold mentions with a character that no entity of that score covers. Any type will do."""
+    leaks = []
+    for sentence, spans, scores in tagged:
+        kept = (span for span, score in zip(spans, scores, strict=True) if score >= threshold)
+        covered = {at for start, end, _ in kept for at in range(start, end)}
+        leaks += [not covered.issuperset(range(start, end)) for start, end, _ in sentence.spans]
+    return fmean(leaks) if leaks else 0.0
+
+
+def entity_details(tagged: Sequence[Tagged]) -> dict[str, float]:
+    """The kinds of mistake, and how well the entities' scores tell right from wrong."""
+    from sklearn.metrics import roc_auc_score
+
+    tagged = [one.judged() for one in tagged]
+    kinds = count_outcomes([one.sentence for one in tagged], [one.spans for one in tagged])
+    details: dict[str, float] = {kind.replace(" ", "_"): count for kind, count in kinds.items()}
+    scores, is_right, lengths = [], [], []
+    for sentence, spans, own in tagged:
+        gold = set(sentence.spans)
+        scores += own
+        is_right += [span in gold for span in spans]
+        lengths += [min(3, span.end - span.start) for span in spans]
+    if len(set(is_right)) == 2:
+        details.update(mean_score=fmean(scores), score_auc=float(roc_auc_score(is_right, scores)))
+    for length in sorted(set(lengths)):
+        is_so_long = [one == length for one in lengths]
+        details[f"mean_score_of_length_{length}"] = fmean(compress(scores, is_so_long))
+        details[f"precision_of_length_{length}"] = fmean(compress(is_right, is_so_long))
+    return details
 
 
 def evaluate_classifier(classifier: Classifier, dataset: Any) -> Evaluation:

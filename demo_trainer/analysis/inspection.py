@@ -9,7 +9,6 @@ from ..data.report import ReadReport
 from ..data.rules_patterns import as_typed
 from ..data.sentences import Sentence
 from ..data.texts import LabelledText, has_label_lists
-from ..data.words import infer_word_splitting
 from ..demonstrations.selection import select_examples
 from ..demonstrations.templates import TEMPLATES, render
 from ..prompting.presets import generic_preset
@@ -51,7 +50,6 @@ def describe_corpus(sentences: Sequence[Sentence], report: ReadReport) -> Sectio
         f"Tagged sentences, format {report.format}": [
             f"{len(sentences)} sentences, {sum(lengths)} words, {counts.total()} entities. "
             f"The longest has {max(lengths)} words.",
-            f"Raw text will be split by the rule `{infer_word_splitting(sentences)}`.",
         ],
         "Types": aligned([["", "mentions", "distinct"], *types]),
         "Problems": problems if counts else [*map(report.describe, report.counts), "There is no entity."],

@@ -1,8 +1,8 @@
 """The HTML report of an evaluation."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
+from ..data.alignment import in_characters
 from ..data.schemes import Span
 from . import pages
 from .evaluation import Evaluation, LabelledMistake, TaggedMistake
@@ -42,13 +42,13 @@ def _parts(evaluation: Evaluation, title: str) -> Iterator[str]:
 
 
 def _tagged(mistake: TaggedMistake) -> str:
-    words, right = mistake.sentence.words, {one.gold for one in mistake.outcomes if one.kind == "right"}
-    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
+    text, words = mistake.sentence.written()
+    right = {one.gold for one in mistake.outcomes if one.kind == "right"}
 
     def line(title: str, spans: Sequence[Span], style: str) -> str:
-        places = (Span(starts[one.start], starts[one.end] - 1, one.type) for one in spans)
+        places = in_characters(spans, words)
         marks = zip(places, (f'class="{"right" if one in right else style}"' for one in spans), strict=True)
-        return f"<div><span>{title}</span><p>{pages.marked_text(' '.join(words), marks)}</p></div>"
+        return f"<div><span>{title}</span><p>{pages.marked_text(text, marks)}</p></div>"
 
     kinds = ", ".join(dict.fromkeys(one.kind for one in mistake.outcomes if one.kind != "right"))
     lines = line("Gold", mistake.sentence.spans, "gold") + line("Predicted", mistake.predicted, "wrong")

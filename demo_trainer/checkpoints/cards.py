@@ -68,6 +68,7 @@ class CardTemplate:
             "pipeline_tag": self.task,
             "library_name": "transformers",
             "base_model": run.base_model if run else None,
+            "language": run.language if run else None,
             "tags": ["demo-trainer", "few-shot", *([tags] if isinstance(tags, str) else tags)],
             "model_name": title if results else None,
             "eval_results": results or None,
@@ -84,6 +85,7 @@ def _training_rows(run: RunRecord, counted: str) -> list[tuple[str, object]]:
         validation = "none was used, and the last checkpoint was kept"
     rows = {
         "Data": run.dataset_name,
+        "Language of the text": run.language,
         "Support set": f"{run.sentences} sentences",
         counted: ", ".join(f"{count} {type_}" for type_, count in run.mentions.items()),
         "Validation set": validation,

@@ -72,7 +72,12 @@ class RunRecord:
     versions: dict[str, str] = field(default_factory=dict)
     warm_start: str | None = None
     frozen_layers: int = 0
-    head: str | None = None  # How a new head began: `fitted` to the encoder's states, or at the `priors`.
+    # A new head was only `fitted`, or `started` so before layers were trained, or began at the `priors`.
+    head: str | None = None
+    names: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # What each type's row of the head started from.
+    language: str | None = None  # That of the user's text, if it picked the model.
     optimizer: dict[str, float | None] = field(default_factory=dict)
     distillation: Teaching = field(default_factory=lambda: Teaching())
 

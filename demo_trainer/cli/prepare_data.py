@@ -11,7 +11,6 @@ from ..experiments.sources.preparation import GITHUB, ONTONOTES_TERMS, data_sets
 
 def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
     sets = data_sets()
-    open_sets = [name for name, one in sets.items() if one.group == "open_ner"]
     parser = argparse.ArgumentParser(
         prog,
         description="Build the folder of corpora that `reproduce` and --data_dir read.",
@@ -23,21 +22,19 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help=f"By default all: {', '.join(sets)}; or ontonotes5 alone. "
-        f"open_ner names the entity adapter's training sets: {', '.join(open_sets)}.",
+        help=f"By default all: {', '.join(sets)}; or ontonotes5 alone.",
     )
     add("--ontonotes", type=Path, metavar="DIR", help="Also convert your licensed copy of OntoNotes 5.")
     add("--accept_terms", action="store_true", help="Do not ask after showing the terms.")
     add("--mirror", default=GITHUB, metavar="URL", help="A host that serves OWNER/REPOSITORY/COMMIT/PATH.")
     args = parser.parse_intermixed_args(argv)
     for name in args.names:
-        check_choice("The set", name, [*sets, "open_ner", "ontonotes5"])
+        check_choice("The set", name, [*sets, "ontonotes5"])
     if "ontonotes5" in args.names and not args.ontonotes:
         raise DemoTrainerError(
             "OntoNotes may not be redistributed. Get it from the LDC, and add --ontonotes DIR."
         )
-    names = [one for name in args.names or sets for one in (open_sets if name == "open_ner" else [name])]
-    chosen = [sets[name] for name in dict.fromkeys(names) if name in sets]
+    chosen = [sets[name] for name in dict.fromkeys(args.names or sets) if name in sets]
     for one in chosen:
         print(f"{one.name}: {one.credit}. From {' and '.join(one.repositories)}.\n  Terms: {one.terms}")
     if args.ontonotes:

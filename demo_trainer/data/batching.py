@@ -1,5 +1,6 @@
 """Grouping inputs so that little time goes into padding, and little memory into waiting."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -9,18 +10,24 @@ _CHUNK_ITEMS = 4096
 _CHUNK_SIZE = 1_000_000
 
 
-def chunks(items: Iterable[Item], size: Callable[[Any], int] = len) -> Iterator[list[Item]]:
+def chunks(
+    items: Iterable[Item], size: Callable[[Any], int] = len, limit: int = _CHUNK_SIZE
+) -> Iterator[list[Item]]:
     """Read a stream in parts that are large enough to sort by length, and no larger."""
     chunk: list[Item] = []
     total = 0
     for item in items:
         chunk.append(item)
         total += size(item)
-        if len(chunk) >= _CHUNK_ITEMS or total >= _CHUNK_SIZE:
+        if len(chunk) >= _CHUNK_ITEMS or total >= limit:
             yield chunk
             chunk, total = [], 0
     if chunk:
         yield chunk
+
+
+def evenly_spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    return items[:: max(1, math.ceil(len(items) / most))]
 
 
 def length_batches(

@@ -30,6 +30,8 @@ from .sentences import (
     IGNORED_COLUMN,
     LABELLED_COLUMN,
     LINES_COLUMN,
+    SPANS_COLUMN,
+    TEXT_COLUMN,
     Sentence,
     class_names,
     memory_rows,
@@ -75,6 +77,9 @@ def load_corpus(
     **hub_kwargs: Any,
 ) -> Dataset:
     """Load tagged sentences as a dataset with `tokens` and `ner_tags` (BIO, as `ClassLabel`).
+
+    A file that gave raw text also has `text` and `spans` (`start`, `end` and `label`, in characters). Those
+    are what is trained on and scored.
 
     Args:
         source: A file or folder in any format of docs/reference/data-formats.md, a Hub dataset id, a
@@ -190,6 +195,11 @@ def to_dataset(sentences: Sequence[Sentence], types: Sequence[str]) -> Dataset:
     features = Features(
         {"tokens": List(Value("string")), "ner_tags": List(ClassLabel(names=scheme_labels(types)))}
     )
+    if any(one.is_raw for one in sentences):
+        features[TEXT_COLUMN] = Value("string")
+        features[SPANS_COLUMN] = List(
+            {"start": Value("int32"), "end": Value("int32"), "label": Value("string")}
+        )
     if any(one.ignored for one in sentences):
         features[IGNORED_COLUMN] = List(List(Value("int32")))
     if any(one.line_starts for one in sentences):
@@ -209,7 +219,13 @@ def _table(sentences: Sequence[Sentence], types: Sequence[str], features: Featur
         kept = (span for span in sentence.spans if span.type in types)
         return [ids[tag] for tag in spans_to_tags(kept, len(sentence.words))]
 
+    def spans(sentence: Sentence) -> list[dict[str, int | str]]:
+        kept = (span for span in sentence.character_spans() if span.type in types)
+        return [{"start": start, "end": end, "label": type_} for start, end, type_ in kept]
+
     columns = {
+        TEXT_COLUMN: [one.text if one.is_raw else None for one in sentences],
+        SPANS_COLUMN: [spans(one) if one.is_raw else None for one in sentences],
         "tokens": [one.words for one in sentences],
         "ner_tags": [tag_ids(one) for one in sentences],
         IGNORED_COLUMN: [one.ignored for one in sentences],

@@ -1,23 +1,32 @@
 """Turning stored rows, whatever their column names and tag scheme, into checked sentences."""
 
+import logging
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ..errors import DataError, setting
+from .alignment import Offsets, covering, cut_words, gaps_between, in_characters, in_pieces, locate, trimmed
 from .files import Row
+from .prose import join_words, plain_gaps
 from .report import ReadReport
 from .schemes import OUTSIDE, UNKNOWN, Span, TagReader, unknown_ranges, unstacked, without_overlaps
+from .words import WORD_PATTERNS, line_starts, repair_surrogates, split_words
+
+logger = logging.getLogger(__name__)
 
 TOKEN_COLUMNS = ("tokens", "words")
 TAG_COLUMNS = ("ner_tags", "tags", "labels", "ner", "chunk_tags")
 IGNORED_COLUMN = "ignored_spans"
 LINES_COLUMN = "line_starts"
 LABELLED_COLUMN = "labelled_types"
+TEXT_COLUMN, SPANS_COLUMN = "text", "spans"
+GAPS_COLUMN = "gaps_between_tokens"  # From a reader to `parse_rows`: a file's column may be named `text`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +40,8 @@ class Sentence:
         line_starts: The words that followed a line break.
         labelled_types: The types that someone looked for, such as the columns of a sheet; None for all.
             A word outside `spans` is then `O`, or part of an entity of any other type.
+        gaps: Of raw text, what stands before each word and after the last; None if it came as words.
+            Raw text is cut into words at every span's edges, so a model must read `text` and not `words`.
     """
 
     words: tuple[str, ...]
@@ -38,6 +49,65 @@ class Sentence:
     ignored: tuple[tuple[int, int], ...] = ()
     line_starts: tuple[int, ...] = ()
     labelled_types: tuple[str, ...] | None = None
+    gaps: tuple[str, ...] | None = None
+
+    @classmethod
+    def from_text(cls, text: str, spans: Sequence[Span] = (), words: Offsets | None = None) -> Self:
+        """Raw text. `spans` count characters, are in order, and have no blank at an edge.
+
+        Example:
+            >>> Sentence.from_text("Mr.Okafor left.", [Span(3, 9, "person")]).words
+            ('Mr.', 'Okafor', 'left', '.')
+        """
+        words = cut_words(text, words or split_words(text, WORD_PATTERNS["punctuation"]), spans)
+        return cls(
+            tuple(text[start:end] for start, end in words),
+            tuple(in_pieces(spans, words)),
+            line_starts=tuple(line_starts(text, words)),
+            gaps=gaps_between(text, words),
+        )
+
+    @property
+    def is_raw(self) -> bool:
+        return self.gaps is not None
+
+    @property
+    def text(self) -> str:
+        return self.written()[0]
+
+    def written(self) -> tuple[str, Offsets]:
+        """Its text, and each word's place in it. Words that came split are joined by spaces."""
+        words = [word or " " for word in self.words]  # Every word needs a place of its own.
+        return join_words(words, self.gaps or plain_gaps(words, set(self.line_starts)))
+
+    def character_spans(self) -> list[Span]:
+        return in_characters(self.spans, self.written()[1])
+
+    def cut_for(self, found: Sequence[Span]) -> tuple[Self, list[Span]]:
+        """The sentence with its words cut at these spans of characters too, and those as spans of words.
+
+        So comparing them with its own spans is the same as comparing characters.
+        """
+        text, old = self.written()
+        new = cut_words(text, old, found) if self.is_raw else old
+        if new == old:
+            return self, in_pieces(found, old)
+        cut = replace(
+            self,
+            words=tuple(text[start:end] for start, end in new),
+            spans=tuple(in_pieces(in_characters(self.spans, old), new)),
+            ignored=tuple(covering(new, old[start][0], old[end - 1][1]) for start, end in self.ignored),
+            line_starts=tuple(line_starts(text, new)),
+            gaps=gaps_between(text, new),
+        )
+        return cut, in_pieces(found, new)
+
+    def placed_in(self, text: str) -> Self | None:
+        """As raw text, if these are its words."""
+        offsets = locate(text, self.words)
+        if offsets is None:
+            return None
+        return replace(self, gaps=gaps_between(text, offsets), line_starts=tuple(line_starts(text, offsets)))
 
     def is_labelled_for(self, type_: str) -> bool:
         """Whether `spans` has every entity of that type. If not, the sentence says nothing about it."""
@@ -76,19 +146,6 @@ def with_types_renamed(sentences: list[Sentence], names: Mapping[str, str]) -> l
         labelled = one.labelled_types and tuple(names.get(name, name) for name in one.labelled_types)
         renamed.append(replace(one, spans=spans, labelled_types=labelled))
     return renamed
-
-
-def multiline_types(sentences: Iterable[Sentence]) -> list[str]:
-    """The types that have a mention across a line break."""
-    return sorted(
-        {
-            span.type
-            for one in sentences
-            for at in one.line_starts
-            for span in one.spans
-            if span.start < at < span.end
-        }
-    )
 
 
 def find_column(columns: Iterable[str], usual: Sequence[str]) -> str | None:
@@ -144,7 +201,80 @@ def parse_rows(
     label_names: Sequence[str] | None = None,
     report: ReadReport | None = None,
 ) -> list[Sentence]:
-    """Check every row and read its tags into spans."""
+    """Check every row and read its labels. `report` is given for a file, and not for a dataset."""
+    texts = [_raw_text(row) for row in rows]
+    is_tagged = [
+        raw is None or tags_column or find_column(row.fields, TAG_COLUMNS)
+        for row, raw in zip(rows, texts, strict=True)
+    ]
+    tagged = iter(
+        _parse_tags(list(compress(rows, is_tagged)), tokens_column, tags_column, label_names, report)
+    )
+    sentences = []
+    for row, raw, has_tags in zip(rows, texts, is_tagged, strict=True):
+        sentence = next(tagged) if has_tags else None
+        if raw is not None:
+            sentence = _with_text(row, *raw, sentence, report)
+        assert sentence is not None
+        sentences.append(sentence)
+    return sentences
+
+
+def _raw_text(row: Row) -> tuple[str, list[Span]] | None:
+    """The `text` and the `spans` of a row, if it has them as `load_corpus` gives them."""
+    if not isinstance(row.fields, Mapping) or not isinstance(row.fields.get(TEXT_COLUMN), str):
+        return None
+    stored = row.fields.get(SPANS_COLUMN)
+    if not isinstance(stored, list | tuple | np.ndarray) or not all(map(_is_span, stored)):
+        return None
+    spans = [Span(int(one["start"]), int(one["end"]), one["label"]) for one in stored]
+    return repair_surrogates(row.fields[TEXT_COLUMN]), spans
+
+
+def _is_span(value: object) -> bool:
+    kinds = {"start": Integral, "end": Integral, "label": str}
+    return isinstance(value, Mapping) and all(isinstance(value.get(key), kind) for key, kind in kinds.items())
+
+
+def _with_text(
+    row: Row, text: str, spans: list[Span], tagged: Sentence | None, report: ReadReport | None
+) -> Sentence:
+    """A dataset's spans decide over its tags. In a file with both, they may count something else."""
+    placed = tagged and tagged.placed_in(text)
+    if placed and placed.character_spans() == sorted(spans):
+        return placed
+    if tagged and report:
+        return tagged
+    if tagged:
+        logger.warning("%s: its tags differ from its text and spans, and the spans are taken.", row.place)
+    spans = checked_spans(text, spans, row.place, report or ReadReport())
+    sentence, in_words = (placed or Sentence.from_text(text)).cut_for(spans)
+    return replace(sentence, spans=tuple(in_words), labelled_types=_labelled_types(row))
+
+
+def checked_spans(text: str, spans: Iterable[Span], place: str, report: ReadReport) -> list[Span]:
+    """Spans of characters, in order, without overlaps and without blanks at their edges."""
+    kept = []
+    for start, end, type_ in spans:
+        if not 0 <= start <= end <= len(text):
+            raise DataError(
+                f"{place}: the {type_!r:.40} span {start} to {end} is not within the text's {len(text)} "
+                "characters. Export the file again, and do not edit its texts."
+            )
+        start, end = trimmed(text, start, end)
+        report.note("blank_span", place, start == end)
+        if start < end:
+            kept.append(Span(start, end, type_))
+    return without_overlaps(kept, len(text), place, report)
+
+
+def _parse_tags(
+    rows: Sequence[Row],
+    tokens_column: str | None,
+    tags_column: str | None,
+    label_names: Sequence[str] | None,
+    report: ReadReport | None,
+) -> list[Sentence]:
     checked = []
     for row in rows:
         words = row_words(row, tokens_column)
@@ -177,9 +307,8 @@ def parse_rows(
             spans = without_overlaps(nested, len(words), row.place, report)
             ignored += tuple(unknown_ranges(own))
             report.note("unknown_tag", row.place, own.count(UNKNOWN))
-        sentences.append(
-            Sentence(words, tuple(spans), ignored, _lines(row, len(words)), _labelled_types(row))
-        )
+        lines, gaps = _lines(row, len(words)), row.fields.get(GAPS_COLUMN)
+        sentences.append(Sentence(words, tuple(spans), ignored, lines, _labelled_types(row), gaps))
     return sentences
 
 

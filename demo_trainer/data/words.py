@@ -5,13 +5,12 @@ the very same split without this package.
 """
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-
-from .sentences import Sentence
 
 _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof St Mt Jr Sr Sen Rep Gov Gen Col Lt Sgt Capt Rev Inc Corp Co Ltd Bros Ave "
@@ -74,9 +73,13 @@ def line_starts(text: str, words: Sequence[tuple[int, int]]) -> list[int]:
     return sorted({bisect_left(starts, one.end()) for one in _LINE_BREAK.finditer(text)} - {0, len(starts)})
 
 
-def infer_word_splitting(sentences: Sequence[Sentence]) -> str:
-    """Name the rule that the sentences were most likely split by."""
-    words = [word for sentence in sentences for word in sentence.words]
+def is_letter(char: str) -> bool:
+    """Also a digit, or an accent or joiner that belongs to a letter."""
+    return char.isalnum() or unicodedata.category(char) in ("Mn", "Mc", "Cf")
+
+
+def infer_word_splitting(words: Sequence[str]) -> str:
+    """Name the rule that these words were most likely split by."""
     if words and all(len(word) <= 1 for word in words):
         return "character"
     attached = sum(_ATTACHED.fullmatch(word) is not None for word in words)

@@ -1,7 +1,9 @@
 """The part of a tagger's record that says how the model's output becomes entities."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 from ..errors import DemoTrainerError, check_choice
 
@@ -13,21 +15,30 @@ class Decoding:
     """The defaults are what a record of format version 1 means, and so never change.
 
     The costs and the temperature apply to `spans` alone. The temperature changes scores, and no span.
-    An entity may cross a line break only if its type is among `multiline_types`.
+    An entity may cross a line break only if its type is among `multiline_types`. Of `cut_costs`, an entity
+    pays the first to start or end at a mark inside a word, and the second to do so between two letters.
+    `begin_weight` is how much it counts that the model gives an entity's first token a B tag.
     """
 
     decoder: str = "argmax"
     span_cost: float = 0.0
     outside_cost: float = 0.0
-    temperature: float = field(
-        default=1.0, compare=False
-    )  # It belongs to the weights, and changes with them.
+    # It belongs to the weights, and changes with them.
+    temperature: float = field(default=1.0, compare=False)
     multiline_types: tuple[str, ...] = ()
+    cut_costs: tuple[float, float] = (0.0, 0.0)
+    begin_weight: float = 0.0
 
     def __post_init__(self) -> None:
         check_choice("The decoder", self.decoder, DECODERS)
-        if (
-            not all(map(math.isfinite, (self.span_cost, self.outside_cost, self.temperature)))
-            or self.temperature <= 0
-        ):
+        numbers = (self.span_cost, self.outside_cost, self.temperature, *self.cut_costs, self.begin_weight)
+        if not all(map(math.isfinite, numbers)) or self.temperature <= 0:
             raise DemoTrainerError("The decoder's costs must be numbers, and its temperature above 0.")
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """From a record's field, of any version."""
+        known = {one.name: stored[one.name] for one in fields(cls) if one.name in stored}
+        return cls(
+            **{name: tuple(value) if isinstance(value, list) else value for name, value in known.items()}
+        )

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,13 +16,24 @@ from ..data.words import WORD_PATTERNS, infer_word_splitting
 from ..errors import DemoTrainerError, check_choice
 from .decoding import Decoding
 from .modes import resolve_mode
-from .record import ATTENTIONS, PLACEMENTS, check_vocabulary, damaged, find_record, read_record, write_record
-from .segments import build_segments
+from .record import (
+    ATTENTIONS,
+    PLACEMENTS,
+    PRECISIONS,
+    TOKENIZATIONS,
+    check_vocabulary,
+    damaged,
+    find_record,
+    read_record,
+    write_record,
+)
+from .segments import Room, build_segments, text_ids, word_ids
 from .selection import select_examples
 from .templates import resolve_template
-from .tokenization import boundary_ids, vocabulary_fingerprint, word_tokenizer
+from .tokenization import boundary_ids, input_tokenizer, vocabulary_fingerprint
 
 DEFAULT_MAX_LENGTH = 512
+DEFAULT_SHARE = 0.25
 _WINDOW_OVERLAP = 64
 
 
@@ -58,10 +70,14 @@ class Demonstration:
     vocabulary_sha256: str = field(repr=False)
     decoding: Decoding = field(default_factory=Decoding)
     rules: Rules = field(default_factory=Rules)
+    tokenization: str = "words"
+    precision: str = "float32"
 
     def __post_init__(self) -> None:
         check_choice("The placement", self.placement, PLACEMENTS)
         check_choice("The attention", self.attention, ATTENTIONS)
+        check_choice("The tokenization", self.tokenization, TOKENIZATIONS)
+        check_choice("The precision", self.precision, PRECISIONS)
         if self.attention == "shared" and (self.placement != "before" or not self.input_ids):
             raise DemoTrainerError("Shared attention needs a demonstration that is placed before the input.")
         if self.room <= self.window_overlap:
@@ -84,6 +100,8 @@ class Demonstration:
         label_names: Sequence[str] | None = None,
         word_splitting: str = "auto",
         max_length: int | None = None,
+        share: float = DEFAULT_SHARE,
+        tokenization: str = "words",
     ) -> Self:
         """Build a demonstration with one segment per type of a support set.
 
@@ -103,13 +121,18 @@ class Demonstration:
             label_names: The names of bare integer tags.
             word_splitting: `punctuation`, `whitespace` or `character`; `auto` follows the dataset.
             max_length: The most tokens of input and demonstration together.
+            share: The part of `max_length` that the demonstration may take. The paper's runs allow 0.75.
+            tokenization: `words` suits a script that tokenizes lists of words, and labels each word's first
+                token. `text`, which `DemoTrainer` uses, reads raw text and needs a label for every token.
         """
         mode, template = resolve_mode(mode), resolve_template(template)
         support = read_sentences(dataset, label_names)
         chosen = select_examples(support, selection, seed, examples)
         check_choice("word_splitting", word_splitting, ("auto", *WORD_PATTERNS))
-        if word_splitting == "auto":
-            word_splitting = infer_word_splitting(support)
+        if tokenization == "text":
+            word_splitting = "punctuation"  # It only says where entities had better not be cut.
+        elif word_splitting == "auto":
+            word_splitting = infer_word_splitting([word for one in support for word in one.words])
         labels = class_names(dataset) or label_names or scheme_labels(span_types(support))
         if tag_scheme is not None:
             check_choice("tag_scheme", tag_scheme, TAG_SCHEMES)
@@ -117,11 +140,15 @@ class Demonstration:
         max_length = max_length or min(tokenizer.model_max_length, DEFAULT_MAX_LENGTH)
         _, separator = boundary_ids(tokenizer)
         fields: dict[str, Any] = {"mode": mode, "template": template, "length_ratio": length_ratio}
-        splitting = word_tokenizer(tokenizer, WORD_PATTERNS[word_splitting])
-        segments = build_segments(chosen, support, splitting, seed=seed, capacity=max_length - 2, **fields)
+        reader = input_tokenizer(
+            tokenizer, WORD_PATTERNS[word_splitting] if tokenization == "words" else None
+        )
+        to_ids = partial(word_ids if tokenization == "words" else text_ids, reader)
+        room = Room(max_length - 2, share)
+        segments = build_segments(chosen, support, reader, to_ids, room, seed=seed, **fields)
         text = " ".join(f"{tokenizer.sep_token} {segment.text}" for segment in segments)
         ids = tuple(id_ for segment in segments for id_ in (separator, *segment.ids))
-        fields.update(text=text, input_ids=ids, seed=seed, placement=placement)
+        fields.update(text=text, input_ids=ids, seed=seed, placement=placement, tokenization=tokenization)
         return cls._freeze(tokenizer, labels, word_splitting, max_length, **fields)
 
     @classmethod
@@ -150,6 +177,19 @@ class Demonstration:
             vocabulary_sha256=vocabulary_fingerprint(tokenizer),
             **fields,
         )
+
+    @property
+    def splitting_pattern(self) -> str | None:
+        """How a text is split before it is tokenized; None if the tokenizer gets it as it is."""
+        return self.word_pattern if self.tokenization == "words" else None
+
+    def shortened(self, size: int) -> Self:
+        """With as many of its first segments as take `size` tokens at most."""
+        ids = self.input_ids
+        ends = [
+            at for at, id_ in enumerate((*ids, self.separator_token_id)) if id_ == self.separator_token_id
+        ]
+        return replace(self, input_ids=ids[: max(at for at in ends if at <= size)], attention="full")
 
     @property
     def prefix_ids(self) -> tuple[int, ...]:
@@ -184,8 +224,12 @@ class Demonstration:
         fields["word_splitting"] = {"name": self.word_splitting, "pattern": fields.pop("word_pattern")}
         if fields.pop("rules"):
             fields["rules"] = self.rules.to_dict()
-        elif self.decoding == Decoding():
-            del fields["decoding"]
+        # It is written in the oldest version that can hold it, so that older releases read it.
+        if (self.tokenization, self.precision) == ("words", "float32"):
+            del fields["tokenization"], fields["precision"]
+            del fields["decoding"]["cut_costs"], fields["decoding"]["begin_weight"]
+            if self.decoding == Decoding() and not self.rules:
+                del fields["decoding"]
         return write_record({"demonstrations": [one], **fields}, save_directory)
 
     @classmethod
@@ -204,8 +248,7 @@ class Demonstration:
             raise damaged(path, f"its field 'rules' is invalid ({error})") from error
         try:
             if stored := fields.pop("decoding", None):
-                stored["multiline_types"] = tuple(stored["multiline_types"])
-                fields["decoding"] = Decoding(**{name: stored[name] for name in asdict(Decoding())})
+                fields["decoding"] = Decoding.from_dict(stored)
             return cls(one["text"], tuple(one["input_ids"]), word_pattern=splitting["pattern"], **fields)
         except DemoTrainerError as error:
             raise damaged(path, f"its fields contradict each other ({error})") from error

@@ -18,9 +18,11 @@ from .tokenization import FILE_NAME, vocabulary_fingerprint
 
 FORMAT_VERSION = 3
 # The version that introduced each field. A record is written in the oldest version that has all its fields.
-_INTRODUCED_IN = {"decoding": 2, "long_texts": 3}
+_INTRODUCED_IN = {"decoding": 2, "long_texts": 3, "tokenization": 3, "precision": 3}
 PLACEMENTS = ("after", "before")
 ATTENTIONS = ("full", "shared")
+TOKENIZATIONS = ("text", "words")
+PRECISIONS = ("fastest", "float32")
 
 Checks = Mapping[str, Callable[[Any], bool]]
 
@@ -54,6 +56,12 @@ def _decoding(value: Any) -> bool:
     )
 
 
+def _decoding_of_text(value: Any) -> bool:
+    at_mark, between_letters = value["cut_costs"]
+    numbers = at_mark, between_letters, value["begin_weight"]
+    return _decoding(value) and all(type(one) in (int, float) for one in numbers)
+
+
 # What the records of both tasks hold.
 COMMON_FIELDS: dict[str, Callable[[Any], bool]] = {
     "mode": MODES.__contains__,
@@ -72,7 +80,14 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("position_offset", "window_overlap"), is_count),
     **COMMON_FIELDS,
 }
-_ADDED_FIELDS: dict[int, Checks] = {2: {"decoding": _decoding}}  # By format version.
+_ADDED_FIELDS: dict[int, Checks] = {  # By format version.
+    2: {"decoding": _decoding},
+    3: {
+        "decoding": _decoding_of_text,
+        "tokenization": TOKENIZATIONS.__contains__,
+        "precision": PRECISIONS.__contains__,
+    },
+}
 
 
 def write_record(fields: dict[str, Any], directory: str | os.PathLike[str], task: str = "tagging") -> Path:

@@ -1,20 +1,20 @@
 """From examples to the tokens of a demonstration, within the room that the model has."""
 
 import logging
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from transformers import PreTrainedTokenizerFast
 
+from ..data.prose import join_words, plain_gaps
 from ..data.sentences import Sentence
-from ..errors import DemoTrainerError, setting
+from ..errors import DemoTrainerError
 from .modes import RANDOM_MODES, random_pool, randomise, rotate
 from .selection import Example
 from .templates import CONTEXT_ONLY, render
 
 logger = logging.getLogger(__name__)
-
-_LEAST_ROOM = 8
 
 
 class Segment(NamedTuple):
@@ -22,18 +22,32 @@ class Segment(NamedTuple):
     ids: list[int]
 
 
+class Room(NamedTuple):
+    """Input and demonstration have `capacity` tokens together, of which the latter may take a `share`."""
+
+    capacity: int
+    share: float
+
+    @property
+    def budget(self) -> int:
+        return math.ceil(self.share * self.capacity)
+
+
 def build_segments(
     examples: Sequence[Example],
     support: Sequence[Sentence],
     tokenizer: PreTrainedTokenizerFast,
+    to_ids: Callable[[list[str]], list[list[int]]],
+    room: Room,
     *,
     mode: str,
     template: str,
     length_ratio: float,
     seed: int,
-    capacity: int,
 ) -> list[Segment]:
-    """One segment per example. Of `capacity` tokens, a quarter stays free for the input if it can."""
+    """One segment per example, as far as they have room. Contexts are shortened before a type is left out."""
+    if not 0 < room.share < 1:
+        raise DemoTrainerError(f"The demonstration's share is {room.share}. It must lie between 0 and 1.")
     if length_ratio < 0 or (length_ratio != 1 and mode not in (*RANDOM_MODES, "none")):
         raise DemoTrainerError(
             f"The length ratio is {length_ratio}. It cannot be negative, and only the modes "
@@ -48,12 +62,12 @@ def build_segments(
         names = rotate(names)
     elif mode != "standard":
         template = CONTEXT_ONLY
-    pool = random_pool(mode, tokenizer, lambda: _token_ids(tokenizer, [" ".join(s.words) for s in support]))
+    pool = random_pool(mode, tokenizer, lambda: to_ids([" ".join(s.words) for s in support]))
 
     def build(radius: int) -> list[Segment]:
         shortened = (one.shortened(radius) for one in examples)
         texts = [render(template, one, name) for one, name in zip(shortened, names, strict=True)]
-        ids = _token_ids(tokenizer, texts)
+        ids = to_ids(texts)
         if mode in RANDOM_MODES:
             ids = randomise(ids, pool, length_ratio, seed)
             texts = [" ".join(tokenizer.convert_ids_to_tokens(segment)) for segment in ids]
@@ -61,23 +75,19 @@ def build_segments(
 
     widest = max(len(example.words) for example in examples)
     segments = build(widest)
-    budget, whole = capacity - capacity // 4, _length(segments)
-    if whole <= budget:
+    whole = _length(segments)
+    if whole <= room.budget:
         return segments
-    for radius in range(min(widest, capacity) - 1, -1, -1):
+    for radius in range(min(widest, room.capacity) - 1, -1, -1):
         segments = build(radius)
-        if _length(segments) <= budget:
+        if _length(segments) <= room.budget:
             break
-    if capacity - _length(segments) < _LEAST_ROOM:
-        raise DemoTrainerError(
-            f"Even without contexts, the demonstration of {len(examples)} types takes {_length(segments)} of "
-            f"{capacity} tokens. Keep fewer types, shorten {setting('demo_template')}, "
-            f"or set {setting('demo_mode')} to none."
-        )
-    logger.warning(
-        "The demonstration took %d of %d tokens. Its contexts are shortened to %d words on each side of the "
-        "entity, so that it takes %d; all %d types stay.",
-        *(whole, capacity, radius, _length(segments), len(examples)),
+    while _length(segments) > room.budget:
+        segments.pop()
+    logger.info(
+        "The demonstration took %d tokens, and may take %d. It now shows %d of the %d types, with %d words "
+        "on each side of the entity. The model learns every type all the same.",
+        *(whole, room.budget, len(segments), len(examples), radius),
     )
     return segments
 
@@ -86,6 +96,11 @@ def _length(segments: Sequence[Segment]) -> int:
     return sum(len(segment.ids) + 1 for segment in segments)  # Each has a separator.
 
 
-def _token_ids(tokenizer: PreTrainedTokenizerFast, texts: list[str]) -> list[list[int]]:
+def text_ids(tokenizer: PreTrainedTokenizerFast, texts: list[str]) -> list[list[int]]:
+    written = [join_words(words, plain_gaps(words))[0] for words in map(str.split, texts)]
+    return tokenizer(written, add_special_tokens=False, verbose=False)["input_ids"]
+
+
+def word_ids(tokenizer: PreTrainedTokenizerFast, texts: list[str]) -> list[list[int]]:
     words = [text.split() or [""] for text in texts]
     return tokenizer(words, is_split_into_words=True, add_special_tokens=False, verbose=False)["input_ids"]

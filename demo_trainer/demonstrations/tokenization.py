@@ -1,4 +1,4 @@
-"""Tokenizers that split words as `Tagger` does and add the demonstration, in stock transformers too."""
+"""Tokenizers that read a text as `Tagger` does and add the demonstration, in stock transformers too."""
 
 import hashlib
 import json
@@ -47,11 +47,13 @@ def boundary_ids(tokenizer: PreTrainedTokenizerFast) -> tuple[int, int]:
 
 def tokenizer_arguments(
     tokenizer: PreTrainedTokenizerFast,
-    word_pattern: str,
+    word_pattern: str | None,
     before: Sequence[int] = (),
     after: Sequence[int] = (),
 ) -> dict[str, Any]:
-    """Arguments for a generic tokenizer that splits by `word_pattern` and frames text with the ids given.
+    """Arguments for a generic tokenizer that frames text with the ids given.
+
+    With a `word_pattern`, it splits the text into words first. Without one, it reads as the stock one does.
 
     It must be generic: the BERT and RoBERTa classes rebuild their pipeline on load, dropping the frame.
     `tokenizer` is left as it is.
@@ -61,31 +63,23 @@ def tokenizer_arguments(
     pipeline = {key: spec[key] for key in ("normalizer", "pre_tokenizer")}
     base = tokenizer.init_kwargs.get(_BASE_PIPELINE) or json.dumps(pipeline)
     spec.update(json.loads(base), truncation=None, padding=None)
-    byte_level = _add_prefix_space(spec["pre_tokenizer"])
+    byte_level = _byte_level_step(spec["pre_tokenizer"])
+    if byte_level and word_pattern:
+        byte_level["add_prefix_space"] = True  # Every word starts with a space, as in running text.
     backend = Tokenizer.from_str(json.dumps(spec))
-
-    steps = [backend.normalizer] if backend.normalizer else []
-    if byte_level:
-        # Only beside other text: ModernBERT has added tokens made of spaces, which are normalized too.
-        steps.append(normalizers.Replace(Regex(r"(?<!\s)\s++(?=\S)|(?<=\S)\s+"), " "))
-    if word_pattern == WORD_PATTERNS["punctuation"] and spec["model"]["type"] != "WordPiece":
-        steps += _realign_closing_marks(at_end_only=byte_level)
-        steps += [normalizers.Replace(Regex(_AFTER_OPENING_MARK), " ")] * byte_level
-    if steps:
-        backend.normalizer = normalizers.Sequence(steps)
-
-    # A byte-level word keeps its own leading space, or trimming would move its offset by one.
-    pattern = f" ?(?:{word_pattern})" if byte_level else word_pattern
-    splits = [pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)]
-    splits += [backend.pre_tokenizer] if backend.pre_tokenizer else []
+    if word_pattern:
+        _split_words_first(backend, word_pattern, spec["model"]["type"], bool(byte_level))
     if spec["model"]["type"] == "Unigram":
-        splits.append(special_token_breaker(tokenizer))
-    backend.pre_tokenizer = pre_tokenizers.Sequence(splits)
+        steps = [backend.pre_tokenizer] if backend.pre_tokenizer else []
+        backend.pre_tokenizer = pre_tokenizers.Sequence([*steps, special_token_breaker(tokenizer)])
 
     if before or after:
-        frame = _frame(backend, before, after)
-        trim = processors.ByteLevel(add_prefix_space=True, trim_offsets=True)
-        backend.post_processor = processors.Sequence([trim, frame]) if byte_level else frame
+        steps = [_frame(backend, before, after)]
+        if byte_level:
+            steps.insert(
+                0, processors.ByteLevel(add_prefix_space=byte_level["add_prefix_space"], trim_offsets=True)
+            )
+        backend.post_processor = processors.Sequence(steps) if byte_level else steps[0]
     return {
         "tokenizer_object": backend,
         "split_special_tokens": True,
@@ -95,25 +89,39 @@ def tokenizer_arguments(
     }
 
 
+def _split_words_first(backend: Tokenizer, word_pattern: str, kind: str, is_byte_level: bool) -> None:
+    steps = [backend.normalizer] if backend.normalizer else []
+    if is_byte_level:
+        # Only beside other text: ModernBERT has added tokens made of spaces, which are normalized too.
+        steps.append(normalizers.Replace(Regex(r"(?<!\s)\s++(?=\S)|(?<=\S)\s+"), " "))
+    if word_pattern == WORD_PATTERNS["punctuation"] and kind != "WordPiece":
+        steps += _realign_closing_marks(at_end_only=is_byte_level)
+        steps += [normalizers.Replace(Regex(_AFTER_OPENING_MARK), " ")] * is_byte_level
+    if steps:
+        backend.normalizer = normalizers.Sequence(steps)
+
+    # A byte-level word keeps its own leading space, or trimming would move its offset by one.
+    pattern = f" ?(?:{word_pattern})" if is_byte_level else word_pattern
+    splits = [pre_tokenizers.Split(Regex(pattern), behavior="removed", invert=True)]
+    splits += [backend.pre_tokenizer] if backend.pre_tokenizer else []
+    backend.pre_tokenizer = pre_tokenizers.Sequence(splits)
+
+
 def special_token_breaker(tokenizer: PreTrainedTokenizerFast) -> pre_tokenizers.Split:
     """A unigram model has `</s>` among its pieces, and without this step would find it in a user's text."""
     starts = (f"{re.escape(one[0])}(?={re.escape(one[1:])})" for one in tokenizer.all_special_tokens)
     return pre_tokenizers.Split(Regex("|".join(starts)), behavior="isolated")
 
 
-def word_tokenizer(tokenizer: PreTrainedTokenizerFast, word_pattern: str) -> PreTrainedTokenizerFast:
-    """A copy of `tokenizer` for encoding words, for use with `add_special_tokens=False`."""
+def input_tokenizer(tokenizer: PreTrainedTokenizerFast, word_pattern: str | None) -> PreTrainedTokenizerFast:
+    """A copy of `tokenizer` for encoding inputs, for use with `add_special_tokens=False`."""
     return PreTrainedTokenizerFast(**tokenizer_arguments(tokenizer, word_pattern))
 
 
-def _add_prefix_space(step: dict[str, Any] | None) -> bool:
-    """Make every word start with a space, as in running text. True if the tokenizer is byte-level."""
-    if step is None:
-        return False
-    if step["type"] == "ByteLevel":
-        step["add_prefix_space"] = True
-        return True
-    return any([_add_prefix_space(inner) for inner in step.get("pretokenizers", ())])  # noqa: C419
+def _byte_level_step(step: dict[str, Any] | None) -> dict[str, Any] | None:
+    if step is None or step["type"] == "ByteLevel":
+        return step
+    return next(filter(None, map(_byte_level_step, step.get("pretokenizers", ()))), None)
 
 
 def _realign_closing_marks(at_end_only: bool) -> list[normalizers.Normalizer]:

@@ -73,7 +73,7 @@ class DemoTokenizer(RecordTokenizer):
             return tokenizer
         demonstration.check_tokenizer(tokenizer)
         before, after = demonstration.prefix_ids, demonstration.suffix_ids
-        arguments = tokenizer_arguments(tokenizer, demonstration.word_pattern, before, after)
+        arguments = tokenizer_arguments(tokenizer, demonstration.splitting_pattern, before, after)
         wrapped = cls(**arguments, model_max_length=demonstration.max_length, **{MARKER: FILE_NAME})
         wrapped.demonstration = demonstration
         return wrapped

@@ -10,14 +10,14 @@ from torch.overrides import TorchFunctionMode
 
 
 class Logits(torch.nn.Module):
-    """A model as a function from `input_ids` and `attention_mask` to logits."""
+    """A model as a function from `input_ids` and `attention_mask` to logits; without a head, to states."""
 
     def __init__(self, model: torch.nn.Module) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
-        return self.model(input_ids=input_ids, attention_mask=attention_mask)["logits"]
+        return self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
 
 
 def tokens_per_batch(device: torch.device) -> int:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
+MULTILINGUAL_MODEL = "FacebookAI/xlm-roberta-base"
 ModelSource: TypeAlias = Union["PreTrainedModel", str, os.PathLike[str]]  # A model, its folder or its Hub id.
 
 HUB_OPTIONS = ("revision", "token", "subfolder", "cache_dir", "local_files_only")

@@ -1,6 +1,9 @@
 """Which precision the hardware multiplies in fastest."""
 
+import copy
+
 import torch
+from transformers import PreTrainedModel
 
 _BF16_INSTRUCTIONS = ("amx_bf16", "avx512_bf16")
 _LEAST_BF16_WIDTH = 512  # In a narrower model, casting costs more than it saves.
@@ -20,3 +23,18 @@ def fastest_dtype(device: torch.device | str, hidden_size: int) -> torch.dtype:
     else:
         is_native = False
     return torch.bfloat16 if is_native and hidden_size >= _LEAST_BF16_WIDTH else torch.float32
+
+
+def in_precision(model: PreTrainedModel, precision: str) -> PreTrainedModel:
+    """The model as it runs under a record's `precision`. Its own weights are never rounded.
+
+    A model that was loaded in another precision than float32 keeps that.
+    """
+    if precision != "fastest" or model.dtype != torch.float32:
+        return model
+    dtype = fastest_dtype(model.device, model.config.hidden_size)
+    if dtype == model.dtype:
+        return model
+    # Given these, deepcopy makes no second float32 copy on the way.
+    rounded = {id(one): torch.nn.Parameter(one.detach().to(dtype), False) for one in model.parameters()}
+    return copy.deepcopy(model, rounded)

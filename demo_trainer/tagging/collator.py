@@ -1,6 +1,5 @@
 """A drop-in for `DataCollatorForTokenClassification` that joins a demonstration to every input."""
 
-import inspect
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from ..data.files import Row
 from ..data.sentences import (
     IGNORED_COLUMN,
     LABELLED_COLUMN,
+    SPANS_COLUMN,
     TAG_COLUMNS,
     find_column,
     parse_rows,
@@ -25,33 +25,17 @@ from ..data.sentences import (
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ..errors import DataError, DemoTrainerError, check_choice
-from .encoding import IGNORE, Encoder, Piece
+from .encoding import IGNORE, Encoder, Piece, Tokenized, token_labels
 from .labels import LabelSet
 
 logger = logging.getLogger(__name__)
 
 
-class _SplitBatch(dict[str, Any]):
-    """It has more rows than features. A stock Trainer can train on it, but would drop rows when it scores."""
-
-    def items(self) -> Any:
-        # This is asked in the main process. A collator's own call may be in a worker, which cannot tell.
-        frame = inspect.currentframe()
-        while frame := frame and frame.f_back:
-            if frame.f_code.co_qualname == "Trainer.evaluation_loop":
-                raise DataError(
-                    "An input does not fit beside the demonstration, so it became several rows, and the "
-                    "Trainer would take those for other examples. Split long inputs yourself, or use "
-                    "DemoTrainer or Tagger, which join the rows again."
-                )
-        return super().items()
-
-
 class DemoDataCollator:
     """Pads a batch for token classification and joins the demonstration to each row.
 
-    It takes tokenized features (`input_ids`, `labels`) or raw ones (`tokens`, `ner_tags`). An input
-    that does not fit beside the demonstration becomes several overlapping rows; nothing is cut.
+    It takes tokenized features (`input_ids`, `labels`) or raw ones (`tokens`, `ner_tags`). Each
+    feature is one row: an input that does not fit beside the demonstration gets a shorter demonstration.
     Pass `processing_class=collator.tokenizer` to the Trainer, so that checkpoints keep the demonstration.
 
     Args:
@@ -97,6 +81,7 @@ class DemoDataCollator:
         self.encoder = Encoder(tokenizer, demonstration)
         self._labels = LabelSet(demonstration.labels)
         self._warnings: set[str] = set()
+        self._rows = self._long_rows = 0
 
     @classmethod
     def from_pretrained(
@@ -123,30 +108,39 @@ class DemoDataCollator:
         tokenized = "input_ids" in features[0]
         if tokenized:
             label_key = next((key for key in ("labels", "label") if features[0].get(key) is not None), None)
-            groups = [self._cut_tokenized(feature, label_key, row) for row, feature in enumerate(features)]
+            pieces = [self._from_tokenized(feature, label_key, row) for row, feature in enumerate(features)]
         else:
-            label_key = find_column(features[0], TAG_COLUMNS)
-            groups = self._cut_raw(features, label_key)
-        if any(len(group) > 1 for group in groups):
-            self._warn(
-                f"Inputs longer than {self.demonstration.room} tokens are split into overlapping rows, "
-                "so a batch can have more rows than features."
-            )
+            label_key = find_column(features[0], (*TAG_COLUMNS, SPANS_COLUMN))
+            pieces = self._from_raw(features, label_key)
+        self._check_lengths(pieces)
         width = (self.max_length or self.demonstration.max_length) if self.padding == "max_length" else 0
-        pieces = [piece for group in groups for piece in group]
         batch = self.encoder.frame(pieces, width, self.pad_to_multiple_of or 1)
         if label_key is None:
             del batch["labels"]
         else:
             batch["labels"][batch["labels"] == IGNORE] = self.label_pad_token_id
         if tokenized:
-            batch.update(_other_columns(features, groups, batch["input_ids"]))
+            batch.update(_other_columns(features, batch["input_ids"]))
         if (return_tensors or self.return_tensors) == "np":
             return batch
-        tensors = {key: torch.from_numpy(value) for key, value in batch.items()}
-        return _SplitBatch(tensors) if len(pieces) > len(features) else tensors
+        return {key: torch.from_numpy(value) for key, value in batch.items()}
 
-    def _cut_tokenized(self, feature: Mapping[str, Any], label_key: str | None, row: int) -> list[Piece]:
+    def _check_lengths(self, pieces: Sequence[Piece]) -> None:
+        limit = self.demonstration.max_length
+        for row, piece in enumerate(pieces):
+            if len(piece.ids) + 2 > limit:
+                raise DataError(
+                    f"Row {row} of the batch has {len(piece.ids) + 2} tokens, and the model reads {limit}. "
+                    "Split long inputs when you tokenize them, or use DemoTrainer, which reads any length."
+                )
+            self._rows += 1
+            if len(piece.ids) > self.demonstration.room:
+                self._long_rows += 1
+                if self._long_rows.bit_count() == 1:  # The first, the second, the fourth and so on.
+                    message = "%d of %d inputs so far had over %d tokens, and got a shorter demonstration."
+                    logger.warning(message, self._long_rows, self._rows, self.demonstration.room)
+
+    def _from_tokenized(self, feature: Mapping[str, Any], label_key: str | None, row: int) -> Piece:
         ids = _as_list(feature["input_ids"])
         labels = _as_list(feature[label_key]) if label_key else []
         kept = _as_list(feature.get("attention_mask", [1] * len(ids)))
@@ -159,7 +153,7 @@ class DemoDataCollator:
         positions = [index for index, keep in enumerate(kept) if keep]
         ids, labels = [ids[i] for i in positions], [labels[i] for i in positions]
         start, end = self._own_tokens(ids)
-        return self.encoder.cut(ids[start:end], labels[start:end])
+        return Piece(ids[start:end], labels[start:end])
 
     def _own_tokens(self, ids: list[int]) -> tuple[int, int]:
         """Where the input itself lies, inside the special tokens and any demonstration it has already."""
@@ -169,38 +163,49 @@ class DemoDataCollator:
             return len(prefix), len(ids) - len(suffix)
         return int(ids[:1] == prefix[:1]), len(ids) - int(ids[-1:] == suffix[-1:])
 
-    def _cut_raw(self, features: Sequence[Mapping[str, Any]], tags_key: str | None) -> list[list[Piece]]:
+    def _from_raw(self, features: Sequence[Mapping[str, Any]], tags_key: str | None) -> list[Piece]:
         if not features[0]:
             raise DataError(
                 "The features are empty: the Trainer removed their columns. "
                 "Set remove_unused_columns=False to pass raw tokens and ner_tags."
             )
         rows = [Row(f"Row {index} of the batch", feature) for index, feature in enumerate(features)]
-        words = [row_words(row) for row in rows]
-        labels = self._word_labels(rows, tags_key) if tags_key else [[IGNORE] * len(one) for one in words]
-        return [self.encoder.pieces(*pair) for pair in zip(self.encoder.tokenize(words), labels, strict=True)]
+        if tags_key is None:
+            unlabelled = self.encoder.tokenize([row_words(row) for row in rows])
+            return [Piece(one.ids, [IGNORE] * len(one.ids)) for one in unlabelled]
+        are_ids = all(isinstance(tag, Integral) for row in rows for tag in _as_list(row.fields[tags_key]))
+        if are_ids and tags_key != SPANS_COLUMN and self.demonstration.tokenization == "words":
+            tokenized = self.encoder.tokenize([row_words(row) for row in rows])
+            labels = [self._own_ids(row, tags_key) for row in rows]
+        else:
+            tokenized, labels = self._labelled(rows)
+        return [Piece(one.ids, token_labels(one, own)) for one, own in zip(tokenized, labels, strict=True)]
 
-    def _word_labels(self, rows: list[Row], tags_key: str) -> list[list[int]]:
-        tags = [_as_list(row.fields[tags_key]) for row in rows]
-        if all(isinstance(tag, Integral) for one in tags for tag in one):
-            # Integers are the script's own label ids, and pass through.
-            for row, one in zip(rows, tags, strict=True):
-                if len(one) != len(row_words(row)):
-                    raise DataError(
-                        f"{row.place}: {len(row_words(row))} tokens but {len(one)} tags. "
-                        "Give exactly one tag per token."
-                    )
-            return [self._without_unknown(row, one) for row, one in zip(rows, tags, strict=True)]
-        sentences = parse_rows(rows, tags_column=tags_key)
+    def _own_ids(self, row: Row, tags_key: str) -> list[int]:
+        """Integers are the script's own label ids, and pass through."""
+        ids = _as_list(row.fields[tags_key])
+        if len(ids) != len(row_words(row)):
+            raise DataError(
+                f"{row.place}: {len(row_words(row))} tokens but {len(ids)} tags. "
+                "Give exactly one tag per token."
+            )
+        return self._without_unknown(row, ids)
+
+    def _labelled(self, rows: list[Row]) -> tuple[list[Tokenized], list[list[int]]]:
+        """The inputs, and a label for each of their units."""
+        sentences = parse_rows(rows, label_names=self._labels.names)
         if unknown := sorted(set(span_types(sentences)) - set(self._labels.types)):
             self._warn(f"The types {unknown} are not among the demonstration's labels; they are labelled O.")
-        return [self._labels.encode(sentence) for sentence in sentences]
+        tokenized = self.encoder.tokenize(sentences)
+        pairs = zip(tokenized, sentences, strict=True)
+        return tokenized, [self._labels.encode(one.aligned(sentence)) for one, sentence in pairs]
 
     def _without_unknown(self, row: Row, ids: list[int]) -> list[int]:
         """A stock loss takes one label per word, so the words whose label is open get none."""
         if row.fields.get(IGNORED_COLUMN) is None and row.fields.get(LABELLED_COLUMN) is None:
             return ids
         fields = {**row.fields, "ner_tags": ["O" if id_ == self._labels.outside else "X" for id_ in ids]}
+        fields.pop(SPANS_COLUMN, None)
         (sentence,) = parse_rows([Row(row.place, fields)])
         unknown = {at for start, end in sentence.ignored for at in range(start, end)}
         if self._labels.open_labels(sentence):
@@ -217,12 +222,10 @@ def _as_list(values: Any) -> list[Any]:
     return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
-def _other_columns(
-    features: Sequence[Mapping[str, Any]], groups: list[list[Piece]], input_ids: np.ndarray
-) -> dict[str, np.ndarray]:
+def _other_columns(features: Sequence[Mapping[str, Any]], input_ids: np.ndarray) -> dict[str, np.ndarray]:
     """Token types, which are all 0 as in the paper, and numbers such as a row's id or weight."""
     columns = {"token_type_ids": np.zeros_like(input_ids)} if "token_type_ids" in features[0] else {}
     for key, value in features[0].items():
         if isinstance(value, Number) or getattr(value, "ndim", None) == 0:
-            columns[key] = np.repeat([feature[key] for feature in features], [len(group) for group in groups])
+            columns[key] = np.array([feature[key] for feature in features])
     return columns

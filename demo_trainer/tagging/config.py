@@ -8,8 +8,9 @@ from ..data.rules import Rules, read_rules
 from ..data.schemes import TAG_SCHEMES
 from ..data.words import WORD_PATTERNS
 from ..demonstrations.decoding import DECODERS
+from ..demonstrations.demonstration import DEFAULT_SHARE
 from ..demonstrations.modes import resolve_mode
-from ..demonstrations.record import ATTENTIONS, PLACEMENTS
+from ..demonstrations.record import ATTENTIONS, PLACEMENTS, TOKENIZATIONS
 from ..demonstrations.selection import SELECTIONS
 from ..demonstrations.templates import resolve_template
 from ..errors import DemoTrainerError, check_choice, setting
@@ -45,16 +46,24 @@ class DemoConfig(RunConfig):
         default=None, metadata={"help": 'Your own choice of mentions, as JSON: {"PER": "Ada Lovelace"}.'}
     )
     demo_length_ratio: float = option(1.0, "The relative length of a random demonstration.")
+    demo_share: float = option(DEFAULT_SHARE, "The part of max_length that the demonstration may take.")
     demo_seed: int = option(42, "The seed for random selection and the random modes.")
     demo_attention: str = option(
         "shared", "shared: the demonstration is computed once. full: everything attends to everything."
     )
     demo_placement: str | None = option(None, "after or before the input; by default before only if shared.")
     tag_scheme: str = option(
-        "auto", "io or bio. auto takes bio if two spans of one type touch in the support set, else io."
+        "auto",
+        "io or bio. auto takes bio with a warm start, or if two spans of one type touch in the support set.",
+    )
+    tokenization: str = option(
+        "auto",
+        "text: the model reads raw text, and labels every token. words: it reads word by word, as in the "
+        "paper. auto takes text, unless word_splitting or label_all_tokens asks for words.",
     )
     word_splitting: str = option(
-        "auto", "How raw text is split: punctuation, whitespace or character. auto follows the support set."
+        "auto",
+        "How text is split into words: punctuation, whitespace or character. auto follows the support set.",
     )
     max_length: int | None = option(None, "The most tokens of input and demonstration; by default up to 512.")
     label_all_tokens: bool = option(
@@ -66,7 +75,10 @@ class DemoConfig(RunConfig):
     )
     warm_start: str = option(
         "auto",
-        "auto: the packaged entity adapter, if it was made for this model. Or none, a folder or a Hub id.",
+        "auto: the packaged adapter that was made for this model. Or none, a folder or a Hub id.",
+    )
+    names_as_prior: bool = option(
+        True, "Start the head from the types' names, if the warm start knows names."
     )
     frozen_layers: int | None = option(
         None,
@@ -89,6 +101,12 @@ class DemoConfig(RunConfig):
         check_choice("demo_attention", self.demo_attention, ATTENTIONS)
         check_choice("tag_scheme", self.tag_scheme, ("auto", *TAG_SCHEMES))
         check_choice("word_splitting", self.word_splitting, ("auto", *WORD_PATTERNS))
+        check_choice("tokenization", self.tokenization, ("auto", *TOKENIZATIONS))
+        if self.tokenization == "text" and self._asks_for_words:
+            raise DemoTrainerError(
+                f"{setting('tokenization', 'text')} splits no words, and labels every token. "
+                f"Drop {setting('word_splitting')} and {setting('label_all_tokens')}."
+            )
         if self.demo_placement is not None:
             check_choice("demo_placement", self.demo_placement, PLACEMENTS)
         if self.demo_placement == "after" and self.demo_attention == "shared":
@@ -103,6 +121,14 @@ class DemoConfig(RunConfig):
         if self.metric_for_best_model is None and self.selects_by_validation:
             self.metric_for_best_model = "f1"
         super().__post_init__()
+
+    @property
+    def _asks_for_words(self) -> bool:
+        return self.word_splitting != "auto" or not self.label_all_tokens
+
+    @property
+    def chosen_tokenization(self) -> str:
+        return self.tokenization.replace("auto", "words" if self._asks_for_words else "text")
 
     def to_dict(self) -> dict[str, Any]:
         settings = super().to_dict()

@@ -1,34 +1,66 @@
-"""From the probabilities of words to spans and their scores, for prediction and evaluation alike."""
+"""From the probabilities of units to entities and their scores, for prediction and evaluation alike."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
+from ..data.alignment import covering, in_characters, in_pieces
 from ..data.rules import Rules
 from ..data.schemes import Span
 from ..data.sentences import Sentence
 from ..demonstrations.decoding import Decoding
+from ..demonstrations.demonstration import Demonstration
+from .encoding import Tokenized
 from .labels import LabelSet
+from .lattice import IMPOSSIBLE, Lattice
+from .layout import UNBREAKABLE, Layout, lay_out
 
-_IMPOSSIBLE = -1e4
 _COSTS = {"span_cost": 2.0, "outside_cost": 1.0}
+_COSTS_WITH_BEGINS = {"span_cost": 1.0, "outside_cost": 1.0, "begin_weight": 1.0}
+_TINY = 1e-30
 
 
-def new_decoding(decoder: str, multiline_types: Sequence[str] = ()) -> Decoding:
-    """Today's settings for a decoder, before calibration."""
-    return Decoding(decoder, multiline_types=tuple(multiline_types), **(_COSTS if decoder == "spans" else {}))
+def new_decoding(decoder: str, knows_begins: bool = False) -> Decoding:
+    """Today's costs for a decoder. `knows_begins` says that the model's B tags can be relied on."""
+    if decoder != "spans":
+        return Decoding(decoder)
+    return Decoding(decoder, **(_COSTS_WITH_BEGINS if knows_begins else _COSTS))  # type: ignore[arg-type]
+
+
+def with_decoder(decoding: Decoding, decoder: str) -> Decoding:
+    """Another decoder, with what was learned about the text."""
+    new = new_decoding(decoder, knows_begins=decoding.begin_weight > 0)
+    return replace(new, multiline_types=decoding.multiline_types, cut_costs=decoding.cut_costs)
+
+
+class Tagged(NamedTuple):
+    """A sentence and the entities found in it, as spans of its words. Those are cut where an entity ends."""
+
+    sentence: Sentence
+    spans: list[Span]
+    scores: list[float]
+
+    @classmethod
+    def of(cls, sentence: Sentence, found: dict[Span, float]) -> "Tagged":
+        return cls(*sentence.cut_for(list(found)), list(found.values()))
+
+    def judged(self) -> "Tagged":
+        """With only the entities that the sentence can call right or wrong."""
+        scores, kept = dict(zip(self.spans, self.scores, strict=True)), self.sentence.judged(self.spans)
+        return Tagged(self.sentence, kept, [scores[span] for span in kept])
 
 
 class Decoder:
-    """Decodes as a checkpoint's record says. `line_starts` are the words that follow a line break.
+    """Decodes as a checkpoint's record says.
 
-    `argmax` gives each word its best label. `spans` finds the segmentation whose words' log-probabilities
-    have the highest sum, less a cost for each span and each outside word. So one doubtful word does not
-    cut a name in two.
+    `argmax` gives each unit its best label. `spans` finds the segmentation whose words' log-probabilities
+    have the highest sum, less a cost for each span, each outside word and each cut inside a word. So one
+    doubtful word does not cut a name in two.
 
-    `known` are the spans that rules have found. They stand, and the model decodes the words between them.
+    The matches of the rules stand, and the model decodes what lies between them.
 
     Example:
         >>> labels, words = LabelSet(["O", "I-ORG"]), np.array([[0.1, 0.9], [0.6, 0.4], [0.1, 0.9]])
@@ -38,149 +70,131 @@ class Decoder:
         [Span(start=0, end=3, type='ORG')]
     """
 
-    def __init__(self, labels: LabelSet, settings: Decoding, rules: Rules | None = None) -> None:
+    def __init__(
+        self, labels: LabelSet, settings: Decoding, rules: Rules | None = None, tokenization: str = "words"
+    ) -> None:
         self.labels, self.settings, self.rules = labels, settings, rules or Rules()
         self.types = sorted({*labels.types, *self.rules.types})
-        # Columns that sum the labels of each type, those that continue a span of it, and O.
-        self._any, self._continuing = labels.columns(), labels.columns("IMEL")
+        self._reads_text = tokenization == "text"
+        # Columns that sum the labels of each type, those that open and that continue a span of it, and O.
+        self._any = labels.columns()
+        self._opening, self._continuing = labels.columns("BSU"), labels.columns("IMEL")
+        self._opening += self._any * ~self._opening.any(axis=0)
         self._continuing += self._any * ~self._continuing.any(axis=0)
         self._outside = 1 - self._any.sum(axis=1)
+
+    @classmethod
+    def of(cls, record: Demonstration, labels: LabelSet) -> Self:
+        return cls(labels, record.decoding, record.rules, record.tokenization)
+
+    def entities(
+        self, probabilities: np.ndarray, tokenized: Tokenized, rules: bool = True
+    ) -> dict[Span, float]:
+        """Spans of characters, in order, with their scores. `probabilities` has a row per unit.
+
+        For `spans`, a score is the probability that exactly this span, with this type, is part of the
+        segmentation. For `argmax` it is the mean over the span, as in the stock pipeline. A rule's is 1.
+        """
+        layout = lay_out(tokenized, joins_wrapped_lines=self._reads_text)
+        probabilities = probabilities[layout.kept]
+        matches = self._matches(tokenized) if rules else []
+        known = in_pieces(matches, layout.units)
+        spans = self._decode(probabilities, layout, known)
+        scores = self._scores(probabilities, layout, known, spans)
+        found = dict.fromkeys(matches, 1.0)
+        for span, score in zip(in_characters(spans, layout.units), scores, strict=True):
+            found[_fitted_to_words(span, tokenized)] = score
+        return _without_overlaps(found)
 
     def decode(
         self, probabilities: np.ndarray, line_starts: Sequence[int] = (), known: Sequence[Span] = ()
     ) -> list[Span]:
-        """`probabilities` has a row per word and a column per label."""
-        spans = list(known)
-        for at, rows, lines in _between(known, probabilities, line_starts):
-            spans += [Span(at + start, at + end, type_) for start, end, type_ in self._decode(rows, lines)]
-        return sorted(spans)
+        """Spans of words, from a row per word. `line_starts` are the words that follow a line break."""
+        return sorted(
+            [*known, *self._decode(probabilities, Layout.of_words(len(probabilities), line_starts), known)]
+        )
 
-    def decode_sentence(self, probabilities: np.ndarray, sentence: Sentence) -> list[Span]:
-        """With the rules applied to its words."""
-        lines = sentence.line_starts
-        return self.decode(probabilities, lines, self.rules.spans(sentence.words, lines))
+    def _matches(self, tokenized: Tokenized) -> list[Span]:
+        if given := tokenized.given:
+            return in_characters(self.rules.spans(given.words, given.line_starts), tokenized.words)
+        matches = self.rules.matches(tokenized.text, tokenized.words)
+        return [Span(start, end, span.type) for span, start, end in matches]
 
-    def _decode(self, probabilities: np.ndarray, line_starts: Sequence[int]) -> list[Span]:
+    def _decode(self, probabilities: np.ndarray, layout: Layout, known: Sequence[Span]) -> list[Span]:
         if self.settings.decoder == "spans" and self.labels.types:
-            return self._best(*self._weights(probabilities, line_starts))
+            segments = self._lattice(probabilities, layout, known).best()
+            return [Span(start, end, self.labels.types[type_]) for start, end, type_ in segments]
+        return self._each_alone(probabilities, layout, known)
+
+    def _each_alone(self, probabilities: np.ndarray, layout: Layout, known: Sequence[Span]) -> list[Span]:
+        # Where no entity can start or end, a unit goes with the one before it.
+        (firsts,) = np.nonzero(layout.joints != UNBREAKABLE)
+        edges = [*firsts.tolist(), len(probabilities)]
+        is_free = np.ones(len(probabilities), bool)
+        for start, end, _ in known:
+            is_free[start:end] = False
+        best = [int(probabilities[at].argmax()) if is_free[at] else None for at in firsts]
         spans = []
-        for start, end, type_ in self.labels.decode(probabilities.argmax(-1)):
-            cuts = (
-                []
-                if type_ in self.settings.multiline_types
-                else [at for at in line_starts if start < at < end]
-            )
+        for first, last, type_ in self.labels.decode(best):
+            start, end = edges[first], edges[last]
+            cuts = [] if type_ in self.settings.multiline_types else layout.line_starts
+            cuts = [at for at in cuts if start < at < end]
             spans += [Span(a, b, type_) for a, b in zip([start, *cuts], [*cuts, end], strict=True)]
         return spans
 
-    def decode_padded(self, predictions: np.ndarray, sentences: Sequence[Sentence]) -> list[list[Span]]:
-        """The spans in a trainer's logits, or in the ids that `preprocess_logits_for_metrics` made."""
-        return [
-            self.decode_sentence(rows, one)
-            for rows, one in zip(self.unpadded(predictions, sentences), sentences, strict=True)
-        ]
-
-    def unpadded(self, predictions: np.ndarray, sentences: Sequence[Sentence]) -> list[np.ndarray]:
-        rows = (
-            softmax(predictions, axis=-1)
-            if predictions.ndim == 3
-            else np.eye(len(self._any))[predictions.clip(0)]
-        )
-        return [row[: len(one.words)] for row, one in zip(rows, sentences, strict=True)]
-
-    def scores(
-        self,
-        probabilities: np.ndarray,
-        spans: Sequence[Span],
-        line_starts: Sequence[int] = (),
-        known: Sequence[Span] = (),
-    ) -> list[float]:
-        """For `argmax`, the mean over a span's words, as in the stock pipeline.
-
-        For `spans`, the probability that exactly this span, with this type, is part of the segmentation.
-        A known span scores 1.
-        """
-        scores, ordered = dict.fromkeys(known, 1.0), sorted(spans)
-        for at, rows, lines in _between(known, probabilities, line_starts):
-            own = ordered[bisect_left(ordered, (at,)) : bisect_left(ordered, (at + len(rows),))]
-            moved = [Span(start - at, end - at, type_) for start, end, type_ in own]
-            scores.update(zip(own, self._scores(rows, moved, lines), strict=True))
-        return [scores[span] for span in spans]
-
     def _scores(
-        self, probabilities: np.ndarray, spans: Sequence[Span], line_starts: Sequence[int]
+        self, probabilities: np.ndarray, layout: Layout, known: Sequence[Span], spans: Sequence[Span]
     ) -> list[float]:
         if self.settings.decoder == "argmax" or not spans:
             return [float(probabilities[start:end].max(axis=-1).mean()) for start, end, _ in spans]
-        tempered = log_softmax(
-            np.log(probabilities.astype(float) + 1e-45) / self.settings.temperature, axis=-1
+        tempered = softmax(np.log(probabilities.astype(float) + 1e-45) / self.settings.temperature, axis=-1)
+        segments = [(start, end, self.labels.types.index(type_)) for start, end, type_ in spans]
+        # IO tags cannot tell a name from its parts, so that doubt is not the model's.
+        in_parts_too = self._reads_text and self.labels.scheme == "io"
+        return self._lattice(tempered, layout, known).probabilities(segments, in_parts_too)
+
+    def _lattice(self, probabilities: np.ndarray, layout: Layout, known: Sequence[Span]) -> Lattice:
+        settings, weights = self.settings, layout.weights[:, None]
+        outside, of_type, opening, continuing = (
+            np.log(probabilities.astype(float) @ columns + _TINY)
+            for columns in (self._outside, self._any, self._opening, self._continuing)
         )
-        outside, opens, continues = self._weights(np.exp(tempered), line_starts)
-        before, after = _totals_before(outside, opens, continues), _totals_after(outside, opens, continues)
-        scores = []
-        for start, end, type_ in spans:
-            at = self.labels.types.index(type_)
-            own = opens[start, at] + continues[start + 1 : end, at].sum()
-            scores.append(min(1.0, float(np.exp(before[start] + own + after[end] - before[-1]))))
-        return scores
-
-    def _weights(self, probabilities: np.ndarray, line_starts: Sequence[int]) -> tuple[np.ndarray, ...]:
-        """What each word adds to a segmentation as an O, as a type's first word, and as a later one."""
-        outside, opens, continues = (
-            np.log(probabilities.astype(float) @ columns + 1e-30)
-            for columns in (self._outside, self._any, self._continuing)
+        cuts = np.array([0.0, *settings.cut_costs, -IMPOSSIBLE])[layout.joints]
+        opens = weights * of_type + settings.begin_weight * (opening - of_type)
+        opens -= settings.span_cost + cuts[:, None]
+        continues = weights * of_type + (continuing - of_type)
+        if len(layout.line_starts):
+            on_one_line = np.isin(self.labels.types, settings.multiline_types, invert=True)
+            continues[np.ix_(layout.line_starts, on_one_line)] = IMPOSSIBLE
+        for start, end, _ in known:
+            opens[start:end] = continues[start:end] = IMPOSSIBLE
+        return Lattice(
+            layout.weights * (outside - settings.outside_cost), opens, continues, -np.roll(cuts, -1)
         )
-        if len(line_starts):
-            on_one_line = np.isin(self.labels.types, self.settings.multiline_types, invert=True)
-            continues[np.ix_(line_starts, on_one_line)] = _IMPOSSIBLE
-        return outside - self.settings.outside_cost, opens - self.settings.span_cost, continues
-
-    def _best(self, outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> list[Span]:
-        """Viterbi's algorithm. `inside` is, for each type, the best total with a span of it still open."""
-        best, inside, starts = 0.0, np.full(opens.shape[1], -np.inf), np.zeros(opens.shape[1], int)
-        last: list[Span | None] = []  # The span that ends the best segmentation up to each word.
-        for at, (free, opening, continuing) in enumerate(zip(outside, opens, continues, strict=True)):
-            opened, continued = best + opening, inside + continuing
-            starts[opened > continued] = at
-            inside = np.maximum(opened, continued)
-            type_ = inside.argmax()
-            last.append(
-                Span(int(starts[type_]), at + 1, self.labels.types[type_])
-                if inside[type_] > best + free
-                else None
-            )
-            best = max(best + free, inside[type_])
-        spans, end = [], len(last)
-        while end:
-            span = last[end - 1]
-            spans += [span] if span else []
-            end = span.start if span else end - 1
-        return spans[::-1]
 
 
-def _between(
-    known: Sequence[Span], probabilities: np.ndarray, line_starts: Sequence[int]
-) -> Iterator[tuple[int, np.ndarray, list[int]]]:
-    """Each run of words outside the known spans: its first index, its rows and its own line starts."""
-    starts, ends = [0, *(one.end for one in known)], [*(one.start for one in known), len(probabilities)]
-    breaks = set(line_starts)
-    for start, end in zip(starts, ends, strict=True):
-        if start < end:
-            yield start, probabilities[start:end], [at - start for at in range(start, end) if at in breaks]
+def _fitted_to_words(span: Span, tokenized: Tokenized) -> Span:
+    """Of a list of words, whole ones. Of raw text, `Inc.` without the comma, though `.,` is one token."""
+    start, end, type_ = span
+    text, words = tokenized.text, tokenized.words
+    first, last = covering(words, start, end)
+    if first == last:
+        return span
+    if tokenized.given:
+        return Span(words[first][0], words[last - 1][1], type_)
+    token_start, _ = tokenized.units[covering(tokenized.units, end - 1, end)[0]]
+    if start < token_start and not any(map(str.isalnum, text[token_start:end])):
+        first, last = covering(words, token_start, token_start + 1)
+        end = min(end, words[first][1]) if first < last else end
+    return Span(start, end, type_)
 
 
-def _totals_before(outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> np.ndarray:
-    """For each gap, the log of the summed weights of all segmentations of the words before it."""
-    totals, inside = np.zeros(len(outside) + 1), np.full(opens.shape[1], -np.inf)
-    for at in range(len(outside)):
-        inside = np.logaddexp(totals[at] + opens[at], inside + continues[at])
-        totals[at + 1] = np.logaddexp.reduce(inside, initial=totals[at] + outside[at])
-    return totals
-
-
-def _totals_after(outside: np.ndarray, opens: np.ndarray, continues: np.ndarray) -> np.ndarray:
-    totals, rest = np.zeros(len(outside) + 1), np.zeros(opens.shape[1])  # `rest` follows a word of each type.
-    for at in reversed(range(len(outside))):
-        totals[at] = np.logaddexp.reduce(opens[at] + rest, initial=outside[at] + totals[at + 1])
-        rest = np.logaddexp(totals[at], continues[at] + rest)
-    return totals
+def _without_overlaps(found: dict[Span, float]) -> dict[Span, float]:
+    """Two entities can claim one character only where a token runs into a rule's match. The surer stays."""
+    kept: list[Span] = []
+    for span in sorted(found):
+        if not kept or kept[-1].end <= span.start:
+            kept.append(span)
+        elif found[span] > found[kept[-1]]:
+            kept[-1] = span
+    return {span: found[span] for span in kept}

@@ -1,6 +1,6 @@
 """Running a tagger's model while it is trained: with its demonstration, and its frozen layers cached."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from transformers import PreTrainedModel
 from ..data.batching import length_batches
 from ..demonstrations.demonstration import Demonstration
 from ..modeling.shared_attention import packed_logits, packed_outputs
-from .encoding import IGNORE, Encoder, Piece
+from .encoding import IGNORE, Encoder, Piece, Tokenized
 from .frozen import FrozenLayers, without_dropout
 
 _TOKENS_PER_READ = 4096
@@ -30,21 +30,21 @@ def token_outputs(
 
 
 @torch.no_grad()
-def labelled_outputs(
-    model: PreTrainedModel, pieces: list[Piece], encoder: Encoder, frozen: FrozenLayers | None
-) -> tuple[Tensor, Tensor]:
-    """The model's output and the label at each labelled token."""
-    demonstration = encoder.demonstration
+def unit_outputs(
+    model: PreTrainedModel, inputs: Sequence[Tokenized], encoder: Encoder, frozen: FrozenLayers | None
+) -> Tensor:
+    """The model's output for each unit of the inputs, in order."""
+    demonstration, pieces = encoder.demonstration, encoder.numbered_pieces(inputs)
     frame = 2 + (len(demonstration.input_ids) if demonstration.attention == "full" else 0)
     lengths = [len(piece.ids) + frame for piece in pieces]
-    outputs, labels = [], []
+    outputs, numbers = [], []
     with without_dropout(model):
         for rows in length_batches(lengths, _TOKENS_PER_READ):
             batch = _batch([pieces[at] for at in rows], encoder, model.device)
-            is_labelled = batch["labels"] != IGNORE
-            outputs.append(token_outputs(model, batch, demonstration, frozen)[is_labelled].float())
-            labels.append(batch["labels"][is_labelled])
-    return torch.cat(outputs), torch.cat(labels)
+            is_unit = batch["labels"] != IGNORE
+            outputs.append(token_outputs(model, batch, demonstration, frozen)[is_unit].float())
+            numbers.append(batch["labels"][is_unit])
+    return torch.cat(outputs)[torch.cat(numbers).argsort()]
 
 
 def fill_cache(frozen: FrozenLayers, pieces: list[Piece], encoder: Encoder, device: torch.device) -> None:

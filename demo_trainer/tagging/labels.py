@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..data.schemes import Span, TagReader, is_outside
+from ..data.schemes import OUTSIDE, Span, TagReader, is_outside
 from ..data.sentences import Sentence
 from ..errors import DataError
 from .encoding import IGNORE
@@ -66,5 +66,6 @@ class LabelSet:
             ids[start:end] = [IGNORE] * (end - start)
         return ids
 
-    def decode(self, ids: Iterable[int]) -> list[Span]:
-        return self._reader.spans(self.names[index] for index in ids)
+    def decode(self, ids: Iterable[int | None]) -> list[Span]:
+        """None is outside."""
+        return self._reader.spans(OUTSIDE if index is None else self.names[index] for index in ids)

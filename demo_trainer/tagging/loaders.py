@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch.utils.data import Dataset
 from transformers import EvalPrediction
 
 from ..data.sentences import (
+    SPANS_COLUMN,
     TAG_COLUMNS,
+    TEXT_COLUMN,
     Sentence,
     class_names,
     find_column,
@@ -21,11 +24,11 @@ from ..data.sentences import (
 from ..errors import DataError
 from ..training.batches import FILLER
 from ..training.rows import Examples
-from .decoding import Decoder
+from .decoding import Decoder, Tagged
 from .encoding import IGNORE, Encoder, Piece
 from .labels import LabelSet
 from .losses import label_masks
-from .metrics import score_spans
+from .metrics import score_tagged
 
 
 class Rows(Dataset[dict[str, list[int]]]):
@@ -45,10 +48,11 @@ class Rows(Dataset[dict[str, list[int]]]):
         self._demonstration = encoder.demonstration
         self.pieces: list[Piece] = []
         self.allowed, open_ids = label_masks(labels, sentences)
-        encoded = encoder.tokenize([one.words for one in sentences])
-        for sentence, tokenized, open_id in zip(sentences, encoded, open_ids, strict=True):
-            inner = labels.encode(sentence, inner=True, open_id=open_id) if label_all_tokens else None
-            self.pieces += encoder.pieces(tokenized, labels.encode(sentence, open_id=open_id), inner)
+        self.tokenized = encoder.tokenize(sentences)
+        for sentence, tokenized, open_id in zip(sentences, self.tokenized, open_ids, strict=True):
+            units = tokenized.aligned(sentence)
+            inner = labels.encode(units, inner=True, open_id=open_id) if label_all_tokens else None
+            self.pieces += encoder.pieces(tokenized, labels.encode(units, open_id=open_id), inner)
         self._order: Sequence[int] = range(len(self.pieces))
 
     @property
@@ -79,35 +83,52 @@ class ScoredRows(Rows):
         has_gold: bool,
         against_io: bool,
     ) -> None:
-        # Every word needs a label here, which marks its first token.
+        # Every unit needs a label here, which marks its first token.
         whole = [replace(one, ignored=(), labelled_types=None) for one in sentences]
         super().__init__(whole, encoder, decoder.labels)
+        self._whole = whole
         self.sentences, self.samples, self.collate = sentences, len(sentences), collate
         self._decoder, self._has_gold, self._against_io = decoder, has_gold, against_io
         self._order = sorted(self._order, key=lambda index: -len(self.pieces[index].ids))
 
     def score(self, logits: np.ndarray, labels: np.ndarray) -> tuple[EvalPrediction, dict[str, float]]:
         """Score whole sentences: predictions have one row per sentence and one column per word."""
-        predictions = self.by_sentence(logits)
+        outputs = self._by_sentence(logits)
+        outside = self._decoder.labels.outside or 0
+        one_hot = np.eye(len(self._decoder.labels.names))
+        are_ids = outputs[0].ndim == 1  # As `preprocess_logits_for_metrics` may make them.
+        blank = outside if are_ids else np.eye(outputs[0].shape[1])[outside]
+        rows = zip(self.tokenized, outputs, self.sentences, strict=True)
+        predictions = _padded([one.by_word(own, sentence.written()[1], blank) for one, own, sentence in rows])
         if not self._has_gold:
             return EvalPrediction(predictions, None), {}
-        spans = self._decoder.decode_padded(predictions, self.sentences)
-        scores = score_spans(self.sentences, spans, self._against_io)
-        return EvalPrediction(predictions, self.by_sentence(labels)), {**scores, "samples": self.samples}
+        tagged = []
+        for sentence, tokenized, own in zip(self.sentences, self.tokenized, outputs, strict=True):
+            probabilities = one_hot[own] if are_ids else softmax(own, axis=-1)
+            tagged.append(Tagged.of(sentence, self._decoder.entities(probabilities, tokenized)))
+        gold = _padded([np.array(self._decoder.labels.encode(one), np.int64) for one in self._whole])
+        return EvalPrediction(predictions, gold), {
+            **score_tagged(tagged, self._against_io),
+            "samples": self.samples,
+        }
 
-    def by_sentence(self, values: np.ndarray | list[np.ndarray]) -> np.ndarray:
-        """Turn one row per window, in loader order, into one row per sentence and one column per word."""
+    def _by_sentence(self, values: np.ndarray | list[np.ndarray]) -> list[np.ndarray]:
+        """Turn one row per window, in loader order, into an array for each sentence with a row per unit."""
         rows = [row for batch in values for row in batch] if isinstance(values, list) else values
         counts = [sum(label != IGNORE for label in piece.labels) for piece in self.pieces]
-        words = np.concatenate([rows[at][:n] for at, n in zip(np.argsort(self._order), counts, strict=True)])
-        lengths = np.array([len(sentence.words) for sentence in self.sentences])
-        result = np.full((len(lengths), lengths.max(), *words.shape[1:]), IGNORE, dtype=words.dtype)
-        result[np.arange(lengths.max()) < lengths[:, None]] = words
-        return result
+        units = np.concatenate([rows[at][:n] for at, n in zip(np.argsort(self._order), counts, strict=True)])
+        return np.split(units, np.cumsum([len(one.units) for one in self.tokenized]))[:-1]
+
+
+def _padded(rows: Sequence[np.ndarray]) -> np.ndarray:
+    result = np.full((len(rows), max(map(len, rows)), *rows[0].shape[1:]), IGNORE, dtype=rows[0].dtype)
+    for padded, row in zip(result, rows, strict=True):
+        padded[: len(row)] = row
+    return result
 
 
 def has_tags(columns: Mapping[str, Any]) -> bool:
-    return find_column(columns, TAG_COLUMNS) is not None
+    return find_column(columns, TAG_COLUMNS) is not None or {TEXT_COLUMN, SPANS_COLUMN} <= columns.keys()
 
 
 def scored_sentences(dataset: Examples, tag_names: Sequence[str] | None) -> tuple[list[Sentence], bool]:

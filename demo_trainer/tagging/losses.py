@@ -24,7 +24,9 @@ def label_masks(labels: LabelSet, sentences: Sequence[Sentence]) -> tuple[Tensor
     return torch.stack([*single, *either]), [ids.get(kind, IGNORE) for kind in open_labels]
 
 
-def partial_cross_entropy(logits: Tensor, allowed: Tensor, smoothing: float = 0.0) -> Tensor:
+def partial_cross_entropy(
+    logits: Tensor, allowed: Tensor, smoothing: float = 0.0, weights: Tensor | float = 1.0
+) -> Tensor:
     """The sum, over the words, of minus the log of the probability of all labels that the word may have.
 
     For a word with one such label, that is the usual cross-entropy.
@@ -33,8 +35,9 @@ def partial_cross_entropy(logits: Tensor, allowed: Tensor, smoothing: float = 0.
         logits: A row per word, and a column per label.
         allowed: Of the same shape: whether the word may have that label.
         smoothing: The share of the target that is spread over all labels.
+        weights: How much each word counts.
     """
     log_probabilities = logits.log_softmax(dim=-1)
     of_allowed = log_probabilities.masked_fill(~allowed, -torch.inf).logsumexp(dim=-1)
     of_all = log_probabilities.mean(dim=-1)
-    return -((1 - smoothing) * of_allowed + smoothing * of_all).sum()
+    return -(weights * ((1 - smoothing) * of_allowed + smoothing * of_all)).sum()

@@ -9,6 +9,7 @@ from seqeval.metrics.sequence_labeling import get_entities, precision_recall_fsc
 
 from ..data.schemes import Span, merge_neighbours, spans_to_tags
 from ..data.sentences import Sentence
+from .decoding import Tagged
 
 _SCORES = ("precision", "recall", "f1")
 
@@ -49,6 +50,11 @@ class EntityScores(evaluate.Metric):
             )
             scores[f"{type_}_support"] = int(support)
         return scores
+
+
+def score_tagged(tagged: Sequence[Tagged], against_io: bool = False) -> dict[str, float]:
+    """An entity is right if its first character, its last and its type are."""
+    return score_spans([one.sentence for one in tagged], [one.spans for one in tagged], against_io)
 
 
 def score_spans(

@@ -1,47 +1,66 @@
 """Deciding, before training, which demonstration and labels a tagger has."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..checkpoints.run_record import RunRecord
 from ..data.rules import Rules, read_rules
 from ..data.schemes import merge_neighbours, scheme_labels
-from ..data.sentences import Sentence, multiline_types, span_types
+from ..data.sentences import Sentence, span_types
 from ..data.words import WORD_PATTERNS
+from ..demonstrations.decoding import Decoding
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.templates import resolve_template
 from ..errors import DataError, DemoTrainerError, setting
-from ..modeling.loading import default_max_length, length_limit, position_offset
+from ..modeling.loading import ModelSource, default_max_length, length_limit, position_offset
 from ..modeling.shared_attention import supports_sharing
+from ..modeling.warm_start import WarmStart
 from ..training.starting import new_run
 from .config import DemoConfig
-from .decoding import new_decoding
+from .decoding import new_decoding, with_decoder
+from .encoding import Encoder
 from .labels import LabelSet, are_placeholders, config_labels
-from .starting import Base, Support
+from .layout import learn_cut_costs, multiline_types
+from .starting import Base, Start, Support, choose_model, find_warm_start, load_base
 
 logger = logging.getLogger(__name__)
 
 
+def start_tagger(
+    model: ModelSource | None, support: Support, args: DemoConfig, options: Mapping[str, Any]
+) -> Start:
+    """The first steps of `run_tagging`, for a trainer that is used alone. `options` are its arguments."""
+    model, language = choose_model(model, [one.text for one in support.sentences], args, options)
+    base = load_base(model, args, options)
+    warm = find_warm_start(base, support, args)
+    demonstration = choose_demonstration(base, support, warm, args)
+    if warm:
+        warm.merge(base.model)
+    return Start(support, base, demonstration, warm, language)
+
+
 def choose_demonstration(
-    base: Base, support: Support, args: DemoConfig, types: Sequence[str] = ()
+    base: Base, support: Support, warm: WarmStart | None, args: DemoConfig
 ) -> Demonstration:
     """The checkpoint's own, the one that was given, or else a new one from the support set.
 
-    Its record also holds the labels, the decoder and the rules. `types` are for a run without a support set.
+    Its record also holds the labels, the decoder and the rules.
     """
-    model, tokenizer, inherited, given = base
-    if inherited and given in (None, inherited):
-        chosen = _keep_demonstration(inherited, model, support.sentences, args)
-    elif support.sentences:
-        chosen = _fit_demonstration(given, model, tokenizer, support.sentences, support.tag_names, args)
-    elif types:
-        chosen = _without_demonstration(model, tokenizer, types, args)
+    if base.inherited and base.given in (None, base.inherited):
+        chosen = _keep_demonstration(base.inherited, base.model, support.sentences, args)
+    elif support.types:
+        knows_begins = warm is not None and warm.knows_names
+        chosen = _fit_demonstration(base, support, knows_begins, args)
+        chosen = replace(
+            chosen, decoding=_learn_decoding(chosen, base.tokenizer, support, knows_begins, args)
+        )
     else:
         raise DemoTrainerError("The model has no demonstration yet. Pass the support set as train_dataset.")
-    return _with_rules(chosen, inherited, args)
+    return _with_rules(chosen, base.inherited, args)
 
 
 def _keep_demonstration(
@@ -62,7 +81,10 @@ def _keep_demonstration(
         "demo_attention": args.demo_attention != inherited.attention,
         "tag_scheme": args.tag_scheme != inherited.tag_scheme,
         "max_length": args.max_length != inherited.max_length,
-        **dict.fromkeys(("demo_selection", "demo_examples", "demo_seed", "demo_length_ratio"), True),
+        "tokenization": args.tokenization != inherited.tokenization,
+        **dict.fromkeys(
+            ("demo_selection", "demo_examples", "demo_seed", "demo_length_ratio", "demo_share"), True
+        ),
     }
     defaults = DemoConfig.__dataclass_fields__
     if ignored := [
@@ -71,20 +93,15 @@ def _keep_demonstration(
         logger.warning(
             "The checkpoint keeps its own demonstration; %s will not change it.", ", ".join(ignored)
         )
-    crossing = tuple(sorted({*inherited.decoding.multiline_types, *multiline_types(support)}))
-    decoding = new_decoding("argmax") if args.decoder == "argmax" else inherited.decoding
+    shown = multiline_types(support, joins_wrapped_lines=inherited.tokenization == "text")
+    crossing = tuple(sorted({*inherited.decoding.multiline_types, *shown}))
+    decoding = with_decoder(inherited.decoding, "argmax") if args.decoder == "argmax" else inherited.decoding
     return replace(inherited, labels=tuple(labels), decoding=replace(decoding, multiline_types=crossing))
 
 
-def _fit_demonstration(
-    given: Demonstration | None,
-    model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerFast,
-    support: list[Sentence],
-    dataset_labels: Sequence[str] | None,
-    args: DemoConfig,
-) -> Demonstration:
+def _fit_demonstration(base: Base, support: Support, knows_begins: bool, args: DemoConfig) -> Demonstration:
     """Build the demonstration, or take the one given, and fit it to the model and the data."""
+    model, given = base.model, base.given
     attention = args.demo_attention
     if given and (given.placement == "after" or given.attention == "shared"):
         attention = given.attention
@@ -93,9 +110,40 @@ def _fit_demonstration(
             "Shared attention is not available for %s models: using full attention.", model.config.model_type
         )
         attention = "full"
-    demonstration = given or Demonstration.from_dataset(
-        support,
-        tokenizer,
+    demonstration = given or _build_demonstration(base, support, attention, args)
+    max_length = demonstration.max_length
+    if max_length > length_limit(model):
+        if given is None or len(given.input_ids) + 2 * given.window_overlap > length_limit(model):
+            raise DemoTrainerError(
+                f"{setting('max_length')} is {max_length}, but the model has {length_limit(model)} "
+                "positions. Lower it."
+            )
+        max_length = length_limit(model)
+    labels, scheme = _choose_labels(model, support, args.tag_scheme, knows_begins)
+    return replace(
+        demonstration,
+        attention=attention if demonstration.input_ids else "full",
+        position_offset=position_offset(model),
+        labels=tuple(labels),
+        tag_scheme=scheme,
+        max_length=max_length,
+        precision="fastest" if demonstration.tokenization == "text" else demonstration.precision,
+    )
+
+
+def _build_demonstration(base: Base, support: Support, attention: str, args: DemoConfig) -> Demonstration:
+    max_length = args.max_length or default_max_length(length_limit(base.model), base.tokenizer)
+    if not span_types(support.sentences):  # There is no mention to show.
+        splitting = args.word_splitting.replace("auto", "punctuation")
+        return replace(
+            Demonstration.empty(base.tokenizer, scheme_labels(support.types), max_length),
+            tokenization=args.chosen_tokenization,
+            word_splitting=splitting,
+            word_pattern=WORD_PATTERNS[splitting],
+        )
+    return Demonstration.from_dataset(
+        support.sentences,
+        base.tokenizer,
         args.demo_mode,
         template=args.demo_template,
         selection=args.demo_selection,
@@ -104,60 +152,46 @@ def _fit_demonstration(
         seed=args.demo_seed,
         placement=args.demo_placement or ("before" if attention == "shared" else "after"),
         word_splitting=args.word_splitting,
-        max_length=args.max_length or default_max_length(length_limit(model), tokenizer),
-    )
-    max_length = demonstration.max_length
-    if max_length > length_limit(model):
-        if given is None or len(given.input_ids) + 2 * given.window_overlap > length_limit(model):
-            raise DemoTrainerError(
-                f"{setting('max_length')} is {max_length}, "
-                f"but the model has {length_limit(model)} positions. Lower it."
-            )
-        max_length = length_limit(model)
-    labels, scheme = _choose_labels(model, support, dataset_labels, args.tag_scheme)
-    return replace(
-        demonstration,
-        attention=attention if demonstration.input_ids else "full",
-        position_offset=position_offset(model),
-        labels=tuple(labels),
-        tag_scheme=scheme,
         max_length=max_length,
-        decoding=new_decoding(args.decoder, multiline_types(support)),
+        share=args.demo_share,
+        tokenization=args.chosen_tokenization,
     )
 
 
-def _without_demonstration(
-    model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, types: Sequence[str], args: DemoConfig
-) -> Demonstration:
-    """The record of a model that has no labelled sentence to show, or to infer settings from."""
-    labels = scheme_labels(types, "io" if args.tag_scheme == "auto" else args.tag_scheme)
-    limit, splitting = length_limit(model), args.word_splitting.replace("auto", "punctuation")
-    return replace(
-        Demonstration.empty(
-            tokenizer, labels, min(limit, args.max_length or default_max_length(limit, tokenizer))
-        ),
-        position_offset=position_offset(model),
-        word_splitting=splitting,
-        word_pattern=WORD_PATTERNS[splitting],
-        decoding=new_decoding(args.decoder),
-    )
+def _learn_decoding(
+    record: Demonstration,
+    tokenizer: PreTrainedTokenizerFast,
+    support: Support,
+    knows_begins: bool,
+    args: DemoConfig,
+) -> Decoding:
+    """The decoder's settings, with what the support set shows of line breaks and of cuts inside words."""
+    reads_text = record.tokenization == "text"
+    decoding = new_decoding(args.decoder, knows_begins and reads_text and record.tag_scheme == "bio")
+    decoding = replace(decoding, multiline_types=tuple(multiline_types(support.sentences, reads_text)))
+    if not reads_text:
+        return decoding
+    raw = [one for one in support.sentences if one.is_raw]
+    tokenized = Encoder(tokenizer, record).tokenize(raw) if raw else []
+    return replace(decoding, cut_costs=learn_cut_costs(raw, tokenized))
 
 
 def _choose_labels(
-    model: PreTrainedModel, support: Sequence[Sentence], dataset_labels: Sequence[str] | None, wanted: str
+    model: PreTrainedModel, support: Support, wanted: str, knows_begins: bool
 ) -> tuple[Sequence[str], str]:
     """The labels that the model was built for, if they suit the data; else those of the wanted scheme."""
-    types, present = span_types(support), config_labels(model.config)
+    types, present = support.types, config_labels(model.config)
     candidates = [present]
     if are_placeholders(present):
-        sized_for = [dataset_labels or [], scheme_labels(types, "bio")]
+        sized_for = [support.tag_names or [], scheme_labels(types, "bio")]
         candidates = [list(labels) for labels in sized_for if len(labels) == len(present)]
     for labels in candidates:
         label_set = LabelSet(labels)
         if label_set.covers(types) and wanted in ("auto", label_set.scheme):
             return labels, label_set.scheme
     if wanted == "auto":
-        wanted = "bio" if any(len(merge_neighbours(one.spans)) < len(one.spans) for one in support) else "io"
+        touch = any(len(merge_neighbours(one.spans)) < len(one.spans) for one in support.sentences)
+        wanted = "bio" if touch or knows_begins else "io"
     return scheme_labels(types, wanted), wanted
 
 

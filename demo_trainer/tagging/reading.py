@@ -1,4 +1,4 @@
-"""From sentences to a backend's output for each word. Nothing here needs torch."""
+"""From tokenized inputs to a backend's output for each unit. Nothing here needs torch."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.batching import length_batches
 from ..modeling.turns import run_batch
-from .encoding import IGNORE, Encoder
+from .encoding import IGNORE, Encoder, Tokenized
 
 
 class Backend(Protocol):
@@ -22,26 +22,16 @@ class Backend(Protocol):
     def __call__(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray: ...
 
 
-def read_words(
-    backend: Backend,
-    encoder: Encoder,
-    sentences: Sequence[Sequence[str]],
-    width: int,
-    batch_size: int | None = None,
-) -> np.ndarray:
-    """The backend's output at the first token of each word, for all sentences in one array."""
-    # Each word is "labelled" with its row of the result, so windows and batches can come in any order.
-    ends = np.cumsum([len(words) for words in sentences])
-    pieces = [
-        piece
-        for tokenized, end in zip(encoder.tokenize(sentences), ends, strict=True)
-        if tokenized.ids
-        for piece in encoder.pieces(tokenized, range(end - len(tokenized.word_starts), end))
-    ]
+def read_units(
+    backend: Backend, encoder: Encoder, inputs: Sequence[Tokenized], width: int, batch_size: int | None = None
+) -> list[np.ndarray]:
+    """For each input, the backend's output at the first token of each unit."""
+    pieces = encoder.numbered_pieces(inputs)
     demonstration = encoder.demonstration
     cached = len(demonstration.shared_ids)
     frame = len(demonstration.input_ids) + 2 - cached
     lengths = [len(piece.ids) + frame for piece in pieces]
+    ends = np.cumsum([0, *(len(one.units) for one in inputs)])
     outputs = np.empty((ends[-1], width), dtype=np.float32)
     for indices in length_batches(lengths, backend.tokens_per_batch, batch_size, backend.computes_padding):
         batch = encoder.frame([pieces[index] for index in indices])
@@ -50,4 +40,4 @@ def read_words(
         )
         logits = run_batch(partial(backend, input_ids, mask))
         outputs[rows[rows != IGNORE]] = logits[rows != IGNORE]
-    return outputs
+    return np.split(outputs, ends[1:])[:-1]

@@ -21,20 +21,22 @@ from ..checkpoints.published import PublishedModel, default_device
 from ..checkpoints.push import Destination
 from ..data.batching import chunks
 from ..data.schemes import Span, spans_to_tags
-from ..data.words import line_starts, split_words
+from ..data.sentences import Sentence
 from ..demonstrations.demonstration import Demonstration
+from ..demonstrations.record import PRECISIONS
 from ..demonstrations.tokenization import has_marker
 from ..demonstrations.tokenizer import DemoTokenizer, carried_record, load_tokenizer
-from ..errors import DemoTrainerError
+from ..errors import DemoTrainerError, check_choice
 from ..modeling.loading import default_max_length, length_limit
 from ..modeling.onnx_model import OnnxModel, check_backend
 from ..modeling.predictor import checked_threshold
+from .blocks import BLOCK_LENGTH, blocks
 from .card import tagger_card
-from .decoding import Decoder, new_decoding
-from .encoding import Encoder
+from .decoding import Decoder, Tagged, with_decoder
+from .encoding import Encoder, Input, Tokenized
 from .inputs import checked_texts, checked_words
 from .labels import LabelSet, are_placeholders, config_labels
-from .reading import Backend, read_words
+from .reading import Backend, read_units
 
 if TYPE_CHECKING:
     import torch
@@ -60,6 +62,8 @@ class Tagger(PublishedModel):
         demonstration: By default the one that `tokenizer` carries, or none.
         batch_size: The most inputs per call of the model. By default their tokens decide.
         decoder: `spans` or `argmax`; by default the one that the model was trained for.
+        precision: `float32` runs the model as it is. `fastest` runs a copy in bfloat16 where the hardware
+            has instructions for it. By default the model's record decides.
 
     Example:
         >>> tagger = Tagger.from_pretrained(checkpoint)
@@ -80,6 +84,7 @@ class Tagger(PublishedModel):
         *,
         batch_size: int | None = None,
         decoder: str | None = None,
+        precision: str | None = None,
     ) -> None:
         demonstration = demonstration or getattr(tokenizer, "demonstration", None)
         if demonstration is None and has_marker(tokenizer):
@@ -96,19 +101,20 @@ class Tagger(PublishedModel):
         if are_placeholders(labels) and len(labels) == len(demonstration.labels):
             labels = list(demonstration.labels)
         if decoder not in (None, demonstration.decoding.decoder):
-            decoding = new_decoding(decoder, demonstration.decoding.multiline_types)
-            demonstration = replace(demonstration, decoding=decoding)
+            demonstration = replace(demonstration, decoding=with_decoder(demonstration.decoding, decoder))
         if isinstance(model, OnnxModel):
             model.check_demonstration(demonstration)
         self.model = model
         self.tokenizer = DemoTokenizer.wrap(tokenizer, demonstration)
         self.demonstration = demonstration
         self.labels = LabelSet(labels)
-        self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
+        self.decoder = Decoder.of(demonstration, self.labels)
         self.types, self.word_pattern = self.decoder.types, demonstration.word_pattern
         self.batch_size = batch_size
-        self._backend: Backend = _backend_of(model, demonstration)
-        self._encoder = Encoder(tokenizer, demonstration)
+        self.precision = precision or demonstration.precision
+        check_choice("precision", self.precision, PRECISIONS)
+        self._backend: Backend = _backend_of(model, demonstration, self.precision)
+        self.encoder = Encoder(tokenizer, demonstration)
 
     @classmethod
     def from_pretrained(
@@ -128,7 +134,8 @@ class Tagger(PublishedModel):
     ) -> Self:
         """Load a checkpoint, or any token-classification model, from a folder or the Hub.
 
-        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
+        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default as its record
+        says: the fastest that the hardware has natively, or float32 for a model of version 0.1.
         `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
         """
         check_backend(backend, dtype)
@@ -153,6 +160,7 @@ class Tagger(PublishedModel):
             tokenizer,
             batch_size=batch_size,
             decoder=decoder,
+            precision=None if dtype is None else "float32",
         )
         if isinstance(tokenizer, DemoTokenizer):
             tagger._load_history(name_or_path, **hub_kwargs)
@@ -179,56 +187,66 @@ class Tagger(PublishedModel):
         """Yield each text's entities in order, reading a few thousand texts ahead and no more."""
         least = checked_threshold(threshold) or 0
         for chunk in chunks(checked_texts(texts)):
-            offsets = [split_words(text, self.demonstration.word_pattern) for text in chunk]
-            words = [
-                [text[start:end] for start, end in spans] for text, spans in zip(chunk, offsets, strict=True)
-            ]
-            for text, spans, scores in zip(
-                chunk, offsets, self._probabilities(words, batch_size), strict=True
-            ):
-                yield [one for one in self._entities(text, spans, scores) if not one["score"] < least]
+            for text, found in zip(chunk, self._find(chunk, batch_size), strict=True):
+                yield [
+                    Entity(entity_group=type_, score=score, word=text[start:end], start=start, end=end)
+                    for (start, end, type_), score in found.items()
+                    if not score < least
+                ]
+
+    def tag_sentences(self, sentences: Iterable[Sentence], batch_size: int | None = None) -> Iterator[Tagged]:
+        """For scoring: the entities of each labelled sentence, as a call with its raw text finds them."""
+        for chunk in chunks(sentences, size=lambda one: len(one.words)):
+            inputs = [one.text if one.is_raw else one for one in chunk]
+            yield from map(Tagged.of, chunk, self._find(inputs, batch_size))
 
     def predict_tags(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[list[str]]:
         """One BIO tag per word, for sentences that are split into words already."""
-        return [spans_to_tags(spans, length) for spans, length in self._spans(sentences, batch_size)]
+        tagged = self.tag_sentences(_as_sentences(sentences), batch_size)
+        return [spans_to_tags(one.spans, len(one.sentence.words)) for one in tagged]
 
     def predict_spans(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[list[Span]]:
         """The same as spans: the index of the first word, that of the word after the last, and the type."""
-        return [spans for spans, _ in self._spans(sentences, batch_size)]
-
-    def _spans(
-        self, sentences: Iterable[Sequence[str]], batch_size: int | None
-    ) -> Iterator[tuple[list[Span], int]]:
-        for chunk in chunks(checked_words(sentences)):
-            for words, scores in zip(chunk, self._probabilities(chunk, batch_size), strict=True):
-                yield self.decoder.decode(scores, known=self.decoder.rules.spans(words)), len(words)
+        return [one.spans for one in self.tag_sentences(_as_sentences(sentences), batch_size)]
 
     def predict_probabilities(
         self, sentences: Iterable[Sequence[str]], batch_size: int | None = None
     ) -> list[np.ndarray]:
-        """For each sentence, the model's own output: a row per word, a column per label of `labels.names`."""
+        """For each sentence, the model's output at each word's first token: a column per `labels.names`."""
+        outside = np.eye(len(self.labels.names))[self.labels.outside or 0]
         return [
-            scores
+            one.by_word(probabilities, one.words, outside)
             for chunk in chunks(checked_words(sentences))
-            for scores in self._probabilities(chunk, batch_size)
+            for one, probabilities in self.read(chunk, batch_size)
         ]
 
-    def _probabilities(self, sentences: Sequence[Sequence[str]], batch_size: int | None) -> list[np.ndarray]:
+    def read(
+        self, inputs: Sequence[Input], batch_size: int | None = None
+    ) -> list[tuple[Tokenized, np.ndarray]]:
+        """Each input as it was tokenized, and the probability of each label for each of its units."""
+        tokenized = self.encoder.tokenize(inputs)
         size, width = batch_size or self.batch_size, len(self.labels.names)
-        logits = read_words(self._backend, self._encoder, sentences, width, size)
-        return np.split(softmax(logits, axis=-1), np.cumsum([*map(len, sentences)])[:-1])
+        logits = read_units(self._backend, self.encoder, tokenized, width, size)
+        return [(one, softmax(own, axis=-1)) for one, own in zip(tokenized, logits, strict=True)]
 
-    def _entities(self, text: str, offsets: list[tuple[int, int]], scores: np.ndarray) -> Iterator[Entity]:
-        lines = line_starts(text, offsets)
-        known = {span: (start, end) for span, start, end in self.decoder.rules.matches(text, offsets)}
-        spans = self.decoder.decode(scores, lines, list(known))
-        for span, score in zip(spans, self.decoder.scores(scores, spans, lines, list(known)), strict=True):
-            start, end = known.get(span) or (offsets[span.start][0], offsets[span.end - 1][1])
-            yield Entity(entity_group=span.type, score=score, word=text[start:end], start=start, end=end)
+    def _find(self, inputs: Sequence[str | Sentence], batch_size: int | None) -> list[dict[Span, float]]:
+        """Each input's entities, as spans of characters with their scores."""
+        found: list[dict[Span, float]] = [{} for _ in inputs]
+        parts = ((at, *block) for at, one in enumerate(inputs) for block in self._blocks(one))
+        for chunk in chunks(parts, size=_block_size, limit=BLOCK_LENGTH):
+            readings = self.read([block for _, _, block in chunk], batch_size)
+            for (at, offset, _), (tokenized, probabilities) in zip(chunk, readings, strict=True):
+                for (start, end, type_), score in self.decoder.entities(probabilities, tokenized).items():
+                    found[at][Span(offset + start, offset + end, type_)] = score
+        return found
+
+    def _blocks(self, one: str | Sentence) -> Iterable[tuple[int, str | Sentence]]:
+        is_text = isinstance(one, str) and self.demonstration.tokenization == "text"
+        return blocks(str(one)) if is_text else [(0, one)]
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
         """Write weights, tokenizer, demonstration and card into a folder, in place of any model there.
@@ -276,9 +294,18 @@ class Tagger(PublishedModel):
         return self._publish(destination, commit_message, self.export if onnx else None)
 
 
-def _backend_of(model: PreTrainedModel | OnnxModel, demonstration: Demonstration) -> Backend:
+def _as_sentences(sentences: Iterable[Sequence[str]]) -> Iterator[Sentence]:
+    return (Sentence(tuple(words)) for words in checked_words(sentences))
+
+
+def _block_size(part: tuple[int, int, str | Sentence]) -> int:
+    _, _, block = part
+    return len(block) if isinstance(block, str) else len(block.words)
+
+
+def _backend_of(model: PreTrainedModel | OnnxModel, demonstration: Demonstration, precision: str) -> Backend:
     if isinstance(model, OnnxModel):
         return model
     from .backends import TorchBackend
 
-    return TorchBackend(model, demonstration)
+    return TorchBackend(model, demonstration, precision)

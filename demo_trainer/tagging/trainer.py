@@ -16,6 +16,8 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast, TrainingArgum
 from transformers.trainer_utils import TrainOutput
 
 from ..checkpoints.run_record import RUN_FILE, RunRecord
+from ..data.batching import evenly_spread
+from ..data.label_words import WordsSource
 from ..data.sentences import Sentence, read_sentences, span_types
 from ..demonstrations.decoding import Decoding
 from ..demonstrations.demonstration import Demonstration
@@ -32,20 +34,28 @@ from .collator import DemoDataCollator
 from .config import DemoConfig
 from .decoding import Decoder
 from .encoding import IGNORE
-from .forward import fill_cache, labelled_outputs, token_outputs
+from .forward import fill_cache, token_outputs, unit_outputs
 from .frozen import FrozenLayers
-from .head import fit_to_states, prior_bias
+from .head import Evidence, Head, prior_bias
 from .labels import LabelSet
 from .loaders import Rows, ScoredRows, gather_words, has_tags, scored_sentences
 from .losses import partial_cross_entropy
 from .models import new_head, set_labels
-from .preparation import choose_demonstration, describe_run
-from .starting import Start, choose_layers, load_base, merge_warm_start, read_support
+from .preparation import describe_run, start_tagger
+from .prior import fit_head
+from .starting import (
+    Start,
+    check_names,
+    choose_layers,
+    load_prior,
+    read_support,
+)
 from .tagger import Tagger
 
 logger = logging.getLogger(__name__)
 
 _LEAST_STUDENT_STEPS = 60
+_MOST_SENTENCES_TO_START = 200
 _PSEUDO_LABELS_PER_SUPPORT_SENTENCE = 20
 
 
@@ -62,6 +72,8 @@ class DemoTrainer(FewShotTrainer):
         processing_class: The tokenizer; by default the model's own.
         model_init: A function that makes a fresh model for each training, in place of `model`.
         demonstration: A demonstration to use instead of building one from `args`.
+        label_words: A few words for each type, or a file with them. The head starts from them in place of the
+            types' names. With them, `train_dataset` may be None.
         pseudo_labels: A teacher's dataset, to learn from too. The demonstration never shows it.
         model_init_kwargs: For loading `model` by name: `revision`, `subfolder`, `cache_dir` and so on.
         **kwargs: Passed to `Trainer`. `compute_metrics` gets one row per sentence and one column per
@@ -93,13 +105,14 @@ class DemoTrainer(FewShotTrainer):
         model_init: ModelInit | None = None,
         *,
         demonstration: Demonstration | None = None,
+        label_words: WordsSource | None = None,
         pseudo_labels: Examples | None = None,
         model_init_kwargs: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         self.args = self.asked_args = DemoConfig.from_arguments(args)
         if isinstance(model, Start):  # A workflow has taken these steps itself.
-            support, base, chosen, self.warm = model
+            start = model
         else:
             options = {
                 "data_collator": data_collator,
@@ -108,16 +121,18 @@ class DemoTrainer(FewShotTrainer):
                 "demonstration": demonstration,
                 "model_init_kwargs": model_init_kwargs,
             }
-            support = read_support(train_dataset)
-            base = load_base(model, self.args, options)
-            chosen = choose_demonstration(base, support, self.args)
-            self.warm = merge_warm_start(base, support, self.args)
+            start = start_tagger(model, read_support(train_dataset, label_words), self.args, options)
+            if label_words is not None:
+                check_names(start, self.args)
 
-        self.support, self._tag_names = support
+        support, base, chosen, self.warm, language = start
+        self.prior = load_prior(start, self.args)
+        self.support, self._tag_names, self._label_words = support
         self.has_built_demonstration = bool(self.support) and not (base.given or base.inherited)
         self.model = base.model
         self.run = describe_run(self.support, base.model)
         self.run.warm_start = self.warm.name if self.warm else None
+        self.run.language = language
         self._own_collator = data_collator
         self._frozen: FrozenLayers | None = None
         self._warned_types: set[str] = set()
@@ -146,16 +161,13 @@ class DemoTrainer(FewShotTrainer):
         return output
 
     def fit_head(self) -> None:
-        """Fit a new head to the encoder's states; or, if layers are to be trained, start it at the priors."""
+        """Fit a new head to a warm encoder's states, from the names on. A cold one starts at the priors."""
         head = new_head(self.model)
         if head is None or self.resumed_from:
             return
-        if self.trains_head_only:
-            states, allowed = self._read_words(self.model.base_model, self.train_rows.sentences)
-            logger.info("Fitting the head: a logistic regression on the states of %d words.", len(states))
-            fitted = fit_to_states(states, allowed)
-            head.load_state_dict(broadcast(fitted))
-            self.run.head = "fitted"
+        if self.trains_head_only or (self.prior and self.args.start_at_priors):
+            head.load_state_dict(broadcast(self._fitted_head()._asdict()))
+            self.run.head = "fitted" if self.trains_head_only else "started"
         elif self.args.start_at_priors:
             learned = [label for piece in self.train_rows.pieces for label in piece.labels if label != IGNORE]
             logger.info("The head starts at the frequencies of the labels.")
@@ -163,22 +175,47 @@ class DemoTrainer(FewShotTrainer):
             head.bias.data.copy_(prior_bias(torch.tensor(likeliest), len(head.bias)))
             self.run.head = "priors"
 
+    def _fitted_head(self) -> Head:
+        sentences = self.train_rows.sentences
+        if not self.trains_head_only:  # The layers will learn from all of them.
+            sentences = evenly_spread(sentences, _MOST_SENTENCES_TO_START)
+        if self.prior and self.args.names_as_prior:
+            self.run.names = self._label_words or {type_: [type_] for type_ in self.labels.types}
+        if self.prior and not sentences:
+            logger.info("The head comes from the names alone.")
+            return self.prior.head().to(self.model.classifier.weight)
+        evidence = self._read(self.model.base_model, sentences)
+        logger.info(
+            "Fitting the head: a logistic regression on %d of the encoder's states.", len(evidence.states)
+        )
+        return fit_head(evidence, self.labels, self.prior)
+
+    def train_layers(self, trial: Trial = None, *args: Any, **kwargs: Any) -> TrainOutput:
+        if not self.train_rows.sentences:  # The names were all that there is to learn from.
+            return TrainOutput(0, 0.0, {})
+        return super().train_layers(trial, *args, **kwargs)
+
     def calibrate(self) -> None:
         """Find the temperature that the span decoder's scores need, on the support set."""
         sentences = calibration_sentences(self.support or self.train_rows.sentences)
         if not sentences or self.demonstration.decoding.decoder != "spans":
             return
-        logits, allowed = self._read_words(self.model, sentences)
+        logits, allowed, _ = self._read(self.model, sentences)
         is_entity = ~allowed[:, self.labels.outside]
-        temperature = support_temperature(logits[is_entity]) if is_entity.any() else 1.0
+        temperature = support_temperature(logits[is_entity], self.labels) if is_entity.any() else 1.0
         (temperature,) = broadcast_object_list([temperature])
         self._set_decoding(replace(self.demonstration.decoding, temperature=temperature))
 
-    def _read_words(self, model: PreTrainedModel, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor]:
-        """The output and the allowed labels at each word's first token, which is the one that is decoded."""
-        rows = Rows(sentences, self.encoder, self.labels)
-        outputs, labels = labelled_outputs(model, rows.pieces, self.encoder, self._frozen)
-        return outputs, rows.allowed.to(labels.device)[labels]
+    def _read(self, model: PreTrainedModel, sentences: Sequence[Sentence]) -> Evidence:
+        """The output of the model, or of its encoder, at each unit whose label is known."""
+        tokenized = self.encoder.tokenize(sentences)
+        with self.args.autocast():
+            outputs = unit_outputs(model, tokenized, self.encoder, self._frozen)
+        return Evidence.of(outputs, sentences, tokenized, self.labels)
+
+    @property
+    def can_train(self) -> bool:
+        return super().can_train or (self.prior is not None and self._label_words is not None)
 
     # What is trained, and on what.
 
@@ -222,7 +259,7 @@ class DemoTrainer(FewShotTrainer):
         self.data_collator = self._own_collator or collator
         self.encoder = collator.encoder
         self.labels = LabelSet(demonstration.labels)
-        self.decoder = Decoder(self.labels, demonstration.decoding, demonstration.rules)
+        self.decoder = Decoder.of(demonstration, self.labels)
         self._suit(self.model)
 
     def _suit(self, model: PreTrainedModel) -> None:
@@ -243,7 +280,7 @@ class DemoTrainer(FewShotTrainer):
 
     def resume_from(self, checkpoint: Path) -> None:
         stored = RunRecord.load(checkpoint / RUN_FILE)
-        self.run.warm_start, self.run.head = stored.warm_start, stored.head
+        self.run.warm_start, self.run.head, self.run.names = stored.warm_start, stored.head, stored.names
         self.run.frozen_layers, self._reason_for_layers = stored.frozen_layers, "the resumed run did so"
         self._student_steps = self._student_steps and stored.planned_steps
         self._set_decoding(Demonstration.from_pretrained(checkpoint).decoding)
@@ -301,7 +338,7 @@ class DemoTrainer(FewShotTrainer):
         return ScoredRows(sentences, self.encoder, self.decoder, self.data_collator, has_gold, against_io)
 
     def predictor(self) -> Tagger:
-        """The trained model as a `Tagger`. From now on it runs in fp32, as a saved one."""
+        """The trained model as a `Tagger`. It runs in the same precision as a saved one."""
         tagger = Tagger(self.unwrapped_model(), self.processing_class)
         tagger.run = self.current_run()
         return tagger

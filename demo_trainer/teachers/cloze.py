@@ -125,18 +125,6 @@ class Cloze:
         """For each mention, the probability of every token at the mask."""
         return self._fill([[*sentence[:-1], *asked] for sentence, asked, _ in map(self.encode, mentions)])
 
-    def list_members(self, lists: Sequence[tuple[str, str, str]]) -> np.ndarray:
-        """The same for `Every KIND, such as FIRST, <mask> and LAST.`"""
-        tokenizer, rows = self.tokenizer, []
-        for kind, first, last in lists:
-            texts = [
-                repair_surrogates(text) for text in (f" Every {kind}, such as {first},", f" and {last}.")
-            ]
-            before, after = (ids[: self._room // 2] for ids in text_ids(tokenizer, texts))
-            row = [tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after, tokenizer.sep_token_id]
-            rows.append(row)
-        return self._fill(rows)
-
     def word_of(self, id_: int) -> str | None:
         """The token's text, if it is a whole word of three letters or more."""
         word = self.tokenizer.decode([id_]).strip() if id_ < len(self.tokenizer) else ""

@@ -10,16 +10,19 @@ from datasets import Dataset
 from tqdm.auto import tqdm
 
 from ..checkpoints.run_record import Teaching
+from ..data.label_words import WordsSource
 from ..data.rules import Rules, read_rules
 from ..data.schemes import Span
+from ..data.sentences import Sentence
 from ..errors import DataError, setting
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
+from ..tagging.starting import choose_model, read_support
+from ..training.rows import Examples
 from . import voting
 from .cloze import Cloze, Mention, load_cloze
 from .first_tagger import FirstTagger
-from .label_words import WordsSource, choose_label_words, tokens_of, word_tokens
-from .other_kinds import OTHER_KINDS, with_other_kinds
+from .label_words import choose_label_words, tokens_of
 from .proposals import Proposal, doubted_words, propose, with_mention_vote
 from .stages import Stages
 from .teacher import Judged, labelled_dataset
@@ -32,7 +35,7 @@ _SENTENCES_AT_ONCE = 256
 
 
 class Votes(NamedTuple):
-    """A row for each proposed span. `cloze` may go on with columns for other kinds than the wanted types."""
+    """A row for each proposed span."""
 
     cloze: np.ndarray
     voted: np.ndarray
@@ -59,7 +62,7 @@ class ClozeTeacher:
 
     def __init__(
         self,
-        support: Any,
+        support: Examples | None,
         label_words: WordsSource | None = None,
         *,
         model: ModelSource | None = None,
@@ -69,28 +72,32 @@ class ClozeTeacher:
         **kwargs: Any,
     ) -> None:
         self._args = DemoConfig.from_arguments(args)
-        self.first = FirstTagger(support, model, self._args, proposer_steps, kwargs)
+        given = read_support(support, label_words)
+        model, _ = choose_model(model, [one.text for one in given.sentences], self._args, kwargs)
+        self.first = FirstTagger(given, model, self._args, proposer_steps, kwargs)
         options = {"token": self._args.hub_token, **(kwargs.get("model_init_kwargs") or {})}
         self.cloze = load_cloze(teacher_model, model, options)
         self.cloze.model.to(self._args.device)
-        self._words = choose_label_words(label_words, self.first.support, self.cloze)
+        self._words = choose_label_words(given.label_words, self.first.support, self.cloze)
         self.label_words, self.types = self._words.words, list(self._words.words)
         self.stages, self.trust = Stages(), Trust()
         self._doubted_words: Sequence[Sequence[int]] = []
+        self._cuts: dict[str, Sequence[str]] = {}  # By a sentence's number, its words if the tagger cut one.
 
     def describe(self) -> Teaching:
         return {**self._words.describe(self.cloze), "proposer_steps": self.first.steps or _USUAL_STEPS}
 
-    def label(self, sentences: Sequence[Sequence[str]]) -> Dataset:
+    def label(self, sentences: Sequence[Sequence[str] | Sentence]) -> Dataset:
         """A row for each list of words. With several processes, call it in all of them."""
-        if not (proposals := [Proposal(*one) for one in self._stage("spans", self.propose, sentences)]):
+        pool = [one if isinstance(one, Sentence) else Sentence(tuple(one)) for one in sentences]
+        if not (proposals := [Proposal(*one) for one in self._stage("spans", self.propose, pool)]):
             advice = f", or raise {setting('proposer_steps')}" * bool(self.first.support)
             raise DataError(f"No entity was found in the unlabelled text. Give text that has some{advice}.")
         found: list[list[Judged]] = [[] for _ in sentences]
-        for one, verdict in zip(
-            proposals, self._stage("types", self._judge, sentences, proposals), strict=True
-        ):
-            if verdict is not None:
+        words = self.words_of(pool)
+        verdicts = self._stage("types", self._judge, words, proposals)
+        for one, verdict in zip(proposals, verdicts, strict=True):
+            if verdict is not None:  # The stages of version 0.1 have None for a span of no wanted type.
                 type_, confidence, ignored = verdict
                 span = Span(one.start, one.end, type_)
                 found[one.sentence].append(Judged(span, confidence, one.origin, ignored))
@@ -98,33 +105,48 @@ class ClozeTeacher:
             found[number].append(Judged(Span(at, at + 1, ""), None, "tagger", ignored=True))
         for type_, line in self.trust.describe().items():
             logger.info("Right about the labelled %s: %s.", type_, line)
-        return labelled_dataset(sentences, found)
+        return labelled_dataset(words, found)
+
+    def words_of(self, sentences: Sequence[Sentence]) -> list[Sequence[str]]:
+        """The words that the last proposals count."""
+        return [self._cuts.get(str(number), one.words) for number, one in enumerate(sentences)]
 
     def _stage(self, name: str, compute: Any, *inputs: Any) -> list[Any]:
         def run() -> dict[str, Any]:
-            return {"entries": compute(*inputs), "trust": asdict(self.trust), "doubted": self._doubted_words}
+            entries = compute(*inputs)
+            return {
+                "entries": entries,
+                "trust": asdict(self.trust),
+                "doubted": self._doubted_words,
+                "cuts": self._cuts,
+            }
 
         result = self.stages.run(name, run, everywhere=name == "spans")
         self.trust, self._doubted_words = Trust(**result["trust"]), result.get("doubted", [])
+        self._cuts = result.get("cuts", {})
         return result["entries"]
 
-    def propose(self, sentences: Sequence[Sequence[str]]) -> list[Proposal]:
+    def propose(self, sentences: Sequence[Sentence]) -> list[Proposal]:
         """All processes train the first tagger, and the main one alone reads the sentences."""
         first, decoder, probabilities = self.first, self.first.tagger.decoder, []
         if self._args.process_index:
             return []
         rules = read_rules(self._args.rules) or decoder.rules
-        self.trust = measure_trust(first, rules)
+        self.trust, self._cuts = measure_trust(first, rules), {}
         with tqdm(
             desc="Finding spans", total=len(sentences), unit="sentence", disable=self._args.disable_tqdm
         ) as bar:
             for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-                with self._args.autocast():
-                    readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
+                readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
+                for number, one in enumerate(readings, start):
+                    if one.sentence.words != sentences[number].words:
+                        self._cuts[str(number)] = one.sentence.words
                 probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
                 bar.update(len(readings))
         believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}
-        proposals = propose(sentences, probabilities, decoder, self.types, first.support, Rules(believed))
+        proposals = propose(
+            self.words_of(sentences), probabilities, decoder, self.types, first.support, Rules(believed)
+        )
         self._doubted_words = doubted_words(probabilities, decoder, proposals)
         return proposals
 
@@ -135,20 +157,16 @@ class ClozeTeacher:
         mentions = [Mention(tuple(sentences[one.sentence]), one.start, one.end) for one in proposals]
         mentions += [Mention(own, span.start, span.end) for own, span in labelled]
         tokens = tokens_of(self.label_words, self.cloze.tokenizer)
-        for kind in () if labelled else OTHER_KINDS:
-            tokens += word_tokens(kind, self.cloze.tokenizer)
         with self._args.autocast():
             logits, states = self.cloze.read(mentions, tokens, not self._args.disable_tqdm)
         known = [types.index(span.type) for _, span in labelled]
         tagger = np.array([one.types for one in proposals])
-        if labelled:
-            cloze, about_known = np.split(voting.cloze_scores(logits, [*map(len, words)]), [size])
-            answers = zip(known, about_known.argmax(axis=1), strict=True)
-            self.trust.cloze = count((types[right], answer == right) for right, answer in answers)
-            weights = self.trust.cloze_weights(types), self.trust.tagger_weights(types)
-            voted = voting.add_votes(cloze, tagger, *weights)
-        else:
-            cloze = voted = with_other_kinds(logits, words)
+        cloze, about_known = np.split(voting.cloze_scores(logits, [*map(len, words)]), [size])
+        answers = zip(known, about_known.argmax(axis=1), strict=True)
+        self.trust.cloze = count((types[right], answer == right) for right, answer in answers)
+        voted = voting.add_votes(
+            cloze, tagger, self.trust.cloze_weights(types), self.trust.tagger_weights(types)
+        )
         settled = {at: int(tagger[at].argmax()) for at, one in enumerate(proposals) if one.origin == "rule"}
         settled.update(enumerate(known, size))
         texts = [one.text for one in mentions[:size]]
@@ -156,14 +174,12 @@ class ClozeTeacher:
 
     def _judge(
         self, sentences: Sequence[Sequence[str]], proposals: Sequence[Proposal]
-    ) -> list[tuple[str, float, bool] | None]:
-        """Each span's type, its probability, and whether to ignore it; or None if it is of another kind."""
+    ) -> list[tuple[str, float, bool]]:
+        """Each span's type, its probability, and whether to ignore it."""
         logger.info("Typing %d spans with the label words.", len(proposals))
         probabilities = self.vote(sentences, proposals).probabilities
         doubts = voting.doubted_spans(probabilities, np.array([sum(one.types) for one in proposals]))
         return [
             (self.types[own.argmax()], float(own.max()), is_doubted)
-            if own.argmax() < len(self.types)
-            else None
             for is_doubted, own in zip(doubts.tolist(), probabilities, strict=True)
         ]

@@ -1,33 +1,25 @@
 """The words that say what each type means: a user's own, or ones derived from the support set."""
 
-import difflib
 import logging
-import os
-import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from transformers import PreTrainedTokenizerFast
 
 from ..checkpoints.run_record import Teaching
-from ..data.schemes import is_type_name
+from ..data.label_words import LabelWords
 from ..data.sentences import Sentence, span_types
-from ..data.settings import read_mapping
 from ..errors import DataError, setting
 from ..modeling.loading import hub_id
+from ..modeling.names import plain_name
 from ..prompting.templates import text_ids
 from .cloze import Cloze, Mention
 from .other_kinds import share_out_kinds
 
 logger = logging.getLogger(__name__)
 
-LabelWords = dict[str, list[str]]
-WordsSource = Mapping[str, Any] | str | os.PathLike[str]
-
-_EXAMPLE = '{"PER": ["person", "woman"]}'
-_ABBREVIATIONS = {"per": "person", "loc": "location", "org": "organization"}
-_CATCH_ALL_NAMES = ("misc", "miscellaneous", "other")
+_CATCH_ALL_NAMES = ("miscellaneous", "other")
 _NO_NAME = "other"
 _DERIVED_WORDS = 3
 _RELATED_WORDS = 50
@@ -44,9 +36,9 @@ class ChosenWords(NamedTuple):
         return {"label_words": self.words, "label_words_source": self.source, "teacher_model": model}
 
 
-def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], cloze: Cloze) -> ChosenWords:
+def choose_label_words(given: LabelWords | None, support: Sequence[Sentence], cloze: Cloze) -> ChosenWords:
     if given is not None:
-        chosen = ChosenWords(read_label_words(given, span_types(support) if support else None), "given")
+        chosen = ChosenWords(given, "given")
         check_label_words(chosen.words, cloze.tokenizer)
     elif support:
         chosen = ChosenWords(derive_label_words(support, cloze), "derived")
@@ -57,38 +49,6 @@ def choose_label_words(given: WordsSource | None, support: Sequence[Sentence], c
     for type_, words in chosen.words.items():
         logger.info("Label words of %s (%s): %s", type_, chosen.source, ", ".join(words))
     return chosen
-
-
-def read_label_words(source: WordsSource, types: Sequence[str] | None = None) -> LabelWords:
-    """Words for each of `types`, by default for all, from a mapping, JSON or a file.
-
-    A string may list several, with commas.
-    """
-    if isinstance(source, Mapping):
-        given, place = dict(source), "label_words"
-    else:
-        given = read_mapping(os.fspath(source), "label_words", _EXAMPLE)
-        place = "label_words" if os.fspath(source).lstrip().startswith("{") else os.fspath(source)
-    if types is None:
-        types = sorted(given, key=str)
-        for type_ in types or [""]:
-            if not is_type_name(type_):
-                raise DataError(f"{place}: {type_!r:.60} cannot be a type. Name each, as in {_EXAMPLE}.")
-    unused = [str(name) for name in given if name not in types]
-    if missing := [type_ for type_ in types if type_ not in given]:
-        close = difflib.get_close_matches(missing[0].lower(), [name.lower() for name in unused], n=1)
-        hints = (f"Is {name!r} a misspelling of it?" for name in unused if [name.lower()] == close)
-        advice = next(hints, f"Add some for every type, as in {_EXAMPLE}.")
-        raise DataError(f"{place}: the type {missing[0]!r} has no words. {advice}")
-    words = {}
-    for type_ in types:
-        listed = given[type_].split(",") if isinstance(given[type_], str) else given[type_]
-        if not isinstance(listed, list | tuple) or not all(isinstance(word, str) for word in listed):
-            raise DataError(f"{place}: the words of {type_!r} are {listed!r}. List them, as in {_EXAMPLE}.")
-        words[type_] = list(dict.fromkeys(filter(None, map(str.strip, listed))))
-        if not words[type_]:
-            raise DataError(f"{place}: the type {type_!r} has no words. Add a few, as in {_EXAMPLE}.")
-    return words
 
 
 def word_tokens(words: Sequence[str], tokenizer: PreTrainedTokenizerFast) -> list[tuple[int, ...]]:
@@ -116,18 +76,6 @@ def check_label_words(words: LabelWords, tokenizer: PreTrainedTokenizerFast) -> 
             )
 
 
-def spelled_out(type_: str) -> str:
-    """A type's name as words.
-
-    Example:
-        >>> [*map(spelled_out, ["RATINGS_AVERAGE", "orderId", "HTTPCode", "LOC"])]
-        ['ratings average', 'order id', 'http code', 'location']
-    """
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", type_)
-    name = " ".join(re.findall(r"[^\W_]+", parted.lower()))
-    return _ABBREVIATIONS.get(name, name)
-
-
 def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     """Each type's name, the words close to it that most set its mentions apart, and the kinds that it names.
 
@@ -139,7 +87,7 @@ def derive_label_words(support: Sequence[Sentence], cloze: Cloze) -> LabelWords:
     words: LabelWords = {type_: [] for type_ in types}
     close: LabelWords = {}
     for at, type_ in enumerate(types):
-        name = spelled_out(type_)
+        name = plain_name(type_)
         (ids,) = word_tokens([name], tokenizer)
         if not name or name in _CATCH_ALL_NAMES or not _can_spell(ids, tokenizer):
             continue
@@ -160,7 +108,7 @@ def _with_kinds(
         return sum(strengths[type_][list(ids)].mean() for ids in word_tokens(kind, tokenizer))
 
     named, rest = share_out_kinds(close, strength)
-    names, result = {type_: spelled_out(type_) for type_ in words}, {}
+    names, result = {type_: plain_name(type_) for type_ in words}, {}
     for type_, own in words.items():
         kinds = rest if names[type_] in _CATCH_ALL_NAMES else named.get(type_, [])
         new = [word for word in kinds if word not in (*own, *names.values())]

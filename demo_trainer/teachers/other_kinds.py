@@ -1,10 +1,6 @@
-"""Common kinds of name. They say what to leave out, and what a type's bare name does not say."""
+"""Common kinds of name. They say what a type's bare name does not."""
 
 from collections.abc import Callable, Mapping, Sequence
-
-import numpy as np
-
-from .voting import cloze_scores
 
 OTHER_KINDS = (
     ("person", "man", "woman"),
@@ -19,26 +15,6 @@ OTHER_KINDS = (
     ("organ", "tissue", "cell"),
     ("food", "dish", "drink"),
 )
-
-_SAME_KIND_CORRELATION = 0.5
-_HANDICAP = 1.0  # The text was chosen for the wanted types, so those are more likely.
-
-
-def with_other_kinds(logits: np.ndarray, wanted: Sequence[Sequence[str]]) -> np.ndarray:
-    """Scores of the wanted types, and then of the other kinds. `logits` has the words of both, in order.
-
-    A kind is left out if it is a wanted type by another name: if their scores rise and fall together
-    over the spans.
-    """
-    kinds, count = [*wanted, *OTHER_KINDS], len(wanted)
-    sizes = np.array([*map(len, kinds)])
-    scores = cloze_scores(logits, sizes.tolist())
-    scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-9)
-    is_kept = (scores[:, :count].T @ scores / len(scores)).max(axis=0) < _SAME_KIND_CORRELATION
-    is_kept[:count] = True
-    scores = cloze_scores(logits[:, is_kept.repeat(sizes)], sizes[is_kept].tolist())
-    scores[:, count:] -= _HANDICAP
-    return scores
 
 
 def share_out_kinds(

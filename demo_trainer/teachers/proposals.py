@@ -68,12 +68,8 @@ def propose(
     support: Sequence[Sentence] = (),
     rules: Rules | None = None,
 ) -> list[Proposal]:
-    """Where `decoder` knows none of `types`, all are equally likely. Rules for other types give no span."""
-    columns = decoder.labels.columns()
-    if set(types) <= set(decoder.labels.types):  # A checkpoint may know further ones.
-        columns = columns[:, [decoder.labels.types.index(type_) for type_ in types]]
-    else:
-        columns = columns.sum(axis=1, keepdims=True).repeat(len(types), axis=1) / len(types)
+    """Rules for other types than `types` give no span. A checkpoint may know further ones too."""
+    columns = decoder.labels.columns()[:, [decoder.labels.types.index(type_) for type_ in types]]
     matches = [rules.spans(words) if rules else [] for words in sentences]
     found = [decoder.decode(one, known=known) for one, known in zip(probabilities, matches, strict=True)]
     proposals = []

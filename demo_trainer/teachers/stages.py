@@ -15,7 +15,7 @@ from ..training.waiting import patient_broadcast
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # It adds the words of the sentences that the first tagger cut.
 
 _NAMES = ("spans", "types", "labels")
 

@@ -90,8 +90,8 @@ def measure_trust(first: FirstTagger, rules: Rules) -> Trust:
     if first.has_mention_head:
         words = [
             (type_, odds > 0)
-            for one, reading in zip(sentences, first.read([one.words for one in sentences]), strict=True)
-            for type_, odds in zip(_word_types(one), reading.mention_odds, strict=True)
+            for reading in first.read(sentences)
+            for type_, odds in zip(_word_types(reading.sentence), reading.mention_odds, strict=True)
         ]
         trust.mention_head = count((type_, is_found) for type_, is_found in words if type_)
         trust.mention_precision = count((_ALL_TYPES, bool(type_)) for type_, is_found in words if is_found)

@@ -172,10 +172,14 @@ class FewShotTrainer(Trainer, ABC):
         """The frozen record, which decides how an input is encoded. The tokenizer carries it."""
         return self.processing_class.demonstration
 
+    @property
+    def can_train(self) -> bool:
+        return len(self.train_rows) > 0
+
     @contextmanager
     def training(self, resume: Resume = None, trial: Trial = None) -> Iterator[None]:
         """The frame of one training: `output_dir` is locked and claimed, and untrained weights are frozen."""
-        if not len(self.train_rows):
+        if not self.can_train:
             raise DemoTrainerError("There is nothing to train on. Pass the support set as train_dataset.")
         self._has_finished = False
         with exclusive(self.args):

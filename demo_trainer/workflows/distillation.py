@@ -8,15 +8,15 @@ from datasets import Dataset
 from transformers import TrainingArguments
 from transformers.trainer_utils import TrainOutput
 
+from ..data.label_words import WordsSource
 from ..data.sentences import Sentence
 from ..errors import DemoTrainerError
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
-from ..tagging.preparation import choose_demonstration
-from ..tagging.starting import Start, load_base, merge_warm_start, read_support
+from ..tagging.preparation import start_tagger
+from ..tagging.starting import choose_model, read_support
 from ..tagging.trainer import DemoTrainer
 from ..teachers.cloze import Cloze
-from ..teachers.label_words import WordsSource
 from ..teachers.teacher import Teacher
 from ..training.output import exclusive
 from ..training.rows import Examples
@@ -26,8 +26,9 @@ from .teaching import (
     Lesson,
     TeachingOptions,
     choose_teacher,
-    named_types,
     student_settings,
+    texts_of,
+    with_teachers_words,
 )
 
 
@@ -87,20 +88,17 @@ class DistillationTrainer(DemoTrainer):
             student_demonstration=student_demonstration,
             held_out=held_out,
         )
-        support = read_support(train_dataset)
+        support = read_support(train_dataset, label_words)
         if unlabeled is None:
             raise DemoTrainerError("This method needs unlabelled text. Give some, or use train_tagger.")
+        model, language = choose_model(model, texts_of(support, teaching), config, kwargs)
         teacher = choose_teacher(teaching, train_dataset, model, config, kwargs)
         assert teacher is not None
         if student_model is not None:
             model = student_model
             config, kwargs = student_settings(config, kwargs)
-        base = load_base(model, config, kwargs)
-        demonstration = choose_demonstration(base, support, config, named_types(teacher))
-        warm = merge_warm_start(base, support, config)
-        super().__init__(
-            Start(support, base, demonstration, warm), config, train_dataset=train_dataset, **kwargs
-        )
+        start = start_tagger(model, with_teachers_words(support, teacher), config, kwargs)
+        super().__init__(start._replace(language=language), config, train_dataset=train_dataset, **kwargs)
         self._lesson = Lesson(self, teacher, teaching)
 
     @property

@@ -6,7 +6,8 @@ from accelerate.utils import broadcast_object_list
 
 from ..checkpoints.run_record import Comparison
 from ..data.sentences import Sentence
-from ..tagging.metrics import score_spans
+from ..tagging.decoding import Tagged
+from ..tagging.metrics import score_tagged
 from ..tagging.tagger import Tagger
 from ..teachers.cloze_teacher import ClozeTeacher
 
@@ -29,5 +30,6 @@ def compare(student: Tagger, teacher: ClozeTeacher, validation: Sequence[Sentenc
 
 
 def _f1(tagger: Tagger, sentences: Sequence[Sentence]) -> float:
-    pairs = zip(tagger.predict_probabilities([one.words for one in sentences]), sentences, strict=True)
-    return score_spans(sentences, [tagger.decoder.decode(rows, one.line_starts) for rows, one in pairs])["f1"]
+    readings = tagger.read(sentences)
+    found = (tagger.decoder.entities(probabilities, one, rules=False) for one, probabilities in readings)
+    return score_tagged(list(map(Tagged.of, sentences, found)))["f1"]

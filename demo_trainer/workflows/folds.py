@@ -12,10 +12,11 @@ from datasets import Dataset
 
 from ..analysis.intervals import f1_interval
 from ..classification.classifier import Classifier, label_of
+from ..data.alignment import in_characters
 from ..data.formats.inline import write_inline
 from ..data.labels import as_tuple
 from ..data.schemes import Span
-from ..data.sentences import Sentence, read_sentences
+from ..data.sentences import read_sentences
 from ..data.texts import holds_texts, read_texts
 from ..errors import DemoTrainerError
 from ..tagging.tagger import Tagger
@@ -29,16 +30,17 @@ Run = Callable[..., Outcome[Any]]  # `run_tagging` or `run_classification`.
 
 
 class _Example(NamedTuple):
-    """`answers` are spans or labels."""
+    """`answers` are labels, or spans of the characters of `text`."""
 
     key: tuple[str, ...]
     answers: Sequence[Any]
+    text: str
 
 
 def _examples(support: Dataset) -> list[_Example]:
     if holds_texts(support.column_names):
-        return [_Example(one.texts, as_tuple(one.label)) for one in read_texts(support)]
-    return [_Example(one.words, one.spans) for one in read_sentences(support)]
+        return [_Example(one.texts, as_tuple(one.label), " ".join(one.texts)) for one in read_texts(support)]
+    return [_Example(one.words, one.character_spans(), one.text) for one in read_sentences(support)]
 
 
 def _type(answer: Any) -> str:
@@ -108,10 +110,8 @@ def _train_without(
 def _predict(predictor: Tagger | Classifier, held: Dataset) -> list[Any]:
     if isinstance(predictor, Classifier):
         return [as_tuple(label_of(one)) for one in predictor([list(one.texts) for one in read_texts(held)])]
-    sentences: list[Sentence] = read_sentences(held)
-    probabilities = predictor.predict_probabilities([one.words for one in sentences])
-    found = map(predictor.decoder.decode_sentence, probabilities, sentences)
-    return [one.judged(spans) for one, spans in zip(sentences, found, strict=True)]
+    tagged = (one.judged() for one in predictor.tag_sentences(read_sentences(held)))
+    return [in_characters(one.spans, one.sentence.written()[1]) for one in tagged]
 
 
 def _scores(pairs: Sequence[tuple[set[Any], set[Any]]], type_: str | None) -> dict[str, Any]:
@@ -129,12 +129,11 @@ def _scores(pairs: Sequence[tuple[set[Any], set[Any]]], type_: str | None) -> di
 
 
 def _dispute(example: _Example, found: Sequence[Any], tags: bool) -> dict[str, str]:
-    starts = np.cumsum([0, *(len(word) + 1 for word in example.key)]).tolist()
-    text = " ".join(example.key)
+    text = example.text
 
     def shown(answers: Sequence[Any]) -> str:
         if not tags:
             return "; ".join(answers) or "(none)"
-        return write_inline(text, [Span(starts[a], starts[b] - 1, type_) for a, b, type_ in answers])
+        return write_inline(text, answers)
 
     return {"text": text, "labelled": shown(example.answers), "predicted": shown(found)}

@@ -1,25 +1,24 @@
 """Scoring a run's model on a test set, which the processes share."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from accelerate import PartialState
 from accelerate.utils import gather_object
 from datasets import Dataset
-from sklearn.metrics import roc_auc_score
 
-from ..analysis.mistakes import count_outcomes
+from ..analysis.evaluation import entity_details, warn_of_unseen_types
 from ..checkpoints.run_record import RunRecord
 from ..classification.classifier import Classifier, label_of
 from ..classification.metrics import score_labels
 from ..classification.rows import check_scorable
-from ..data.sentences import Sentence, read_sentences
+from ..data.sentences import read_sentences
 from ..data.texts import read_texts
 from ..prompting.config import PromptConfig
-from ..tagging.decoding import Decoder, new_decoding
-from ..tagging.metrics import score_spans
+from ..tagging.metrics import score_tagged
+from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
 from ..training.trainer import FewShotTrainer
 
@@ -30,15 +29,23 @@ def validate(trainer: FewShotTrainer) -> None:
         trainer.evaluate()
 
 
-def score_tagger(trainer: DemoTrainer, tests: Mapping[str, Dataset]) -> dict[str, Any]:
-    """The entries of `test_results.json`. These and the validation scores also go into the run's record."""
+def score_tagger(trainer: DemoTrainer, tagger: Tagger, tests: Mapping[str, Dataset]) -> dict[str, Any]:
+    """The entries of `test_results.json`. These and the validation scores also go into the run's record.
+
+    A test set goes through `tagger`, so what is scored is what `predict` returns.
+    """
     validate(trainer)
     results = {}
     for name, rows in tests.items():
-        output = trainer.predict(rows, metric_key_prefix=name)
-        details = _entity_details(trainer.decoder, output.predictions, read_sentences(rows))
-        results.update(output.metrics)
-        results.update(_prefixed(name, details))
+        began = time.perf_counter()
+        sentences = read_sentences(rows)
+        warn_of_unseen_types(sentences, tagger)
+        with PartialState().split_between_processes(sentences) as share, trainer.args.scoring_autocast():
+            tagged = gather_object(list(tagger.tag_sentences(share)))
+        scores = {**score_tagged(tagged, trainer.args.score_against_io), "samples": len(tagged)}
+        trainer.run.scores[name] = scores
+        runtime = round(time.perf_counter() - began, 1)
+        results.update(_prefixed(name, {**scores, **entity_details(tagged), "runtime": runtime}))
     return results
 
 
@@ -67,22 +74,3 @@ def score_classifier(
 
 def _prefixed(name: str, scores: Mapping[str, float]) -> dict[str, float]:
     return {f"{name}_{key}": value for key, value in scores.items()}
-
-
-def _entity_details(decoder: Decoder, predictions: np.ndarray, gold: Sequence[Sentence]) -> dict[str, float]:
-    """The kinds of mistake, and how well the entities' scores tell right from wrong."""
-    found, scores, is_right = [], [], []
-    for rows, one in zip(decoder.unpadded(predictions, gold), gold, strict=True):
-        known = decoder.rules.spans(one.words, one.line_starts)
-        found.append(decoder.decode(rows, one.line_starts, known))
-        scores += decoder.scores(rows, found[-1], one.line_starts, known)
-        is_right += [span in one.spans for span in found[-1]]
-    details: dict[str, float] = {kind.replace(" ", "_"): n for kind, n in count_outcomes(gold, found).items()}
-    if len(set(is_right)) == 2:
-        details.update(mean_score=float(np.mean(scores)), score_auc=float(roc_auc_score(is_right, scores)))
-    if decoder.settings.decoder != "argmax":
-        alone = Decoder(
-            decoder.labels, new_decoding("argmax", decoder.settings.multiline_types), decoder.rules
-        )
-        details["argmax_f1"] = score_spans(gold, alone.decode_padded(predictions, gold))["f1"]
-    return details

@@ -9,12 +9,12 @@ from datasets import Dataset
 
 from ..data import embedded
 from ..data.corpus import load_corpus, to_dataset
+from ..data.label_words import read_label_words
 from ..data.merging import merge_corpora
 from ..data.sampling import sample_k_shot
 from ..data.sentences import read_sentences
 from ..errors import DataError, DemoTrainerError, setting
 from ..tagging.config import DemoConfig
-from ..teachers.label_words import read_label_words
 from ..training.config import option
 from .files import corpus_folder
 from .inputs import Inputs, Splits
@@ -93,9 +93,7 @@ class TaggingInputs(Inputs):
         corpus = None if self.k_shot == 0 else self.load("train")
         if corpus is None and self.label_words is None:
             if self.k_shot == 0:
-                raise DemoTrainerError(
-                    f"{setting('k_shot')} is 0. Ask for at least 1, or give label words and text."
-                )
+                raise DemoTrainerError(f"{setting('k_shot')} is 0. Ask for at least 1, or give label words.")
             raise DataError(f"{self.dataset_name} has no train file. Add one, or pass --train_file.")
         splits = Splits(corpus)
         if self.is_embedded or (self.dataset_name and not (self.train_file or self.test_file)):

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,20 +14,21 @@ from transformers import set_seed
 
 from ..checkpoints.checkpoints import is_resuming, resolve_checkpoint
 from ..checkpoints.run_record import RUN_FILE, RunRecord, Teaching, digest
+from ..data.batching import evenly_spread
+from ..data.label_words import WordsSource
 from ..data.schemes import spans_to_tags
 from ..data.sentences import IGNORED_COLUMN, Sentence, memory_rows, read_sentences
-from ..data.unlabeled import build_pool, read_unlabeled
+from ..data.unlabeled import Passage, Text, build_pool, read_unlabeled
+from ..data.words import unspaced
 from ..errors import DemoTrainerError, setting
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from ..tagging.models import load_model
-from ..tagging.starting import given_demonstration
+from ..tagging.starting import BOUND_TO_THE_MODEL, Support, given_demonstration
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
-from ..teachers.cloze import Cloze, load_cloze
+from ..teachers.cloze import Cloze
 from ..teachers.cloze_teacher import ClozeTeacher
-from ..teachers.invention import invent_sentences
-from ..teachers.label_words import WordsSource
 from ..teachers.stages import Stages
 from ..teachers.teacher import Teacher
 from ..training.rows import Examples
@@ -38,7 +40,7 @@ logger = logging.getLogger(__name__)
 
 MAX_UNLABELED_SAMPLES = 1500
 _COLD_STUDENT_PASSES = 4
-_BOUND_TO_THE_MODEL = ("data_collator", "processing_class", "model_init", "demonstration")
+_TEXTS_READ = 200
 
 NO_DEMONSTRATION = (
     "The final model has no demonstration: one that has learned from this many sentences gains nothing from "
@@ -61,6 +63,10 @@ class TeachingOptions:
     student_demonstration: bool = False
     held_out: Sequence[Sequence[str]] = ()
 
+    @cached_property
+    def texts(self) -> list[Text] | None:
+        return None if self.unlabeled is None else read_unlabeled(self.unlabeled)
+
     @classmethod
     def take_from(cls, options: dict[str, Any]) -> Self:
         """Remove these from `options`, which leaves the arguments of `DemoTrainer`."""
@@ -77,7 +83,7 @@ def choose_teacher(
     """The user's teacher, or else the built-in one; none without text. `options` are for `DemoTrainer`."""
     teacher = teaching.teacher
     if teaching.unlabeled is None:
-        _check_without_text(teaching, support)
+        _check_without_text(teaching)
         return None
     if teacher is None:
         return ClozeTeacher(
@@ -101,15 +107,13 @@ def choose_teacher(
     return teacher
 
 
-def _check_without_text(teaching: TeachingOptions, support: Examples | None) -> None:
+def _check_without_text(teaching: TeachingOptions) -> None:
     if teaching.student_model is not None:
         raise DemoTrainerError("A student model learns from model-labelled text. Add --unlabeled_file.")
     if teaching.teacher is not None:
         raise DemoTrainerError("The teacher has nothing to label. Give unlabelled text too.")
-    if teaching.label_words is None and teaching.teacher_model is not None:
-        raise DemoTrainerError("The teacher model has nothing to do. Add --label_words or --unlabeled_file.")
-    if teaching.label_words is not None and support is None:
-        raise DemoTrainerError("Label words need sentences too. Add --train_file, --unlabeled_file, or both.")
+    if teaching.teacher_model is not None:
+        raise DemoTrainerError("The teacher model has nothing to read. Add --unlabeled_file.")
 
 
 def _untouched_model(
@@ -122,31 +126,28 @@ def _untouched_model(
     return copy.deepcopy(first_model(model, load_model, args, model_init, None))
 
 
-def named_types(teacher: Teacher | None) -> Sequence[str]:
-    """The types of a run without a support set."""
-    return teacher.types if isinstance(teacher, ClozeTeacher) else ()
+def texts_of(support: Support, teaching: TeachingOptions) -> list[str]:
+    """The user's text, for its language. Label words stand in for it if there is none."""
+    unlabeled = teaching.texts or []
+    texts = [one.text for one in support.sentences]
+    texts += [one if isinstance(one, str) else " ".join(one) for one in evenly_spread(unlabeled, _TEXTS_READ)]
+    return texts or [word for words in (support.label_words or {}).values() for word in words]
+
+
+def with_teachers_words(support: Support, teacher: Teacher | None) -> Support:
+    """Without a support set, a teacher that was built apart has the label words that name the types."""
+    if not support.types and isinstance(teacher, ClozeTeacher):
+        return support._replace(label_words=teacher.label_words)
+    return support
 
 
 def student_settings(args: DemoConfig, options: Mapping[str, Any]) -> tuple[DemoConfig, dict[str, Any]]:
     """For another model than the teacher's, whose tokenizer, revision and named warm start these are."""
     hub_kwargs = hub_options(args, options.get("model_init_kwargs"))
-    own = {name: value for name, value in options.items() if name not in _BOUND_TO_THE_MODEL}
+    own = {name: value for name, value in options.items() if name not in BOUND_TO_THE_MODEL}
     own["model_init_kwargs"] = {key: hub_kwargs[key] for key in ("token", "cache_dir", "local_files_only")}
     warm_start = "none" if args.warm_start == "none" else "auto"
     return args.changed(warm_start=warm_start), own
-
-
-def teach_invented_sentences(
-    trainer: DemoTrainer, teaching: TeachingOptions, options: Mapping[str, Any]
-) -> None:
-    """With label words and no text, the trainer also gets copies of its sentences with other names."""
-    assert teaching.label_words is not None
-    hub_kwargs = hub_options(trainer.args, options.get("model_init_kwargs"))
-    cloze = load_cloze(teaching.teacher_model, trainer.model, hub_kwargs)
-    cloze.model.to(trainer.args.device)
-    invented = invent_sentences(trainer.support, teaching.label_words, cloze, trainer.args.seed)
-    trainer.run.add_teaching(invented.names, invented.facts)
-    trainer.learn_also(invented.sentences, repeats=1)
 
 
 class Lesson:
@@ -169,10 +170,11 @@ class Lesson:
 
         self._gold = [one for rows in trainer.validation_rows for one in rows.sentences]
         labelled = [one.words for one in (*trainer.support, *self._gold)]
-        texts = read_unlabeled(teaching.unlabeled)
         left_out = [*labelled, *teaching.held_out]
-        passages = build_pool(texts, shown.word_pattern, left_out, teaching.max_unlabeled_samples)
-        self.pool = [Sentence(one.words) for one in passages]
+        passages = build_pool(
+            teaching.texts or [], shown.word_pattern, left_out, teaching.max_unlabeled_samples
+        )
+        self.pool = [_as_sentence(one) for one in passages]
 
         facts: Teaching = {"teacher": type(teacher).__name__}
         if isinstance(teacher, ClozeTeacher):
@@ -195,7 +197,7 @@ class Lesson:
         if not is_resuming(resume):
             self._stages.forget()
         self.pseudo_labels = self._label()
-        self.pool = read_sentences(self.pseudo_labels)
+        self.pool = _in_their_texts(read_sentences(self.pseudo_labels), self.pool)
         trainer.learn_also(self.pool, passes=self._passes)
         spans = sum(len(one.spans) for one in self.pool)
         logger.info("Training on %d spans in %d model-labelled sentences.", spans, len(self.pool))
@@ -234,7 +236,7 @@ class Lesson:
             return Dataset.from_list(self._stages.run("labels", lambda: _plain_rows(teacher.label(words))))
         teacher.stages = self._stages  # It has stages of its own, and trains in all processes.
         try:
-            return teacher.label(words)
+            return teacher.label(self.pool)
         finally:
             teacher.stages = Stages()
 
@@ -259,6 +261,19 @@ class Lesson:
             trainer.use_demonstration(first.demonstration)
             trainer.model.load_state_dict(first.model.state_dict())  # type: ignore[union-attr]
             trainer.run.scores.clear()
+
+
+def _as_sentence(passage: Passage) -> Sentence:
+    sentence = Sentence(passage.words)
+    came_as_words = passage.text == " ".join(passage.words)
+    return sentence if came_as_words else sentence.placed_in(passage.text) or sentence
+
+
+def _in_their_texts(labelled: Sequence[Sentence], pool: Sequence[Sentence]) -> list[Sentence]:
+    """A teacher gives words. The student must read them as they were written, as it will later."""
+    texts = {unspaced(one.words): one.text for one in pool if one.is_raw}
+    placed = (None if one.is_raw else one.placed_in(texts.get(unspaced(one.words), "")) for one in labelled)
+    return [raw or one for raw, one in zip(placed, labelled, strict=True)]
 
 
 def _plain_rows(labels: Examples) -> list[dict[str, Any]]:

@@ -6,14 +6,14 @@ from typing import Any
 
 from transformers import TrainingArguments
 
+from ..data.label_words import WordsSource
 from ..data.rules import RulesSource, read_rules
 from ..modeling.loading import ModelSource
 from ..tagging.config import DemoConfig
 from ..tagging.preparation import choose_demonstration
-from ..tagging.starting import Start, load_base, merge_warm_start, read_support
+from ..tagging.starting import Start, check_names, choose_model, find_warm_start, load_base, read_support
 from ..tagging.tagger import Tagger
 from ..tagging.trainer import DemoTrainer
-from ..teachers.label_words import WordsSource
 from ..training.output import exclusive
 from ..training.rows import Examples
 from .inputs import Splits
@@ -23,9 +23,9 @@ from .teaching import (
     Lesson,
     TeachingOptions,
     choose_teacher,
-    named_types,
     student_settings,
-    teach_invented_sentences,
+    texts_of,
+    with_teachers_words,
 )
 
 
@@ -36,19 +36,25 @@ def run_tagging(
 
     `options` are the arguments of `DistillationTrainer`. Without `save`, it stops after the training.
     """
-    # Read.
-    support = read_support(splits.support)
+    # Read. The text's language picks the model, unless one is named.
     teaching = TeachingOptions.take_from(options)
+    support = read_support(splits.support, teaching.label_words)
+    model, language = choose_model(model, texts_of(support, teaching), args, options)
     teacher = choose_teacher(teaching, splits.support, model, args, options)  # None without unlabelled text.
+    support = with_teachers_words(support, teacher)
     if teaching.student_model is not None:
         model = teaching.student_model
         args, options = student_settings(args, options)
     base = load_base(model, args, options)
 
     # Choose the demonstration, and warm-start the encoder.
-    demonstration = choose_demonstration(base, support, args, named_types(teacher))
-    warm = merge_warm_start(base, support, args)
-    start = Start(support, base, demonstration, warm)
+    warm = find_warm_start(base, support, args)
+    demonstration = choose_demonstration(base, support, warm, args)
+    start = Start(support, base, demonstration, warm, language)
+    if support.label_words and teacher is None:
+        check_names(start, args)
+    if warm:
+        warm.merge(base.model)
     trainer = DemoTrainer(
         start, args, train_dataset=splits.support, eval_dataset=splits.validation, **options
     )
@@ -62,10 +68,8 @@ def run_tagging(
         if teacher is not None:
             lesson = Lesson(trainer, teacher, teaching)
             resume = lesson.teach()
-        elif teaching.label_words is not None:
-            teach_invented_sentences(trainer, teaching, options)
 
-        # Learn. With a few mentions per type, the head does all the learning, and no layer is trained.
+        # Learn. The head starts from the types' names. With a few mentions per type, no layer is trained.
         with trainer.training(resume):
             trainer.fit_head()
             trainer.train_layers()
@@ -79,7 +83,7 @@ def run_tagging(
 
         # Score and save. The weights go first, so that a failure while scoring does not cost the model.
         trainer.save_local()
-        scores = score_tagger(trainer, splits.tests)
+        scores = score_tagger(trainer, tagger, splits.tests)
         tagger.run = trainer.current_run()
         results = save_results(scores, tagger.run, splits, args, seconds)
         trainer.finish()
@@ -98,14 +102,15 @@ def train_tagger(
 ) -> Tagger:
     """Train a tagger, save it in `args.output_dir` and return it.
 
-    Label words and unlabelled text each work alone; with neither, it is plain training.
+    Label words alone are enough. Labelled sentences and unlabelled text each make the tagger better.
 
     Args:
-        support: The labelled sentences. With both label words and unlabelled text, it may be None.
+        support: The labelled sentences. With label words, it may be None.
         label_words: A few words for each type, or a YAML or JSON file with them.
         unlabeled: Text to learn from too: a file or folder, a dataset, or a list of texts or of word lists.
         args: A `DemoConfig`.
-        model: A Hub id, a folder or a token-classification model; by default roberta-base.
+        model: A Hub id, a folder or a token-classification model; by default roberta-base for English
+            text, and else xlm-roberta-base.
         rules: Known names and patterns for each type, or a file with them. They replace `args.rules`.
         **kwargs: The other arguments of `DistillationTrainer`, such as `eval_dataset` and `teacher`.
     """

@@ -10,6 +10,8 @@ demo_template: context
 demo_selection: frequent
 demo_seed: 42
 demo_attention: full
+demo_share: 0.75
+tokenization: words
 tag_scheme: io
 score_against_io: true
 label_all_tokens: false

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import torch
+from demo_trainer.experiments.warm_start.reading import read_head, score_reading
 from peft import PeftModel
 from safetensors.torch import load_file
 from transformers import AutoModel, AutoModelForTokenClassification
@@ -14,7 +15,6 @@ from demo_trainer import DemoTrainer, DemoTrainerError, DistillationTrainer, Tag
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.warm_start.model import WarmStartModel, definition_positions
-from demo_trainer.experiments.warm_start.reading import read_head, score_reading
 from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.modeling import warm_start
 from demo_trainer.workflows.tagging_inputs import TaggingInputs

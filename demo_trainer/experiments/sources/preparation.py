@@ -16,7 +16,6 @@ from ...data import manifest
 from ...data.writing import write_whole
 from ...errors import DataError
 from .conversion import convert_columns, convert_ontonotes, convert_rows
-from .open_ner import convert_entities
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +30,7 @@ _MOST_BYTES = 2**28
 class DataSet:
     """`files` has, for each path in a data folder, the paths at the host that it is made from.
 
-    `convert` takes those paths with their contents. `group` is a name that chooses several sets at once.
+    `convert` takes those paths with their contents.
     """
 
     name: str
@@ -39,7 +38,6 @@ class DataSet:
     terms: str
     files: dict[str, list[str]]
     convert: Callable[[Sequence[tuple[str, bytes]]], str]
-    group: str | None = None
 
     @property
     def repositories(self) -> list[str]:
@@ -49,7 +47,6 @@ class DataSet:
 @cache
 def data_sets() -> dict[str, DataSet]:
     stored = yaml.safe_load(Path(__file__).with_name("sources.yaml").read_bytes())
-    left_out = yaml.safe_load(Path(__file__).with_name("left_out.yaml").read_bytes())
 
     def full(source: str) -> str:
         repository, path = source.split(":")
@@ -70,11 +67,6 @@ def data_sets() -> dict[str, DataSet]:
             sources[f"16-{seed}/{part}"] = [f"{shots}/16-{seed}/{one.get(part, part)}.{suffix}"]
         files = {f"classification/{name}/{split}.tsv": list(map(full, own)) for split, own in sources.items()}
         sets[name] = DataSet(name, one["credit"], one["terms"], files, partial(convert_rows, layout=one))
-    for name, one in stored["open_ner"].items():
-        paths = [full(source.format(part)) for source in one["sources"] for part in one.get("parts", [""])]
-        convert = partial(convert_entities, source_format=one["format"], left_out=set(left_out[name]))
-        files = {f"open_ner/{name}.txt": paths}
-        sets[name] = DataSet(name, one["credit"], one["terms"], files, convert, "open_ner")
     return sets
 
 

@@ -42,7 +42,7 @@ def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, Any]:
     _, dataset, gold = _load(job)
     model, steps, pool = job.model_name_or_path, job.proposer_steps, [one.words for one in gold]
     teacher = ClozeTeacher(dataset, job.label_words, model=model, args=args, proposer_steps=steps)
-    proposals = teacher.propose(pool)
+    proposals = teacher.propose([Sentence(words) for words in pool])
     tagged, votes = np.array([one.types for one in proposals]), teacher.vote(pool, proposals)
     teacher.label_words = derive_label_words(teacher.first.support, teacher.cloze)
     stages = {

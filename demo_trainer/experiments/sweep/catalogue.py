@@ -19,7 +19,7 @@ from .records import Run
 SCALES = ("paper", "cpu", "smoke")
 
 # What a run that names neither gets, whatever today's defaults are: its record must keep its meaning.
-PLAIN_TAGGER = {"warm_start": "none", "decoder": "argmax"}
+PLAIN_TAGGER = {"warm_start": "none", "decoder": "argmax", "tokenization": "words", "demo_share": 0.75}
 # A setting with this value is left out, so that experiments which spell a run differently still share it.
 NEUTRAL = {
     "dataset_name": None,

@@ -32,7 +32,6 @@ from ...workflows.hardware import choose_precision, describe_hardware
 from ...workflows.tagging_inputs import TaggingInputs
 from ..process import quiet_libraries
 from ..setfit_run import run_setfit
-from ..warm_start.reading import score_reading
 from . import ablations, corpora
 from .catalogue import PLAIN_TAGGER
 from .records import Record, Run, to_record
@@ -204,7 +203,6 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "demonstrations": _without_training(corpora.describe_demonstrations),
     "classification": _classification,
     "setfit": _setfit,
-    "reading": _ablation(score_reading),
     "teacher": _ablation(ablations.score_teacher),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }

@@ -1,97 +1,86 @@
-"""The stream of sentences that a warm start learns from: which corpora, how often, and in what case."""
+"""The sentences that a warm start learns from: which corpora, and how often."""
 
 import random
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+
+import yaml
 
 from ...data.corpus import read_corpus
-from ...data.sentences import Sentence, span_types
+from ...data.schemes import Span
+from ...data.sentences import Sentence
 from ...errors import DataError
+from .kinds import Kinds
 
-_MAX_WORDS = 50
-_CASES = {"natural": 0.82, "lower": 0.15, "upper": 0.03}  # Queries and chats are lower case, headlines upper.
+_MAX_CHARACTERS = 250  # Longer sentences cost more than they teach.
 
 
-@dataclass
-class Corpus:
-    """One file of the mix.
+@dataclass(frozen=True)
+class CorpusSettings:
+    """An entry of a mix. recipes/configs/warm_start_english.yaml explains the fields."""
 
-    Args:
-        share: Its part of all steps' sentences.
-        teaches_mentions: Whether the type-free head learns from it. Common-noun phrases would mislead that.
-        restore_case: Whether the file is all lower case, and its names should get their capitals back.
-        common_types: Then, the types that are no names and keep their lower case.
-    """
-
-    name: str
-    sentences: list[Sentence] = field(repr=False)
-    share: float = 1.0
+    weight: float = 1.0
+    types: Mapping[str, str] = field(default_factory=dict)
     teaches_mentions: bool = True
-    restore_case: bool = False
-    common_types: Sequence[str] = ()
 
-    def __post_init__(self) -> None:
-        self.types = span_types(self.sentences)
-        if not self.types:
+
+class Corpus:
+    """One file of the mix. Its spans are labelled with kinds, in place of the file's own types."""
+
+    def __init__(self, name: str, sentences: Sequence[Sentence], kinds: Kinds, settings: CorpusSettings):
+        short = [one for one in sentences if sum(map(len, one.words)) <= _MAX_CHARACTERS]
+        types = {span.type for one in short for span in one.spans}
+        if not types:
             raise DataError(
-                f"{self.name} has no entity in a sentence of up to {_MAX_WORDS} words. Leave it out."
+                f"{name} has no entity in a sentence of up to {_MAX_CHARACTERS} characters. Leave it out."
             )
+        kind_of = {type_: settings.types.get(type_) or kinds.of_type(type_) for type_ in types}
+        self.name = name
+        self.teaches_mentions = settings.teaches_mentions
+        self.sentences = [_with_kinds(one, kind_of, kinds.of_word) for one in short]
         self.counts = Counter(span.type for one in self.sentences for span in one.spans)
-        self.by_type: dict[str, list[Sentence]] = defaultdict(list)
-        for one in self.sentences:
-            for type_ in span_types([one]):
-                self.by_type[type_].append(one)
-
-    @classmethod
-    def read(cls, path: Path, settings: Mapping[str, Any]) -> Self:
-        if unknown := sorted(set(settings) - {"share", "teaches_mentions", "restore_case", "common_types"}):
-            raise DataError(f"The mix gives {path.stem} the unknown setting {unknown[0]!r}. Remove it.")
-        return cls(
-            path.stem, [one for one in read_corpus(path)[0] if len(one.words) <= _MAX_WORDS], **settings
-        )
+        self.kinds = sorted(self.counts)
+        self.share = settings.weight * (len(short) * len(types)) ** 0.5
+        lower_case = sum("".join(one.words).islower() for one in short)
+        self.lacks_capitals = lower_case > 0.9 * len(short)
 
     def stream(self, rng: random.Random) -> Iterator[Sentence]:
-        """Pass after pass, with rare types early and sentences without an entity late: runs are short."""
+        """Pass after pass, with rare kinds early and sentences without a mention late: runs are short."""
+        without_mention = 0.5 * self.counts.total() ** -0.5
         weights = [
-            max(
-                (self.counts[span.type] ** -0.5 for span in one.spans),
-                default=0.25 * self.counts.total() ** -0.5,
-            )
+            max((self.counts[span.type] ** -0.5 for span in one.spans), default=without_mention)
             for one in self.sentences
         ]
         while True:
             keys = [rng.expovariate(weight) for weight in weights]
-            yield from (self.sentences[at] for at in sorted(range(len(keys)), key=keys.__getitem__))
+            order = sorted(range(len(keys)), key=keys.__getitem__)
+            yield from (self.sentences[at] for at in order)
 
 
-class Casing:
-    """Varies the case of sentences, so that a capital letter is neither needed nor enough for an entity."""
+def read_mix(folder: Path, mix_file: Path | None, kinds: Kinds) -> list[Corpus]:
+    """The corpora that the mix names, or without a mix every file of the folder."""
+    mix = yaml.safe_load(mix_file.read_bytes()) if mix_file else {"*": {}}
+    corpora = []
+    for pattern, fields in mix.items():
+        try:
+            settings = CorpusSettings(**fields)
+        except TypeError as error:
+            raise DataError(f"{mix_file} gives {pattern} an unknown setting ({error}). Remove it.") from error
+        paths = [path for path in sorted(folder.glob(pattern)) if path.is_file()]
+        if not paths:
+            raise DataError(f"No file in {folder} matches {pattern}. Add the corpus, or set corpora_dir.")
+        for path in paths:
+            sentences, _, _ = read_corpus(path)
+            corpora.append(Corpus(path.relative_to(folder).as_posix(), sentences, kinds, settings))
+    return corpora
 
-    def __init__(self, corpora: Iterable[Corpus]) -> None:
-        forms: dict[str, Counter[str]] = defaultdict(Counter)
-        for one in (one for corpus in corpora if not corpus.restore_case for one in corpus.sentences):
-            if not "".join(one.words).islower():
-                for word in one.words[1:]:
-                    forms[word.lower()][word] += 1
-        self._usual = {key: own.most_common(1)[0][0] for key, own in forms.items() if own.total() > 1}
-        self._small = {key for key, own in forms.items() if len(key) < 4 and own[key] > 100}  # Of, the, and.
 
-    def apply(self, sentence: Sentence, corpus: Corpus, case: str) -> Sentence:
-        if case != "natural":
-            return replace(sentence, words=tuple(getattr(word, case)() for word in sentence.words))
-        if not corpus.restore_case:
-            return sentence
-        words = [self._usual.get(word, word) for word in sentence.words]
-        for start, end, type_ in sentence.spans:
-            for at in range(start, end) if type_ not in corpus.common_types else ():
-                if words[at].islower() and (at == start or words[at] not in self._small):
-                    words[at] = re.sub(r"(?<![\w'’])\w", lambda match: match[0].upper(), words[at])
-        words[0] = words[0][:1].upper() + words[0][1:]
-        return replace(sentence, words=tuple(words))
-
-    def vary(self, sentence: Sentence, corpus: Corpus, rng: random.Random) -> Sentence:
-        return self.apply(sentence, corpus, rng.choices(list(_CASES), list(_CASES.values()))[0])
+def _with_kinds(sentence: Sentence, kind_of: Mapping[str, str], known_words: Mapping[str, str]) -> Sentence:
+    spans = [span._replace(type=kind_of[span.type]) for span in sentence.spans]
+    for at, word in enumerate(sentence.words):
+        kind = known_words.get(word.lower())
+        if kind and not any(span.start <= at < span.end for span in spans):
+            spans.append(Span(at, at + 1, kind))
+    return replace(sentence, spans=tuple(sorted(spans)))

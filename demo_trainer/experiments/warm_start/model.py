@@ -1,6 +1,6 @@
 """The encoder of a warm start, with its adapter and the heads that it learns through."""
 
-from collections.abc import Sequence
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -9,22 +9,32 @@ from transformers import PreTrainedModel
 
 from ...errors import DemoTrainerError
 from ...modeling.loading import position_offset
+from ...modeling.names import NAME_SCALE
 from ...modeling.shared_attention import enable_sharing, packed_outputs
 from ...tagging.encoding import IGNORE
 
-READER_SIZE = 64
-_READER_WEIGHT = 0.5
+_CLOSED = -1e4
 
 
 class WarmStartModel(nn.Module):
-    """Three losses: each corpus's own types, type-free mentions, and the types that a demonstration defines.
+    """Three heads read each token: its corpus's own types, where mentions are, and which name fits.
 
     A corpus's softmax covers only its own types. So a date that one corpus leaves unlabelled is not pushed
     towards a common O, and stays learnable.
+
+    The name head maps a token to the logit of "none of these", and to a vector that is multiplied with
+    those of the names. A few hundred kinds cover little of the names' space. So with `wording_weight` the
+    head also learns to pick out each mention's own wording, which puts "aspirin" near "drug".
     """
 
     def __init__(
-        self, encoder: PreTrainedModel, corpus_of: Sequence[int], rank: int, frozen_layers: int
+        self,
+        encoder: PreTrainedModel,
+        types: int,
+        name_size: int,
+        rank: int,
+        frozen_layers: int,
+        wording_weight: float,
     ) -> None:
         super().__init__()
         try:
@@ -32,47 +42,44 @@ class WarmStartModel(nn.Module):
         except ImportError as error:
             raise DemoTrainerError("This needs peft. Run: pip install 'demo-trainer[warm-start]'") from error
         enable_sharing(encoder)
-        size, self._offset = encoder.config.hidden_size, position_offset(encoder)
+        self._offset = position_offset(encoder)
+        self._wording_weight = wording_weight
         layers = "|".join(map(str, range(frozen_layers, encoder.config.num_hidden_layers)))
         targets = rf".*\.layer\.({layers})\..*(query|key|value|dense|_lin|lin\d)"
         self.encoder = get_peft_model(encoder, LoraConfig(r=rank, lora_alpha=rank, target_modules=targets))
-        self.heads = nn.ModuleDict(
-            {
-                "types": nn.Linear(size, len(corpus_of)),
-                "mention": nn.Linear(size, 3),
-                "word": nn.Linear(size, READER_SIZE),
-                "definition": nn.Linear(size, READER_SIZE),
-            }
-        )
-        self.register_buffer("corpus_of", torch.tensor(corpus_of))
+        size = encoder.config.hidden_size
+        self.types = nn.Linear(size, types)
+        self.heads = nn.ModuleDict({"mention": nn.Linear(size, 3), "name": nn.Linear(size, 1 + name_size)})
+        for weight in (*self.types.parameters(), *self.heads.parameters()):
+            nn.init.zeros_(weight)  # Random heads would first teach the adapter noise.
 
-    def train(self, mode: bool = True) -> "WarmStartModel":
+    def train(self, mode: bool = True) -> Self:
         return super().train(False)  # No sentence is seen often enough for dropout to be worth its time.
 
-    def forward(
-        self, prefix: Tensor, input_ids: Tensor, types: Tensor, mentions: Tensor, defined: Tensor
-    ) -> dict[str, Tensor]:
-        real = input_ids != IGNORE
-        states = packed_outputs(self.encoder, prefix, input_ids, real, self._offset).float()
-        shown, states = states[: len(prefix)], states[len(prefix) :]
-        types, mentions, defined = types[real], mentions[real], defined[real]
-        corpus_of = self.get_buffer("corpus_of")
-        foreign = corpus_of[types.clamp(min=0), None] != corpus_of
-        loss = _mean_loss(self.heads["types"](states).float().masked_fill(foreign, -1e4), types)
-        loss = loss + _mean_loss(self.heads["mention"](states), mentions)
-        if len(prefix):
-            definitions = self.heads["definition"](shown[definition_positions(prefix)])
-            logits = self.heads["word"](states) @ definitions.T / READER_SIZE**0.5
-            loss = loss + _READER_WEIGHT * _mean_loss(logits, defined)
+    def forward(self, prefix: Tensor, input_ids: Tensor, **labels: Tensor) -> dict[str, Tensor]:
+        """The arguments are an item of `Batches`."""
+        states = packed_outputs(self.encoder, prefix, input_ids, input_ids != IGNORE, self._offset)
+        states = states[labels["is_text"]].float()
+        text_of = labels["text_of"]
+
+        type_logits = self.types(states).float().masked_fill(~labels["own_types"][text_of], _CLOSED)
+        loss = _mean_loss(type_logits, labels["types"])
+        loss = loss + _mean_loss(self.heads["mention"](states), labels["mentions"])
+
+        outputs = self.heads["name"](states).float()
+        none, meanings = outputs[:, :1], NAME_SCALE * outputs[:, 1:]
+        to_all_names = torch.einsum("td,xqnd->txqn", meanings, labels["name_vectors"])
+        to_names = to_all_names[torch.arange(len(states), device=states.device), text_of]
+        name_logits = torch.cat([none[:, None].expand(-1, to_names.shape[1], -1), to_names], dim=-1)
+        name_logits = name_logits.masked_fill(~labels["open_names"], _CLOSED)
+        loss = loss + 2 * _mean_loss(name_logits.flatten(0, 1), labels["answers"].flatten())
+
+        if self._wording_weight and len(labels["mention_vectors"]):
+            wording_loss = _mean_loss(meanings @ labels["mention_vectors"].T, labels["owners"])
+            loss = loss + self._wording_weight * wording_loss
         return {"loss": loss}
 
 
-def definition_positions(prefix: Tensor) -> Tensor:
-    """The start token stands for O, and the last token of TYPE in `entity is TYPE . [SEP]` for a type."""
-    return torch.cat([prefix.new_zeros(1), (prefix == prefix[-1]).nonzero()[:, 0] - 2])
-
-
 def _mean_loss(logits: Tensor, labels: Tensor) -> Tensor:
-    return functional.cross_entropy(logits.float(), labels, reduction="sum") / (labels != IGNORE).sum().clamp(
-        min=1
-    )
+    count = (labels != IGNORE).sum().clamp(min=1)
+    return functional.cross_entropy(logits.float(), labels, reduction="sum") / count

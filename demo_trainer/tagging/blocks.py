@@ -1,0 +1,20 @@
+"""Cutting a very long document into blocks, so that memory does not grow with it."""
+
+import re
+from collections.abc import Iterator
+
+BLOCK_LENGTH = 100_000  # Characters.
+# Where a block had best end: with a paragraph, a sentence, a line or a word.
+_ENDS = [re.compile(one) for one in (r"\n\s*\n", r"(?<=\w{3}[.!?])(?=\s)|(?<=[。！？])", r"\n", r"(?=\s)")]
+
+
+def blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Each block's start in the text, and its own text. There is at least one."""
+    start = 0
+    while len(text) - start > BLOCK_LENGTH:
+        limit = start + BLOCK_LENGTH
+        found = (pattern.search(text, limit - BLOCK_LENGTH // 10, limit) for pattern in _ENDS)
+        end = next((one.end() for one in found if one), limit)
+        yield start, text[start:end]
+        start = end
+    yield start, text[start:]
