@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, TypedDict
 
 import numpy as np
 from huggingface_hub import CommitInfo, ModelCard
@@ -38,6 +38,10 @@ MOST_MEMBERS = 100
 class Prediction(TypedDict):
     label: str | None
     score: float
+
+
+Input: TypeAlias = str | Sequence[str] | Mapping[str, str]  # A text, a pair, or a row with their fields.
+Answer: TypeAlias = Prediction | list[Prediction]  # A list from a model with several labels a text.
 
 
 class Classifier(PublishedModel):
@@ -90,13 +94,27 @@ class Classifier(PublishedModel):
     ) -> Self:
         """Load a checkpoint or an ensemble from a folder or the Hub.
 
-        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default float32.
-        `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
+        Args:
+            name_or_path: A folder or a Hub id.
+            backend: `torch`, or `onnx` for the files of `demo-trainer export`.
+            device: By default a GPU, if there is one.
+            dtype: By default float32. ONNX also takes `int8`.
+            batch_size: The most inputs per call of the model. By default their tokens decide.
+            revision: A branch, tag or commit on the Hub.
+            token: For a private repository; by default the one you are logged in with.
+            subfolder: Where the model is in its folder or repository.
+            cache_dir: Where downloads are kept.
+            local_files_only: Whether to use only what has been downloaded.
         """
         check_backend(backend, dtype)
-        hub: dict[str, Any] = {"revision": revision, "token": token}
-        hub.update(cache_dir=cache_dir, local_files_only=local_files_only)
-        record, folders = find_record(name_or_path, subfolder=subfolder, **hub), [subfolder]
+        hub: dict[str, Any] = {
+            "revision": revision,
+            "token": token,
+            "cache_dir": cache_dir,
+            "local_files_only": local_files_only,
+        }
+        record = find_record(name_or_path, subfolder=subfolder, **hub)
+        folders = [subfolder]
         if record_task(record) == ENSEMBLE_TASK:
             checks = {"members": lambda value: is_count(value) and 1 < value <= MOST_MEMBERS}
             count = read_record(record, ENSEMBLE_TASK, checks)["members"]
@@ -123,43 +141,75 @@ class Classifier(PublishedModel):
         classifier._load_history(name_or_path, subfolder=subfolder, **hub)
         return classifier
 
-    def __call__(self, inputs: Any, batch_size: int | None = None, *, threshold: float | None = None) -> Any:
+    def __call__(
+        self,
+        inputs: Input | Iterable[Input],
+        batch_size: int | None = None,
+        *,
+        threshold: float | None = None,
+    ) -> Any:
         """The `label` and `score` of an input, or a list of them for several.
 
-        An input is a string; for pairs, a tuple of two strings or a dict with `text_a` and `text_b`.
-        The `label` is None, for "none of these", if its score is below `threshold`. A `multi_label` model
-        gives each input a list: the labels that reach `threshold`, by default 0.5, with the best first.
+        A `multi_label` model gives each input a list: the labels that reach `threshold`, with the best first.
+
+        Args:
+            inputs: One or several. An input is a string; for pairs, a tuple of two strings or a dict with
+                `text_a` and `text_b`.
+            batch_size: The most inputs per call of the model; by default the classifier's own.
+            threshold: Below this score, the `label` is None, for "none of these". By default it is 0, or
+                0.5 for a `multi_label` model.
         """
         predictions = list(self.stream(inputs, batch_size, threshold=threshold))
         return predictions[0] if self._is_one(inputs) else predictions
 
     def stream(
-        self, inputs: Iterable[Any], batch_size: int | None = None, *, threshold: float | None = None
-    ) -> Iterator[Any]:
-        """Yield each input's prediction in order, reading a few thousand ahead and no more."""
+        self, inputs: Iterable[Input], batch_size: int | None = None, *, threshold: float | None = None
+    ) -> Iterator[Answer]:
+        """Yield each input's prediction in order, reading a few thousand ahead and no more.
+
+        Args:
+            inputs: Texts or pairs, such as the lines of an open file.
+            batch_size: The most inputs per call of the model; by default the classifier's own.
+            threshold: The least score of a label, as in a call.
+        """
         checked_threshold(threshold)
         for logits in self._logits(inputs, batch_size):
             for scores in self.members[0].prompt.decoding.probabilities(logits):
                 yield self.decide(scores, threshold)
 
-    def decide(self, scores: np.ndarray, threshold: float | None = None) -> Any:
-        """The prediction for one row of `predict_probabilities`."""
+    def decide(self, scores: np.ndarray, threshold: float | None = None) -> Answer:
+        """The prediction that a call gives for these scores.
+
+        Args:
+            scores: One row of `predict_probabilities`.
+            threshold: The least score of a label, as in a call.
+        """
         least = 0.5 * self.multi_label if threshold is None else threshold
         best = np.argsort(-scores, kind="stable")[: (scores >= least).sum()]
         if self.multi_label:
             return [Prediction(label=self.labels[at], score=float(scores[at])) for at in best]
         return Prediction(label=self.labels[best[0]] if len(best) else None, score=float(scores.max()))
 
-    def predict_logits(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
-        """A row per input and a column per label of `labels`: the mean over sets and members."""
+    def predict_logits(self, inputs: Iterable[Input], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`: the mean over windows, sets and members.
+
+        Args:
+            inputs: Texts or pairs.
+            batch_size: The most inputs per call of the model; by default the classifier's own.
+        """
         no_rows = np.empty((0, len(self.labels)), np.float32)
         return np.concatenate([no_rows, *self._logits(inputs, batch_size)])
 
-    def predict_probabilities(self, inputs: Iterable[Any], batch_size: int | None = None) -> np.ndarray:
-        """A row per input and a column per label of `labels`. "None of these" has what a row lacks to 1."""
+    def predict_probabilities(self, inputs: Iterable[Input], batch_size: int | None = None) -> np.ndarray:
+        """A row per input and a column per label of `labels`. "None of these" has what a row lacks to 1.
+
+        Args:
+            inputs: Texts or pairs.
+            batch_size: The most inputs per call of the model; by default the classifier's own.
+        """
         return self.members[0].prompt.decoding.probabilities(self.predict_logits(inputs, batch_size))
 
-    def _logits(self, inputs: Iterable[Any], batch_size: int | None) -> Iterator[np.ndarray]:
+    def _logits(self, inputs: Iterable[Input], batch_size: int | None) -> Iterator[np.ndarray]:
         refuse_table(inputs)
         rows = (self._texts(one, at) for at, one in enumerate([inputs] if self._is_one(inputs) else inputs))
         for chunk in chunks(rows, size=lambda texts: sum(map(len, texts))):
@@ -167,11 +217,11 @@ class Classifier(PublishedModel):
             by_member = [one.logits(chunk, size, report=not at) for at, one in enumerate(self.members)]
             yield np.mean(by_member, axis=0)
 
-    def _is_one(self, inputs: Any) -> bool:
+    def _is_one(self, inputs: object) -> bool:
         is_pair = isinstance(inputs, tuple) and len(inputs) == 2 and isinstance(inputs[0], str)
         return isinstance(inputs, str | Mapping) or (is_pair and self.members[0].prompt.texts == 2)
 
-    def _texts(self, given: Any, index: int) -> tuple[str, ...]:
+    def _texts(self, given: object, index: int) -> tuple[str, ...]:
         fields = self.input_fields
         texts = [given.get(name) for name in fields] if isinstance(given, Mapping) else given
         texts = texts if isinstance(texts, list | tuple) else [texts]
@@ -184,7 +234,9 @@ class Classifier(PublishedModel):
     def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
         """Write weights, tokenizer, prompt and card into a folder, in place of any model there.
 
-        With `onnx`, the float32 and int8 exports are written too.
+        Args:
+            save_directory: The folder.
+            onnx: Whether to write the float32 and int8 exports too.
         """
         if onnx:
             _check_exportable(self.members[0].prompt)
@@ -193,7 +245,12 @@ class Classifier(PublishedModel):
             self.export(Path(save_directory))
 
     def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
-        """Add ONNX files to the folder of this model."""
+        """Add ONNX files to the folder of this model, and return their paths.
+
+        Args:
+            folder: Where the model has been saved.
+            dtypes: Which to write: `float32`, `int8` or both.
+        """
         from ..modeling.onnx_export import export_onnx
 
         _check_exportable(self.members[0].prompt)
@@ -222,21 +279,25 @@ class Classifier(PublishedModel):
         revision: str | None = None,
         token: str | bool | None = None,
     ) -> CommitInfo:
-        """Publish the model in one commit; with `onnx`, its exports too.
+        """Publish the model in one commit. Its demonstrations hold training sentences.
 
-        Its demonstrations hold training sentences.
+        Args:
+            repo_id: Such as `user/model`.
+            commit_message: The commit's title.
+            onnx: Whether to publish the exports too.
+            private: A new repository is private unless this is False.
+            revision: The branch.
+            token: One that may write; by default the one you are logged in with.
         """
         destination = Destination(repo_id, token, private, revision)
         return self._publish(destination, commit_message, self.export if onnx else None)
 
 
-def label_of(prediction: Any) -> Label | None:
+def label_of(prediction: Answer) -> Label | None:
     """A prediction's label as a labelled text has it."""
-    return (
-        tuple(sorted(one["label"] for one in prediction))
-        if isinstance(prediction, list)
-        else prediction["label"]
-    )
+    if isinstance(prediction, list):
+        return tuple(sorted(str(one["label"]) for one in prediction))
+    return prediction["label"]
 
 
 def _check_exportable(prompt: Prompt) -> None:

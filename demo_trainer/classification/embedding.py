@@ -1,6 +1,7 @@
 """The method `contrastive`: a sentence encoder, its loss and its head."""
 
 import logging
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,35 +11,43 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 from accelerate.utils import broadcast, broadcast_object_list
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from tqdm.auto import tqdm
 from transformers import PreTrainedModel
 
 from ..checkpoints.run_record import Teaching
 from ..data.batching import length_batches
-from ..data.texts import LabelledText, label_order, read_texts
+from ..data.texts import LabelledText, has_label_lists, label_order, read_texts
 from ..data.unlabeled import whole_texts
+from ..errors import DemoTrainerError
 from ..modeling.inference import tokens_per_batch
 from ..modeling.loading import ModelSource
 from ..prompting.config import PromptConfig
-from ..prompting.encoding import encode_queries, pad, report_cuts
+from ..prompting.encoding import Encoded, encode_windows, pad
 from ..prompting.losses import supervised_contrastive_loss
 from ..prompting.models import fit_model
 from ..prompting.prompt import LabelDecoding, Prompt
+from ..prompting.sentence_models import read_sentence_settings
 from ..prompting.tokenizer import PromptTokenizer
 from ..training.rows import Examples
 from ..training.starting import ModelInit, TokenizerSource, find_tokenizer, first_model, hub_options
 from .head import calibration_scale, fit_head, self_train
-from .pooling import DEFAULT_ENCODER, add_pooling, last_linear
+from .pooling import DEFAULT_ENCODER, add_pooling, embed_batch, embedding_offset, last_linear
 from .preparation import check_settings, choose_classes, contrastive_prompt, describe_run, load_for_training
 from .rows import TrainingRows
-from .views import NO_NAME, ViewCollator, describe_classes, targets_of
+from .steps import Steps, choose_steps, even_examples, rough_duration
+from .views import ViewCollator, describe_classes, gather_views, targets_of
 
 logger = logging.getLogger(__name__)
 
 MAX_UNLABELED_TEXTS = 4000
 
 _TOKENS_PER_PART = 512
+_STEP_COST = 2  # Against reading the same tokens: the backward pass covers half of the layers.
+
+Unlabeled = str | Path | Examples
+Windows = list[list[Encoded]]  # Those of each text.
 
 
 class SentenceEncoder:
@@ -55,109 +64,190 @@ class SentenceEncoder:
         processing_class: TokenizerSource | None,
         model_init: ModelInit | None,
         model_init_kwargs: dict[str, Any] | None,
-        unlabeled: Any,
-        size: int | None,
+        unlabeled: Unlabeled | None,
+        max_unlabeled_samples: int | None,
         held_out: Sequence[str],
     ) -> None:
-        self._args, self._hub_kwargs = args, hub_options(args, model_init_kwargs)
+        self._args = args
+        self.positive_label = args.positive_label
+
         self._support = [] if dataset is None else read_texts(dataset)
-        self._label_names, words = label_order(dataset), args.label_words
-        given = words if isinstance(words, dict) else args.preset(texts=1).label_words
-        labels = choose_classes(self._support, self._label_names, given)
-        self._descriptions = describe_classes(labels, given)
+        words = args.label_words if isinstance(args.label_words, dict) else args.preset(texts=1).label_words
+        labels = choose_classes(self._support, label_order(dataset), words)
+        self._descriptions = describe_classes(labels, words)
+        self._pool = _read_pool(unlabeled, self._support, held_out, max_unlabeled_samples)
+
         load = partial(load_for_training, has_mask=False, labels=len(labels))
         model = first_model(model, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
-        tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, processing_class, self._hub_kwargs))
-        self.demonstration = prompt = contrastive_prompt(self._support, labels, model, tokenizer, args)
-        self.tokenizer, self.positive_label = tokenizer.carrying(prompt), args.positive_label
+        hub_kwargs = hub_options(args, model_init_kwargs)
+        self._settings = read_sentence_settings(model.config.name_or_path, **hub_kwargs)
+        tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, processing_class, hub_kwargs))
+        self._settings.apply_case(tokenizer)
+        prompt = contrastive_prompt(self._support, labels, model, tokenizer, args, self._settings.max_length)
         check_settings(prompt, model, self.positive_label)
+        self.tokenizer = tokenizer.carrying(prompt)
         self.use_model(model)
 
-        views = self._descriptions, args.second_view, args.augmentation_rate
-        self.collator = ViewCollator(prompt, self.tokenizer, *views)
-        self.run, self.train_rows = describe_run(self._support, model), TrainingRows(self._support)
-        self.default_steps: int | None = None
-        if not self._support:  # The names alone give the head, and a step on them changes nothing.
-            self.train_rows, self.default_steps = TrainingRows([LabelledText(("",))]), 1
-        known = [*(one.texts[0] for one in self._support), *held_out]
-        self._pool = [] if unlabeled is None else whole_texts(unlabeled, known, size)
-        if self._pool and prompt.multi_label:
-            logger.warning("A model with several labels per text does not learn from unlabelled text.")
-            self._pool = []
+        self.collator = ViewCollator(tokenizer, self._descriptions, args.second_view, args.augmentation_rate)
+        examples = even_examples(self._support, prompt.seed)
+        tokens_per_epoch = sum(len(own[0].ids) for own in self._encode([one.texts for one in examples]))
+        self.steps = choose_steps(examples, tokens_per_epoch, args)
+
+        self.run = describe_run(self._support, model)
         described = [(one.texts, one.label) for one in self._descriptions]
         facts: Teaching = {"unlabeled_sentences": len(self._pool)} if self._pool else {}
         self.run.add_teaching([described, self._pool], facts)
-        report_cuts(
-            encode_queries(prompt, [one.texts for one in self._support], tokenizer), prompt.max_length
-        )
+
+    @property
+    def prompt(self) -> Prompt:
+        return self.tokenizer.demonstration
+
+    @property
+    def train_rows(self) -> TrainingRows:
+        """For the head alone, the Trainer takes one step on a row without a label, which changes nothing."""
+        return TrainingRows(self.steps.examples or [LabelledText(("",))])
 
     def use_model(self, model: PreTrainedModel) -> None:
-        self.model = fit_model(model, self.demonstration)
-        add_pooling(model, **self._hub_kwargs)
+        self.model = fit_model(model, self.prompt)
+        add_pooling(model, self._settings)
+        self._embeddings: Tensor | None = None  # Of the examples and the descriptions.
 
     def take_decoding(self, checkpoint: Path) -> None:
         """The decoding belongs to the head, whose weights the Trainer loads from there."""
         self._set_decoding(Prompt.from_pretrained(checkpoint).decoding)
 
     def _set_decoding(self, decoding: LabelDecoding) -> None:
-        self.demonstration = self.tokenizer.demonstration = replace(self.demonstration, decoding=decoding)
+        self.tokenizer.demonstration = replace(self.prompt, decoding=decoding)
 
-    def loss(self, model: PreTrainedModel, batch: Mapping[str, Tensor], accelerator: Accelerator) -> Tensor:
-        """Over the views of all processes, with each description once."""
-        parts = [list(range(len(batch["labels"])))]
+    def go_on_cutting(self, stored: Prompt) -> None:
+        """Resume a run of format version 2 as it began: on the start of each text, and on every example."""
+        self.tokenizer.carrying(replace(self.prompt, max_length=stored.max_length, long_texts="cut"))
+        self.steps = Steps(self._support) if self._support else self.steps
+        self._embeddings = None
+
+    # The steps.
+
+    def loss(self, run: nn.Module, batch: Mapping[str, Tensor], accelerator: Accelerator) -> Tensor:
+        """The contrastive loss over the views of all processes. `run` is the Trainer's wrapped model."""
+        lengths = batch["attention_mask"].sum(dim=1).tolist()
+        parts = [list(range(len(lengths)))]
         if accelerator.num_processes == 1 and accelerator.device.type == "cpu":  # Padding costs most there.
-            parts = list(length_batches(batch["attention_mask"].sum(dim=1).tolist(), _TOKENS_PER_PART))
-        features = torch.cat([self._embed(model, batch, rows) for rows in parts])
+            parts = list(length_batches(lengths, _TOKENS_PER_PART))
+        embeddings = []
+        for rows in parts:
+            width = max(lengths[at] for at in rows)
+            inputs = {key: batch[key][rows, :width] for key in ("input_ids", "attention_mask")}
+            embeddings.append(embed_batch(self.model, inputs, run))
+
         order = [at for rows in parts for at in rows]
-        features = functional.normalize(features.float(), dim=1)
-        own = {"features": features.detach(), **{key: batch[key][order] for key in ("labels", "names")}}
-        own["is_real"] = batch["is_real"][order].long()
-        every = accelerator.gather(accelerator.pad_across_processes(own))
-        start = accelerator.process_index * len(every["features"]) // accelerator.num_processes
-        features = every["features"].slice_scatter(features, start=start, end=start + len(features))
-        names = every["names"].masked_fill(every["is_real"] == 0, NO_NAME)
-        is_repeat = (names[:, None] == names).tril(-1).any(dim=1) & (names != NO_NAME)
-        kept = (every["is_real"] == 1) & ~is_repeat
-        temperature = self._args.contrastive_temperature
-        loss = supervised_contrastive_loss(features[kept], every["labels"][kept], temperature)
+        in_order = {key: values[order] for key, values in batch.items()}
+        features, labels = gather_views(functional.normalize(torch.cat(embeddings)), in_order, accelerator)
+        loss = supervised_contrastive_loss(features, labels, self._args.contrastive_temperature)
         return loss * accelerator.num_processes  # DDP averages the gradients, and these shares must add up.
 
-    def _embed(self, model: PreTrainedModel, batch: Mapping[str, Tensor], rows: list[int]) -> Tensor:
-        width, held = int(batch["attention_mask"][rows].sum(dim=1).max()), []
-        with last_linear(self.model).register_forward_pre_hook(lambda _, inputs: held.append(inputs[0])):
-            logits = model(**{key: batch[key][rows, :width] for key in ("input_ids", "attention_mask")})[0]
-        return held[0] + 0 * logits.sum()  # DDP follows the graph back from the model's own output.
+    # The head. Call these in all processes.
+
+    def start(self) -> None:
+        """Say what lies ahead, calibrate while the encoder knows no example, and fit a first head."""
+        windows = self._encode([one.texts for one in self._head_rows()])
+        self._announce(windows)
+        self._embeddings = self._embed(windows)
+        unit_length = self._embeddings / self._embeddings.norm(dim=1).mean()
+        examples = 0 if self.prompt.multi_label else len(self._support)
+        self._scale = calibration_scale(unit_length, self._targets(), examples)
+        self._fit(self._embeddings, pool=None)
+
+    def fit_head(self) -> None:
+        """Fit the head to the encoder as it is now, with the unlabelled texts if there are any."""
+        if self.steps.examples or self._embeddings is None:
+            self._embeddings = self._embed(self._encode([one.texts for one in self._head_rows()]))
+        pool = self._embed(self._encode([(text,) for text in self._pool])) if self._pool else None
+        self._fit(self._embeddings, pool)
+
+    def _head_rows(self) -> list[LabelledText]:
+        return [*self._support, *self._descriptions]
+
+    def _targets(self) -> Tensor:
+        return targets_of(self._head_rows(), self.prompt.labels).to(self.model.device)
 
     @torch.no_grad()
-    def _embed_all(self, texts: Sequence[Sequence[str]]) -> Tensor:
-        model, was_training = self.model, self.model.training
-        encoded = encode_queries(self.demonstration, texts, self.tokenizer)
-        result = torch.empty(len(texts), last_linear(model).in_features, device=model.device)
-        model.eval()
-        for rows in length_batches([len(one.ids) for one in encoded], tokens_per_batch(model.device)):
-            batch = pad([encoded[at] for at in rows], self.tokenizer.pad_token_id)
-            with self._args.autocast():
-                on_device = {key: values.to(model.device) for key, values in batch.items()}
-                result[rows] = self._embed(model, on_device, list(range(len(rows)))).float()
-        model.train(was_training)
-        return result
-
-    @torch.no_grad()
-    def fit_head(self, is_start: bool = False) -> None:
-        """Call it in all processes. The start also finds the factor that calibrates the scores."""
-        prompt, rows = self.demonstration, [*self._support, *self._descriptions]
-        embeddings = self._embed_all([one.texts for one in rows])
+    def _fit(self, embeddings: Tensor, pool: Tensor | None) -> None:
         length = embeddings.norm(dim=1).mean()
-        embeddings, targets = embeddings / length, targets_of(rows, prompt.labels).to(embeddings.device)
-        if is_start:
-            examples = 0 if prompt.multi_label else len(self._support)
-            self._scale = calibration_scale(embeddings, targets, examples)
-        head = fit_head(embeddings, targets, prompt.multi_label)
-        if self._pool and not is_start:
-            pool = self._embed_all([(text,) for text in self._pool]) / length
-            head = self_train(head, embeddings, targets, pool)
-        fitted = {"weight": self._scale * head.weight / length, "bias": self._scale * head.bias}
-        last_linear(self.model).load_state_dict(broadcast(fitted))
-        if not prompt.multi_label:
-            (none,) = broadcast_object_list([round(self._scale * head.none_logit(embeddings), 4)])
-            self._set_decoding(replace(prompt.decoding, none_logit=none))
+        embeddings, targets = embeddings / length, self._targets()
+        head = fit_head(embeddings, targets, self.prompt.multi_label)
+        if pool is not None:
+            head = self_train(head, embeddings, targets, pool / length)
+
+        weight = self._scale * head.weight / length
+        bias = self._scale * head.bias - weight @ embedding_offset(self.model).float()
+        last_linear(self.model).load_state_dict(broadcast({"weight": weight, "bias": bias}))
+        if not self.prompt.multi_label:
+            none_logit = round(self._scale * head.none_logit(embeddings, targets), 4)
+            (none_logit,) = broadcast_object_list([none_logit])
+            self._set_decoding(replace(self.prompt.decoding, none_logit=none_logit))
+
+    def _announce(self, windows: Windows) -> None:
+        steps = self.steps
+        if not steps.examples:
+            logger.info("Only the head is fitted: %s.", steps.reason)
+        else:
+            logger.info("The upper half of the encoder is trained: %s.", steps.reason)
+        if 0 < len(steps.examples) < len(self._support):
+            message = "To even out the classes, the steps use %d of the %d examples. The head uses all."
+            logger.info(message, len(steps.examples), len(self._support))
+
+        head_fits = 2 if steps.examples else 1
+        pool = self._encode([(text,) for text in self._pool])
+        tokens = head_fits * _count_tokens(windows) + _STEP_COST * steps.tokens + _count_tokens(pool)
+        duration = rough_duration(tokens * self._seconds_per_token(windows))
+        logger.info("Training should take %s, not counting any scoring.", duration)
+
+    def _seconds_per_token(self, windows: Windows) -> float:
+        """Measured on one small batch of these texts."""
+        sample: Windows = []
+        for own in windows:
+            sample.append(own[:1])
+            if _count_tokens(sample) >= tokens_per_batch(self.model.device) // 4:
+                break
+        self._embed(self._encode([("",)]))  # The first call of a model is slower.
+        began = time.perf_counter()
+        self._embed(sample).cpu()
+        return (time.perf_counter() - began) / _count_tokens(sample)
+
+    def _encode(self, texts: Sequence[Sequence[str]]) -> Windows:
+        return encode_windows(self.prompt, texts, self.tokenizer)
+
+    @torch.no_grad()
+    def _embed(self, windows: Windows) -> Tensor:
+        """Each text's embedding: the mean over its windows."""
+        model, was_training = self.model, self.model.training
+        rows = [one for own in windows for one in own]
+        embeddings = torch.empty(len(rows), last_linear(model).in_features, device=model.device)
+        batches = list(length_batches([len(one.ids) for one in rows], tokens_per_batch(model.device)))
+        is_quiet = self._args.disable_tqdm or self._args.process_index > 0
+        model.eval()
+        for indices in tqdm(batches, desc="Reading", delay=5, leave=False, disable=is_quiet):
+            batch = pad([rows[at] for at in indices], self.tokenizer.pad_token_id)
+            batch = {key: values.to(model.device) for key, values in batch.items()}
+            with self._args.autocast():
+                embeddings[indices] = embed_batch(model, batch)
+        model.train(was_training)
+        by_text = embeddings.split([len(own) for own in windows])
+        return torch.stack([own.mean(dim=0) for own in by_text])
+
+
+def _count_tokens(windows: Windows) -> int:
+    return sum(len(one.ids) for own in windows for one in own)
+
+
+def _read_pool(
+    unlabeled: Unlabeled | None, support: Sequence[LabelledText], held_out: Sequence[str], size: int | None
+) -> list[str]:
+    if unlabeled is None:
+        return []
+    if has_label_lists(support):
+        raise DemoTrainerError(
+            "A classifier with several labels per text cannot learn from unlabelled text. Leave it out."
+        )
+    known = [*(one.texts[0] for one in support), *held_out]
+    return whole_texts(unlabeled, known, size)

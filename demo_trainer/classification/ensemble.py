@@ -21,6 +21,7 @@ from ..errors import DemoTrainerError, setting
 from ..prompting.config import PromptConfig
 from ..prompting.prompt import Prompt
 from ..prompting.templates import check_template
+from ..training.rows import Examples
 from .card import classifier_card
 from .classifier import ENSEMBLE_TASK, MOST_MEMBERS
 from .trainer import PromptTrainer
@@ -29,12 +30,22 @@ logger = logging.getLogger(__name__)
 
 
 def train_ensemble(
-    model: str | os.PathLike[str], args: PromptConfig, train_dataset: Any, size: int, **trainer_kwargs: Any
+    model: str | os.PathLike[str],
+    args: PromptConfig,
+    train_dataset: Examples,
+    size: int,
+    **trainer_kwargs: Any,
 ) -> Path:
     """Train `size` models into subfolders of `args.output_dir`, and return that folder for `Classifier`.
 
-    The first has the main template, and the others the further templates in turn. With
-    `args.resume_from_checkpoint`, finished members are kept. `trainer_kwargs` go to `PromptTrainer`.
+    The first has the main template, and the others the further templates in turn.
+
+    Args:
+        model: The Hub id or folder of the masked language model that each member starts from.
+        args: The settings of every member. With `resume_from_checkpoint`, finished members are kept.
+        train_dataset: The support set.
+        size: How many members there are, at least two.
+        **trainer_kwargs: Passed to each `PromptTrainer`.
 
     Example:
         >>> args = PromptConfig(output_dir="out", method="pet", max_steps=1, disable_tqdm=True)
@@ -90,7 +101,7 @@ def _destination(args: PromptConfig) -> Destination | None:
     return args.destination() if args.push_to_hub and args.process_index == 0 else None
 
 
-def _member_templates(args: PromptConfig, dataset: Any, size: int) -> list[str]:
+def _member_templates(args: PromptConfig, dataset: Examples, size: int) -> list[str]:
     if args.method in ("finetune", "contrastive"):
         raise DemoTrainerError(
             "An ensemble's members differ in their templates. Choose a method with a prompt."

@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
+import numpy as np
 from sklearn.metrics import accuracy_score, matthews_corrcoef, precision_recall_fscore_support
+
+from ..data.labels import Label, as_tuple
 
 
 def score_labels(
-    gold: Sequence[Any], predicted: Sequence[Any], positive_label: str | None = None
+    gold: Sequence[Label], predicted: Sequence[Label | None], positive_label: str | None = None
 ) -> dict[str, float]:
     """Overall and per-label scores. `f1` is that of `positive_label`, or else the mean over the labels.
 
@@ -20,8 +22,8 @@ def score_labels(
         (0.75, 0.8)
     """
     if isinstance(gold[0], tuple):
-        return score_label_lists(gold, predicted)
-    labels = sorted({*gold, *predicted})
+        return score_label_lists(list(map(as_tuple, gold)), list(map(as_tuple, predicted)))
+    labels = sorted({*gold, *predicted}, key=str)
     precision, recall, f1, support = precision_recall_fscore_support(
         gold, predicted, labels=labels, zero_division=0
     )
@@ -64,7 +66,13 @@ def score_label_lists(
     return {**scores, "micro_f1": scores["f1"], "macro_f1": float(f1.sum() / max(1, len(labels)))}
 
 
-def _per_label(labels: Sequence[Any], precision: Any, recall: Any, f1: Any, support: Any) -> dict[str, float]:
+def _per_label(
+    labels: Sequence[Label | None],
+    precision: np.ndarray,
+    recall: np.ndarray,
+    f1: np.ndarray,
+    support: np.ndarray,
+) -> dict[str, float]:
     scores: dict[str, float] = {}
     for at, label in enumerate(labels):
         scores[f"{label}_precision"], scores[f"{label}_recall"] = float(precision[at]), float(recall[at])

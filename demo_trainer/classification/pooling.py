@@ -5,20 +5,22 @@ encoder gets one more layer, which attends to all tokens alike and passes their 
 """
 
 import copy
-import json
+from collections.abc import Mapping
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from ..demonstrations.record import find_file
+from ..prompting.sentence_models import SentenceSettings, cannot_follow
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 # Their layers have the matrices query, key, value and output, in this order, and normalise last.
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "mpnet")
 _OUTWEIGHS_RESIDUAL = 100.0
+_CLEARS_RELU = 8.0  # In standard deviations of an embedding's values.
 
 
 def is_sentence_encoder(name_or_path: str, **hub_kwargs: Any) -> bool:
@@ -34,52 +36,75 @@ def encoder_layers(model: PreTrainedModel) -> nn.ModuleList:
 
 
 def last_linear(model: PreTrainedModel) -> nn.Linear:
-    """The head. Its input is the text's embedding."""
+    """The head. Its input is the text's embedding, plus `embedding_offset`."""
     return [one for one in _after_layers(model) if isinstance(one, nn.Linear)][-1]
+
+
+def embedding_offset(model: PreTrainedModel) -> Tensor:
+    """DistilBERT has a ReLU before its head. An offset lifts the embedding's negative values over that."""
+    if model.config.model_type == "distilbert":
+        return model.pre_classifier.bias.detach()
+    return torch.zeros_like(last_linear(model).weight[0])
+
+
+def embed_batch(model: PreTrainedModel, batch: Mapping[str, Tensor], run: nn.Module | None = None) -> Tensor:
+    """A row's embedding is what the head is given. `run` is the model as the Trainer has wrapped it."""
+    held: list[Tensor] = []
+    with last_linear(model).register_forward_pre_hook(lambda _, inputs: held.append(inputs[0])):
+        logits = (run or model)(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"])[0]
+    embeddings = held[0].float() - embedding_offset(model)
+    return embeddings + 0 * logits.sum()  # DDP follows the graph back from the model's own output.
 
 
 def trained_part(model: PreTrainedModel) -> nn.ModuleList:
     """The upper half of the encoder's own layers."""
-    own = encoder_layers(model)[: -1 if model.config.model_type in _ARCHITECTURES else None]
+    own = encoder_layers(model)
+    if model.config.model_type in _ARCHITECTURES:
+        own = own[:-1]
     return own[len(own) // 2 :]
 
 
 @torch.no_grad()
-def add_pooling(model: PreTrainedModel, **hub_kwargs: Any) -> None:
-    """Change the model in place, unless that has been done. Other architectures keep their own pooling."""
+def add_pooling(model: PreTrainedModel, settings: SentenceSettings) -> None:
+    """Change the model in place, unless that has been done."""
     config, layers = model.config, encoder_layers(model)
+    gets_layer = config.model_type in _ARCHITECTURES
     if not getattr(config, "sentence_pooling", None):
-        config.sentence_pooling = _pooling_mode(config.name_or_path, hub_kwargs)
-        if hasattr(config, "classifier_pooling"):
-            config.classifier_pooling = config.sentence_pooling
-        if config.model_type in _ARCHITECTURES:
-            layers.append(_pooling_layer(layers[-1], config.sentence_pooling == "mean"))
+        if gets_layer:
+            layers.append(_pooling_layer(layers[-1], averages=settings.pooling == "mean"))
             config.num_hidden_layers += 1
-        for module in _after_layers(model):
-            if isinstance(module, nn.Linear) and module is not last_linear(model):
-                # Values this small pass a tanh unchanged.
-                _set_identity(module, config.hidden_size**-0.5)
-    added = layers[-1].modules() if config.model_type in _ARCHITECTURES else ()
+        elif hasattr(config, "classifier_pooling"):
+            config.classifier_pooling = settings.pooling
+        elif settings.is_stated:
+            raise cannot_follow(config.name_or_path, f"pools the tokens of its {config.model_type} model")
+        config.sentence_pooling = settings.pooling
+        _pass_embedding_to_head(model)
+    added = layers[-1].modules() if gets_layer else ()
     for module in (*added, *_after_layers(model)):
         if isinstance(module, nn.Dropout):
             module.p = 0.0
 
 
+def _pass_embedding_to_head(model: PreTrainedModel) -> None:
+    scale = model.config.hidden_size**-0.5  # Values this small pass a tanh unchanged.
+    for module in _after_layers(model):
+        if isinstance(module, nn.Linear) and module is not last_linear(model):
+            _set_identity(module, scale)
+    if model.config.model_type == "distilbert":
+        model.pre_classifier.bias.fill_(_CLEARS_RELU * scale)
+
+
 def _after_layers(model: PreTrainedModel) -> list[nn.Module]:
     """The pooler, if there is one, and then the modules outside the encoder."""
-    pooler, inside = getattr(model.base_model, "pooler", None), set(model.base_model.modules())
-    return [*(pooler.modules() if pooler else ()), *(one for one in model.modules() if one not in inside)]
-
-
-def _pooling_mode(name_or_path: str, hub_kwargs: dict[str, Any]) -> str:
-    path = name_or_path and find_file(name_or_path, "1_Pooling/config.json", **hub_kwargs)
-    stored = json.loads(path.read_bytes()) if path else {}
-    return "cls" if stored.get("pooling_mode_cls_token") or stored.get("pooling_mode") == "cls" else "mean"
+    pooler = getattr(model.base_model, "pooler", None)
+    inside = set(model.base_model.modules())
+    outside = [one for one in model.modules() if one not in inside]
+    return [*pooler.modules(), *outside] if pooler else outside
 
 
 def _pooling_layer(template: nn.Module, averages: bool) -> nn.Module:
-    configs = {id(one.config): one.config for one in template.modules() if hasattr(one, "config")}
-    layer = copy.deepcopy(template, configs)
+    shared_configs = {id(one.config): one.config for one in template.modules() if hasattr(one, "config")}
+    layer = copy.deepcopy(template, shared_configs)
     for weight in layer.parameters():
         weight.zero_()
     for module in layer.modules():
@@ -87,7 +112,7 @@ def _pooling_layer(template: nn.Module, averages: bool) -> nn.Module:
             module.weight.fill_(1)
     _, _, value, output, *_ = (one for one in layer.modules() if isinstance(one, nn.Linear))
     _set_identity(value, 1)
-    _set_identity(output, _OUTWEIGHS_RESIDUAL * averages)
+    _set_identity(output, _OUTWEIGHS_RESIDUAL if averages else 0)
     return layer
 
 

@@ -1,7 +1,7 @@
 """Deciding, before training, which tokenizer and prompt a run has."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +14,10 @@ from ..demonstrations.record import find_record, record_task
 from ..demonstrations.tokenization import boundary_ids, has_marker, vocabulary_fingerprint
 from ..demonstrations.tokenizer import carried_record
 from ..errors import DataError, DemoTrainerError, setting
-from ..modeling.loading import default_max_length, length_limit
+from ..modeling.loading import DEFAULT_MAX_LENGTH, default_max_length, length_limit
 from ..prompting.collator import PromptDataCollator, default_length
 from ..prompting.config import PromptConfig
+from ..prompting.label_words import LabelWords
 from ..prompting.models import load_model
 from ..prompting.prompt import TASK, LabelDecoding, Prompt
 from ..training.rows import Examples
@@ -69,7 +70,7 @@ def build_collator(
 
 
 def choose_classes(
-    support: Sequence[LabelledText], names: Sequence[str] | None, words: Mapping[Any, Any] | None
+    support: Sequence[LabelledText], names: Sequence[str] | None, words: LabelWords | None
 ) -> list[str]:
     """For the method `contrastive`, a class needs an example, or a name that says what it is."""
     if support and len(support[0].texts) == 2:
@@ -94,8 +95,18 @@ def contrastive_prompt(
     model: PreTrainedModel,
     tokenizer: PreTrainedTokenizerFast,
     args: PromptConfig,
+    stated_length: int | None,
 ) -> Prompt:
+    """`stated_length` is the length that a sentence-transformers model was made for."""
     start, separator = boundary_ids(tokenizer)
+    limit = length_limit(model)
+    own_length = (
+        min(stated_length, limit, DEFAULT_MAX_LENGTH)
+        if stated_length
+        else default_max_length(limit, tokenizer)
+    )
+    if args.max_length is not None and args.max_length < 3:
+        raise DemoTrainerError(f"max_length is {args.max_length}, which leaves no room for a text. Raise it.")
     return Prompt(
         method=args.method,
         texts=1,
@@ -107,11 +118,12 @@ def contrastive_prompt(
         demonstrations=(),
         mode="none",
         seed=args.seed if args.demo_seed is None else args.demo_seed,
-        max_length=args.max_length or default_max_length(length_limit(model), tokenizer),
+        max_length=args.max_length or own_length,
         start_token_id=start,
         separator_token_id=separator,
         vocabulary_sha256=vocabulary_fingerprint(tokenizer),
         decoding=LabelDecoding(multi_label=has_label_lists(support)),
+        long_texts="windows",
     )
 
 

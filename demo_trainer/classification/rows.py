@@ -3,16 +3,16 @@
 import logging
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset
 from transformers import EvalPrediction, PreTrainedTokenizerFast
 
+from ..data.labels import Label
 from ..data.texts import LabelledText, used_labels
 from ..errors import DataError
-from ..prompting.encoding import IGNORE, encode_queries, report_cuts, with_frozen_sets
+from ..prompting.encoding import IGNORE, encode_windows, report_cuts, with_frozen_sets
 from ..prompting.prompt import Prompt
 from ..training.batches import FILLER
 from .metrics import score_labels
@@ -54,14 +54,15 @@ class ScoredRows(Dataset[int]):
         check_scorable(examples, prompt)
         self.samples, self._positive_label = len(examples), positive_label
         self.gold = [one.label for one in examples if one.label is not None]
-        ids: dict[Any, int] = {label: index for index, label in enumerate(prompt.labels)}
+        ids: dict[Label | None, int] = {label: index for index, label in enumerate(prompt.labels)}
         self.label_ids = np.array([ids.get(one.label, IGNORE) for one in examples])
         if prompt.multi_label:
             self.label_ids = targets_of(examples, prompt.labels).numpy()
         self._prompt, self._pad_id = prompt, tokenizer.pad_token_id
-        self._queries = encode_queries(prompt, [one.texts for one in examples], tokenizer)
-        self.cut = report_cuts(self._queries, prompt.max_length)
-        self._order = sorted(range(len(examples)), key=lambda index: -len(self._queries[index].ids))
+        self._queries = encode_windows(prompt, [one.texts for one in examples], tokenizer)
+        self.cut = report_cuts([own[0] for own in self._queries], prompt.max_length)
+        lengths = [sum(len(one.ids) for one in own) for own in self._queries]
+        self._order = sorted(range(len(examples)), key=lambda index: -lengths[index])
 
     def __len__(self) -> int:
         return len(self._order)
@@ -74,13 +75,15 @@ class ScoredRows(Dataset[int]):
         return {**batch, "labels": torch.from_numpy(self.label_ids[indices])}
 
     def score(self, logits: np.ndarray, labels: np.ndarray) -> tuple[EvalPrediction, dict[str, float]]:
-        """Predictions have a logit for each of `prompt.labels`: the mean over the frozen sets."""
-        logits = (np.concatenate(logits) if isinstance(logits, list) else logits)[np.argsort(self._order)]
+        """Predictions have a logit for each of `prompt.labels`: the mean over its sets or windows."""
+        if isinstance(logits, list):  # Of each batch, with `eval_do_concat_batches` off.
+            logits = np.concatenate(logits)
+        logits = logits[np.argsort(self._order)]
         if len(self.gold) < self.samples:
             return EvalPrediction(logits, None), {}
         names = self._prompt.labels
         if self._prompt.multi_label:
-            found: list[Any] = [tuple(compress(names, row >= 0)) for row in logits]
+            found: list[Label] = [tuple(compress(names, row >= 0)) for row in logits]
         else:
             found = [names[at] for at in (logits.argmax(-1) if logits.ndim == 2 else logits)]
         scores = score_labels(self.gold, found, self._positive_label)

@@ -11,13 +11,13 @@ import torch
 from huggingface_hub import ModelCard
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import PreTrainedModel, TrainerCallback, TrainingArguments
+from transformers import PreTrainedModel, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.trainer_utils import TrainOutput
 from transformers.utils import ModelOutput
 
 from ..checkpoints.run_record import RUN_FILE, RunRecord
-from ..data.texts import holds_texts, label_order, read_texts
+from ..data.texts import LabelledText, holds_texts, label_order, read_texts
 from ..errors import DataError, DemoTrainerError
 from ..modeling.loading import ModelSource
 from ..prompting.collator import EpochCallback, PromptDataCollator
@@ -30,12 +30,14 @@ from ..training.starting import ModelInit, TokenizerSource, first_model, frozen_
 from ..training.trainer import FewShotTrainer, Resume, Trial
 from .card import classifier_card
 from .classifier import Classifier
-from .embedding import MAX_UNLABELED_TEXTS, SentenceEncoder
+from .embedding import MAX_UNLABELED_TEXTS, SentenceEncoder, Unlabeled
 from .pooling import trained_part
 from .preparation import build_collator, check_settings, describe_run, load_for_training
 from .rows import ScoredRows, TrainingRows
 
 logger = logging.getLogger(__name__)
+
+Batch = dict[str, Tensor]
 
 _NEW_HEAD_STEPS = 200  # After a prompt's 40 steps, a new head still gives every text one label.
 
@@ -53,7 +55,7 @@ class PromptTrainer(FewShotTrainer):
         processing_class: The tokenizer; by default the model's own.
         model_init: A function that makes a fresh model for each training, in place of `model`.
         model_init_kwargs: For loading `model` by name: `revision`, `subfolder`, `cache_dir` and so on.
-        unlabeled: For `contrastive`, texts to learn from too: a file, a dataset or a list.
+        unlabeled: For `contrastive` with one label a text, more to learn from: a file, a dataset or a list.
         max_unlabeled_samples: The size of a fixed random sample of those, or None for all.
         held_out: Texts to leave out of them, such as those of a test set.
         **kwargs: Passed to `Trainer`. `compute_metrics` gets a logit for each of `prompt.labels`.
@@ -81,7 +83,7 @@ class PromptTrainer(FewShotTrainer):
         model_init: ModelInit | None = None,
         *,
         model_init_kwargs: dict[str, Any] | None = None,
-        unlabeled: Any = None,
+        unlabeled: Unlabeled | None = None,
         max_unlabeled_samples: int | None = MAX_UNLABELED_TEXTS,
         held_out: Sequence[str] = (),
         **kwargs: Any,
@@ -104,25 +106,23 @@ class PromptTrainer(FewShotTrainer):
         super().__init__(train_dataset, eval_dataset, model_init, **kwargs)
 
         self.contrastive: ContrastiveUpdate | None = None
-        self.step_batches: list[Any] = []
+        self.step_batches: list[Batch] = []
         self._head_is_behind = False  # Whether steps have changed the encoder since the head was fitted.
         self.add_callback(EpochCallback(self.data_collator.set_epoch))
         if self.encoder:
-            self.encoder.fit_head(is_start=True)
+            self.encoder.start()
         elif self.data_collator.second_view:
             self.add_callback(_ContrastiveCallback(self))
 
     def _start_with_encoder(self, encoder: SentenceEncoder) -> None:
         self.encoder = encoder
-        self.model, self.processing_class, self.data_collator = (
-            encoder.model,
-            encoder.tokenizer,
-            encoder.collator,
-        )
+        self.model = encoder.model
+        self.processing_class = encoder.tokenizer
+        self.data_collator = encoder.collator
         self.run, self.train_rows = encoder.run, encoder.train_rows
         self.run.head = "fitted"
         self.positive_label = encoder.positive_label
-        self._default_steps = encoder.default_steps
+        self._default_steps = encoder.steps.count
 
     def _start_with_prompt(
         self,
@@ -163,7 +163,14 @@ class PromptTrainer(FewShotTrainer):
     def train(
         self, resume_from_checkpoint: Resume = None, trial: Trial = None, *args: Any, **kwargs: Any
     ) -> TrainOutput:
-        """Train, as `Trainer.train`. `resume_from_checkpoint=True` finds the last whole checkpoint."""
+        """Train, as `Trainer.train`.
+
+        Args:
+            resume_from_checkpoint: A checkpoint's folder, or True for the last whole one in `output_dir`.
+            trial: The trial of a hyperparameter search.
+            *args: Passed to `Trainer.train`.
+            **kwargs: Likewise.
+        """
         with self.training(resume_from_checkpoint, trial):
             output = self.train_layers(trial, *args, **kwargs)
             self.fit_head()
@@ -178,7 +185,7 @@ class PromptTrainer(FewShotTrainer):
             self._head_is_behind = False
         else:
             self._keep_head_up()
-        logger.info("The head is fitted to the trained encoder's embeddings.")
+        logger.info("The head is fitted to the encoder's embeddings.")
 
     def _keep_head_up(self) -> None:
         if self.encoder and self._head_is_behind:
@@ -206,6 +213,15 @@ class PromptTrainer(FewShotTrainer):
         else:
             fit_model(model, self.prompt)
 
+    def check_same_run(self, checkpoint: Path) -> None:
+        stored = Prompt.from_pretrained(checkpoint)
+        if self.encoder and (stored.method, stored.long_texts) == ("contrastive", "cut"):
+            self.encoder.go_on_cutting(stored)
+            self._start_with_encoder(self.encoder)
+            self.encode_validation()
+            self.replan()
+        super().check_same_run(checkpoint)
+
     def resume_from(self, checkpoint: Path) -> None:
         if self.encoder:
             self.encoder.take_decoding(checkpoint)
@@ -215,7 +231,7 @@ class PromptTrainer(FewShotTrainer):
     def freezing(self) -> AbstractContextManager[None]:
         return frozen_except(self.model, trained_part(self.model)) if self.encoder else nullcontext()
 
-    def train_collator(self) -> Callable[[list[Any]], dict[str, Tensor]]:
+    def train_collator(self) -> Callable[[list[LabelledText]], Batch]:
         return self.data_collator if self.encoder else self.data_collator.class_batch
 
     def logits(self, model: nn.Module, inputs: Mapping[str, Tensor]) -> Tensor:
@@ -253,8 +269,8 @@ class PromptTrainer(FewShotTrainer):
         return (loss, outputs) if return_outputs else loss
 
     def get_batch_samples(
-        self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
-    ) -> tuple[list[Any], Any]:
+        self, epoch_iterator: Iterator[Batch], num_batches: int, device: torch.device
+    ) -> tuple[list[Batch], Tensor | int | None]:
         self.step_batches, count = super().get_batch_samples(epoch_iterator, num_batches, device)
         self._head_is_behind |= bool(self.step_batches)
         return self.step_batches, count
@@ -271,17 +287,23 @@ class _ContrastiveCallback(TrainerCallback):
     def __init__(self, trainer: PromptTrainer) -> None:
         self._trainer = trainer
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_train_begin(
+        self, args: PromptConfig, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         trainer = self._trainer
         trainer.contrastive = ContrastiveUpdate(trainer, trainer.processing_class.mask_token_id)
         trainer.resume_writers = [trainer.contrastive.save]
         if trainer.resumed_from:
             trainer.contrastive.load(trainer.resumed_from)
 
-    def on_step_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_step_begin(
+        self, args: PromptConfig, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         self._step_if(args.step_order == "contrastive_first")
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_step_end(
+        self, args: PromptConfig, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         self._step_if(args.step_order == "mask_first")
 
     def _step_if(self, is_due: bool) -> None:

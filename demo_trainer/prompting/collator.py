@@ -4,19 +4,27 @@ import json
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
-from transformers import PreTrainedTokenizerFast, TrainerCallback
+from transformers import (
+    PreTrainedTokenizerFast,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+)
 
+from ..data.labels import Label
 from ..data.texts import LabelledText, has_label_lists, holds_texts, label_order, read_texts
 from ..demonstrations.modes import resolve_mode
 from ..demonstrations.record import ATTENTIONS
 from ..demonstrations.tokenization import boundary_ids, vocabulary_fingerprint
 from ..errors import DataError, DemoTrainerError, check_choice, setting
+from ..training.rows import Examples
 from .augmentation import AUGMENTATIONS, Augmenter
 from .encoding import IGNORE, Encoded, encode_queries, pad, report_cuts, with_demonstrations
-from .label_words import choose_label_words, label_word_ids
+from .label_words import LabelWords, choose_label_words, label_word_ids
 from .pool import DemonstrationPool
 from .presets import generic_preset
 from .prompt import METHODS, PAPERS_METHODS, DemonstrationSet, Prompt
@@ -26,6 +34,8 @@ from .tokenizer import PromptTokenizer
 
 SECOND_VIEWS = ("both", "templates", "demonstrations", *AUGMENTATIONS)
 DEMO_SETS = 2
+
+Row: TypeAlias = LabelledText | Mapping[str, object]
 
 
 def default_length(classes: int, limit: int) -> int:
@@ -76,9 +86,9 @@ class PromptDataCollator:
     def __init__(
         self,
         tokenizer: PreTrainedTokenizerFast,
-        support: Any,
+        support: Examples,
         template: str | None = None,
-        label_words: Mapping[Any, str] | None = None,
+        label_words: LabelWords | None = None,
         *,
         method: str = "lmbff",
         mode: str | None = None,
@@ -125,7 +135,13 @@ class PromptDataCollator:
         report_cuts(queries, self.prompt.max_length)
 
     def _describe(
-        self, method: str, mode: str, template: str | None, given: Any, max_length: int | None, seed: int
+        self,
+        method: str,
+        mode: str,
+        template: str | None,
+        given: LabelWords | None,
+        max_length: int | None,
+        seed: int,
     ) -> Prompt:
         used = {str(one.label) for one in self.examples}
         labels = list(dict.fromkeys([*(self._label_names or ()), *sorted(used)]))
@@ -185,7 +201,11 @@ class PromptDataCollator:
         return random.Random(json.dumps([self.prompt.seed, *key]))
 
     def set_epoch(self, epoch: int) -> None:
-        """Call this before each pass over the data, so that it gets other draws."""
+        """Call this before each pass over the data, so that it gets other draws.
+
+        Args:
+            epoch: The number of the pass.
+        """
         self._epoch.fill_(epoch)
 
     @property
@@ -206,14 +226,14 @@ class PromptDataCollator:
         (encoded,) = encode_queries(self.prompt, [query], self.tokenizer, parts, room)
         return with_demonstrations(self.prompt, encoded, demonstrations)
 
-    def _read(self, features: Sequence[Any]) -> tuple[list[LabelledText], torch.Tensor]:
+    def _read(self, features: Sequence[Row]) -> tuple[list[LabelledText], torch.Tensor]:
         if isinstance(features[0], Mapping) and not holds_texts(features[0]):
             raise DataError(
                 f"The rows have no text, only {list(features[0])}. If a Trainer removed it, pass "
                 "train_dataset=collator.examples, or set remove_unused_columns=False."
             )
         examples = read_texts(list(features), self._label_names, needs_labels=False)
-        ids: dict[Any, int] = {label: at for at, label in enumerate(self.prompt.labels)}
+        ids: dict[Label | None, int] = {label: at for at, label in enumerate(self.prompt.labels)}
         ids[None] = IGNORE
         for one in examples:
             if one.label not in ids or len(one.texts) != self.prompt.texts:
@@ -223,8 +243,12 @@ class PromptDataCollator:
                 )
         return examples, torch.tensor([ids[one.label] for one in examples])
 
-    def class_batch(self, features: Sequence[Any]) -> dict[str, torch.Tensor]:
-        """A batch whose `labels` are class numbers. A second view's keys start with `second_`."""
+    def class_batch(self, features: Sequence[Row]) -> dict[str, torch.Tensor]:
+        """A batch whose `labels` are class numbers. A second view's keys start with `second_`.
+
+        Args:
+            features: Rows with `text` (or `text_a` and `text_b`) and `label`, or some of `examples`.
+        """
         examples, classes = self._read(features)
         batch = {"labels": classes}
         for view, prefix in enumerate(["", "second_"] if self.second_view else [""]):
@@ -232,8 +256,12 @@ class PromptDataCollator:
             batch.update({prefix + name: values for name, values in padded.items()})
         return batch
 
-    def __call__(self, features: Sequence[Any]) -> dict[str, torch.Tensor]:
-        """A batch whose `labels` hold the label word at the mask. Second views follow all first views."""
+    def __call__(self, features: Sequence[Row]) -> dict[str, torch.Tensor]:
+        """A batch whose `labels` hold the label word at the mask. Second views follow all first views.
+
+        Args:
+            features: Rows with `text` (or `text_a` and `text_b`) and `label`, or some of `examples`.
+        """
         prompt = self.prompt
         if not prompt.has_mask:
             return self.class_batch(features)
@@ -256,5 +284,7 @@ class EpochCallback(TrainerCallback):
     def __init__(self, set_epoch: Callable[[int], None]) -> None:
         self._set_epoch = set_epoch
 
-    def on_epoch_begin(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+    def on_epoch_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **kwargs: Any
+    ) -> None:
         self._set_epoch(int(state.epoch or 0))

@@ -52,7 +52,9 @@ class PromptConfig(RunConfig):
     )
     further_templates: list[str] | None = option(None, "For second views and ensembles.")
     positive_label: str | None = option(None, "Report this label's F1, instead of the mean over all labels.")
-    max_length: int | None = option(None, "The most tokens of an input with its demonstrations.")
+    max_length: int | None = option(
+        None, "The most tokens of an input with its demonstrations; for contrastive, of one window."
+    )
 
     demo_mode: str | None = option(
         None, "standard (the default), none, wrong_labels, no_labels, random_vocab or random_support."

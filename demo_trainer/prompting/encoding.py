@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -70,6 +72,23 @@ def encode_queries(
     ]
 
 
+def encode_windows(
+    prompt: Prompt, rows: Sequence[Sequence[str]], tokenizer: PreTrainedTokenizerFast
+) -> list[list[Encoded]]:
+    """What the model reads of each row: several windows, if the record says so and the text needs them."""
+    if prompt.long_texts == "cut":
+        return [[query] for query in encode_queries(prompt, rows, tokenizer)]
+    return [_windows(ids, prompt) for ids in text_ids(tokenizer, [text for (text,) in rows])]
+
+
+def _windows(ids: Sequence[int], prompt: Prompt) -> list[Encoded]:
+    """The fewest parts that fit. They have equal lengths, because each counts alike in their mean."""
+    count = max(1, math.ceil(len(ids) / prompt.room))
+    edges = [at * len(ids) // count for at in range(count + 1)]
+    first, last = prompt.start_token_id, prompt.separator_token_id
+    return [Encoded([first, *ids[start:end], last]) for start, end in pairwise(edges)]
+
+
 def _plain(texts: Sequence[str], tokenizer: PreTrainedTokenizerFast, max_length: int) -> Encoded:
     """As the stock text-classification pipeline encodes and cuts them.
 
@@ -126,11 +145,19 @@ def with_demonstrations(prompt: Prompt, query: Encoded, ids: Sequence[int]) -> E
     return query._replace(ids=[*query.ids, *ids])
 
 
-def with_frozen_sets(prompt: Prompt, queries: Sequence[Encoded], pad_id: int) -> dict[str, torch.Tensor]:
-    """Each query with each of the prompt's demonstration sets, shaped (queries, sets, tokens).
+def with_frozen_sets(
+    prompt: Prompt, queries: Sequence[Sequence[Encoded]], pad_id: int
+) -> dict[str, torch.Tensor]:
+    """All rows that each query's logits are the mean of, shaped (queries, rows, tokens).
 
-    Shared sets are left to `class_logits`, which computes each once for the batch.
+    Those are its windows, or else the query with each of the prompt's demonstration sets. A query with fewer
+    windows than another gets empty rows. Shared sets are left to `class_logits`, which computes each once.
     """
     sets = [one.input_ids for one in prompt.demonstrations if prompt.attention == "full"] or [()]
-    rows = [query._replace(ids=[*query.ids, *ids]) for query in queries for ids in sets]
-    return {name: values.view(len(queries), len(sets), -1) for name, values in pad(rows, pad_id).items()}
+    most_windows = max(map(len, queries))
+    rows = []
+    for windows in queries:
+        filled = [*windows, *[Encoded([])] * (most_windows - len(windows))]
+        rows += [window._replace(ids=[*window.ids, *ids]) for window in filled for ids in sets]
+    shape = (len(queries), most_windows * len(sets), -1)
+    return {name: values.view(shape) for name, values in pad(rows, pad_id).items()}

@@ -3,7 +3,7 @@
 import difflib
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import TypeAlias
 
 from transformers import PreTrainedTokenizerFast
 
@@ -12,26 +12,31 @@ from .templates import text_ids
 
 logger = logging.getLogger(__name__)
 
+# A word for each label, which YAML may have read as a number. The method contrastive takes lists too.
+LabelWords: TypeAlias = Mapping[str, str | Sequence[str]] | Mapping[int, str | Sequence[str]]
+
 
 def choose_label_words(
-    given: Mapping[Any, Any] | None, labels: Sequence[str], used: Collection[str]
+    given: LabelWords | None, labels: Sequence[str], used: Collection[str]
 ) -> dict[str, str]:
     """A word for each label, in the order of the classes. Without any, the labels' names serve."""
     if not given:
         if all(label.lstrip("-").isdigit() for label in labels):
             logger.warning("The labels are numbers, which tell the model nothing. Give label_words.")
         return {label: label.replace("_", " ") for label in labels}
-    words = {str(label): word for label, word in given.items()}
-    for label, word in words.items():
+    words = {}
+    for key, word in given.items():
+        label = str(key)
         if not isinstance(word, str) or not word.strip():
             raise DemoTrainerError(f"The label word of {label!r} is {word!r}. Give one word or phrase.")
+        words[label] = word.strip()
     if missing := [label for label in labels if label in used and label not in words]:
         close = difflib.get_close_matches(missing[0], [label for label in words if label not in used], n=1)
         advice = f"Is {close[0]!r} a misspelling of it?" if close else "Add one for every label."
         raise DataError(
             f"The label {missing[0]!r} has no label word; there are words for {list(words)}. {advice}"
         )
-    return {label: word.strip() for label, word in words.items()}
+    return words
 
 
 def label_word_ids(

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, PreTrainedModel
+from transformers.utils import ModelOutput
 
 from ..errors import CheckpointError, DemoTrainerError, setting
 from ..modeling.loading import load_weights, position_offset
@@ -23,7 +24,7 @@ _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 def load_model(
     name_or_path: str | os.PathLike[str], has_mask: bool, needs_head: bool = False, **kwargs: Any
-) -> Any:
+) -> PreTrainedModel:
     """A masked language model or a sequence classifier. With `needs_head`, refuse an untrained one."""
     auto_class = AutoModelForMaskedLM if has_mask else AutoModelForSequenceClassification
     model, missing = load_weights(auto_class, name_or_path, **kwargs)
@@ -35,10 +36,10 @@ def load_model(
     return model
 
 
-def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
+def fit_model(model: PreTrainedModel, prompt: Prompt) -> PreTrainedModel:
     """Check that the model suits the method, and name its labels."""
     if prompt.has_mask:
-        if not isinstance(model.get_output_embeddings(), torch.nn.Linear):
+        if not isinstance(model.get_output_embeddings(), nn.Linear):
             raise DemoTrainerError(
                 f"The method {prompt.method} needs a masked language model, not a {type(model).__name__}. "
                 "Load it with AutoModelForMaskedLM, or give its name."
@@ -62,7 +63,8 @@ def fit_model(model: PreTrainedModel, prompt: Prompt) -> Any:
     return model
 
 
-def _bare(model: PreTrainedModel) -> Any:
+def _bare(model: nn.Module) -> PreTrainedModel:
+    """Without the wrappers of DDP and peft."""
     model = getattr(model, "module", model)
     return model.get_base_model() if hasattr(model, "get_base_model") else model
 
@@ -74,25 +76,36 @@ def mask_states(model: PreTrainedModel, input_ids: Tensor, attention_mask: Tenso
 
 
 def class_logits(model: PreTrainedModel, batch: Mapping[str, Tensor], prompt: Prompt, mask_id: int) -> Tensor:
-    """One logit per class. Inputs shaped (rows, sets, tokens) give the mean over their sets."""
+    """One logit per class. Inputs shaped (queries, rows, tokens) give the mean over each query's rows."""
     inputs = {name: batch[name] for name in _INPUTS if name in batch}
-    if inputs["input_ids"].ndim == 3 and prompt.attention == "shared":
-        return _shared_logits(_bare(model), inputs, prompt, mask_id)
     if inputs["input_ids"].ndim == 3:
-        widths = inputs["attention_mask"].sum(dim=2).amax(dim=0).tolist()
-        sets = [
-            {name: rows[:, at, :width] for name, rows in inputs.items()} for at, width in enumerate(widths)
-        ]
-        return torch.stack([class_logits(model, one, prompt, mask_id) for one in sets]).mean(dim=0)
+        mean_logits = _shared_logits if prompt.attention == "shared" else _mean_logits
+        return mean_logits(model, inputs, prompt, mask_id)
     if not prompt.has_mask:
         return model(**inputs)["logits"].float()
     return word_logits(model, inputs, prompt.label_word_ids, mask_id)
 
 
+def _mean_logits(
+    model: PreTrainedModel, inputs: Mapping[str, Tensor], prompt: Prompt, mask_id: int
+) -> Tensor:
+    """One row of every query at a time, so that memory does not grow with their number."""
+    lengths = inputs["attention_mask"].sum(dim=2)
+    total = torch.zeros(len(lengths), len(prompt.labels), device=lengths.device)
+    for at, width in enumerate(lengths.amax(dim=0).tolist()):
+        has_row = lengths[:, at] > 0
+        rows = {name: values[has_row, at, :width] for name, values in inputs.items()}
+        total[has_row] += class_logits(model, rows, prompt, mask_id)
+    return total / (lengths > 0).sum(dim=1, keepdim=True)
+
+
 def _shared_logits(
     model: PreTrainedModel, inputs: Mapping[str, Tensor], prompt: Prompt, mask_id: int
 ) -> Tensor:
-    ids, real, logits = inputs["input_ids"][:, 0, 1:], inputs["attention_mask"][:, 0, 1:].bool(), []
+    model = _bare(model)
+    ids = inputs["input_ids"][:, 0, 1:]
+    real = inputs["attention_mask"][:, 0, 1:].bool()
+    logits = []
     for one in prompt.demonstrations:
         prefix = ids.new_tensor([prompt.start_token_id, *one.input_ids])
         is_mask = functional.pad(ids[real] == mask_id, (len(prefix), 0))[None]
@@ -122,15 +135,15 @@ def _label_words_only(
     """
     held: list[Tensor] = []
 
-    def keep_masks(module: Any, args: Any, output: Any) -> Any:
+    def keep_masks(module: nn.Module, args: tuple[Tensor, ...], output: ModelOutput) -> ModelOutput:
         output["last_hidden_state"] = output["last_hidden_state"][is_mask].unsqueeze(1)
         return output
 
-    def skip_vocabulary(module: Any, args: tuple[Tensor, ...]) -> tuple[Tensor]:
+    def skip_vocabulary(module: nn.Linear, args: tuple[Tensor, ...]) -> tuple[Tensor]:
         held.append(args[0])
         return (args[0][:0].detach(),)
 
-    def score_words(module: Any, args: Any, output: Tensor) -> Tensor:
+    def score_words(module: nn.Linear, args: tuple[Tensor, ...], output: Tensor) -> Tensor:
         ids = torch.tensor([id_ for word in words for id_ in word], device=module.weight.device)
         bias = None if module.bias is None else module.bias[ids]
         pieces = functional.linear(held.pop(), module.weight[ids], bias)

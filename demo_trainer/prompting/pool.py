@@ -4,7 +4,6 @@ import logging
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch.nn.functional import normalize
@@ -34,7 +33,7 @@ class DemonstrationPool:
         examples: Sequence[LabelledText],
         prompt: Prompt,
         tokenizer: PreTrainedTokenizerFast,
-        embeddings: Any = None,
+        embeddings: torch.Tensor | None = None,
     ) -> None:
         self._examples, self._prompt, self._tokenizer = examples, prompt, tokenizer
         self._index = {one.texts: index for index, one in enumerate(examples)}

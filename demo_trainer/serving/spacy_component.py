@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -36,10 +36,11 @@ class Component:
         """Not named `model`: spaCy looks at that before it has read a saved pipeline."""
         return self._load(**self._options)
 
-    def _load(self, **options: Any) -> Any:
+    def _load(self, **options: str | None) -> Tagger | Classifier:
         from ..analysis.models import load_any  # Not above: spaCy imports this module in every program.
 
-        return load_any(self._source, **options)
+        backend = options.pop("backend", None) or "torch"
+        return cast("Tagger | Classifier", load_any(self._source, backend, **options))
 
     @property
     def labels(self) -> tuple[str, ...]:

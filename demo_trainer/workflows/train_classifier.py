@@ -21,7 +21,12 @@ def run_classification(
 ) -> Outcome[Classifier]:
     """Train a classifier, score it on the test sets, and save it in `args.output_dir`.
 
-    `options` are the arguments of `PromptTrainer`. Without `save`, it stops after the training.
+    Args:
+        splits: The support set, and any validation and test sets.
+        args: The method and its settings.
+        model: What training starts from; by default the method's own model.
+        save: Without it, the run stops after the training.
+        **options: Passed to `PromptTrainer`.
     """
     # Read the support set, load the model, and choose the prompt or describe the classes.
     trainer = PromptTrainer(

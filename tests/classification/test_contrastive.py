@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from demo_trainer.classification.head import calibration_scale, fit_head, self_t
 from demo_trainer.classification.pooling import add_pooling, last_linear
 from demo_trainer.classification.views import describe_classes
 from demo_trainer.prompting.losses import supervised_contrastive_loss
+from demo_trainer.prompting.sentence_models import SentenceSettings
 from tests import tiny
 from tests.processes import assert_same_weights
 
@@ -26,8 +28,8 @@ def test_the_head_reads_the_mean_of_the_tokens(base, name):
     batch = tiny.tokenizer(name)(["where is my box", "hi"], padding=True, return_tensors="pt")
     states = AutoModel.from_pretrained(base(name))(**batch)[0] * batch["attention_mask"][..., None]
     model, seen = AutoModelForSequenceClassification.from_pretrained(base(name)), []
-    add_pooling(model)
-    add_pooling(model)
+    add_pooling(model, SentenceSettings())
+    add_pooling(model, SentenceSettings())
     last_linear(model).register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
     model(**batch)
     assert model.config.num_hidden_layers == 3
@@ -140,6 +142,33 @@ def test_unlabelled_texts_improve_a_head_of_one_example_per_class():
     assert after > before + 0.05
 
 
+def test_many_examples_of_one_class_do_not_hurt_the_others():
+    (examples, labels), (scored, gold) = clusters(4 * 167, 0.25), clusters(800, 0.25)
+
+    def recalls(rows):
+        head = fit_head(examples[rows], torch.eye(4)[labels[rows]], multi_label=False)
+        is_right = head.logits(scored).argmax(dim=1) == gold
+        return is_right.view(-1, 4).float().mean(dim=0)
+
+    even, uneven = recalls([0, 1, 2, 3]), recalls([1, 2, 3, *range(0, 4 * 167, 4)])
+    assert uneven[1:].mean() >= even[1:].mean()
+    assert uneven.mean() > even.mean() - 0.03
+
+
+def test_the_steps_take_few_examples_of_an_outsized_class(base, tmp_path):
+    more = [{"text": f"refund number {at}", "label": "refund"} for at in range(40)]
+    own = trainer(base(), tmp_path, tiny.intents() + more)
+    labels = [own.train_rows[at].label for at in range(len(own.train_rows))]
+    assert Counter(labels) == {"refund": 8, "defect": 4, "where_is_order": 4}
+    assert own.run.sentences == 52
+
+
+def test_several_labels_with_unlabelled_text_are_refused(base, tmp_path):
+    args = tiny.config(tmp_path, PromptConfig, method="contrastive")
+    with pytest.raises(DemoTrainerError, match="cannot learn from unlabelled text"):
+        PromptTrainer(base(), args, train_dataset=tiny.intents(True), unlabeled=["money back"])
+
+
 def test_classes_that_overlap_get_lower_scores():
     easy, hard = (
         calibration_scale(rows, torch.eye(4)[labels], 40)
@@ -166,7 +195,7 @@ def test_onnx_gives_the_same_labels(trained_intents, trained_classifier, tmp_pat
     exact, small = (Classifier.from_pretrained(tmp_path, backend="onnx", dtype=one) for one in (None, "int8"))
     assert exact.predict_logits(TEXTS) == pytest.approx(classifier.predict_logits(TEXTS), abs=1e-3)
     assert [one["label"] for one in small(TEXTS)] == [one["label"] for one in classifier(TEXTS)]
-    assert json.loads((tmp_path / "demonstration.json").read_text())["format_version"] == 2
+    assert json.loads((tmp_path / "demonstration.json").read_text())["format_version"] == 3
     with pytest.raises(DemoTrainerError, match="does not run with ONNX"):
         Classifier.from_pretrained(trained_classifier()).save_pretrained(tmp_path / "prompt", onnx=True)
 
