@@ -1,6 +1,7 @@
 """Measure reading, writing a sheet and `demo-trainer predict` at a usual size and at ten times that.
 
 python recipes/measure_growth.py my-tagger
+python recipes/measure_growth.py --parts sheet
 """
 
 import argparse
@@ -8,22 +9,28 @@ import argparse
 from demo_trainer.checkpoints.cards import table
 from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading, measure_sheet
 
+PARTS = ("read", "sheet", "predict")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="A tagger or a classifier of single texts.")
+    parser.add_argument("model", nargs="?", help="For predict: a tagger or a classifier of single texts.")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="What to measure.")
     parser.add_argument("--read", type=int, default=1000, help="Sentences in the smaller file that is read.")
     parser.add_argument(
         "--predict", type=int, default=500, help="Lines in the smaller file that is labelled."
     )
     args = parser.parse_args()
+    if "predict" in args.parts and not args.model:
+        parser.error("name a model, or leave predict out of --parts")
 
-    start, *predicting = measure_predicting(args.model, args.predict)
-    for one in predicting:
-        one["seconds"] -= start["seconds"]
-    works = measure_reading(args.read)
-    works["Writing a sheet, one long text"] = measure_sheet(args.read)
-    works["predict"] = predicting
+    works = measure_reading(args.read) if "read" in args.parts else {}
+    if "sheet" in args.parts:
+        works["Writing a sheet, one long text"] = measure_sheet(args.read)
+    if "predict" in args.parts:
+        start, *works["predict"] = measure_predicting(args.model, args.predict)
+        for one in works["predict"]:
+            one["seconds"] -= start["seconds"]
     rows = [
         [
             title,
@@ -35,7 +42,8 @@ def main() -> None:
         for title, (small, large) in works.items()
     ]
     print(table(["Work", "Sentences", "Seconds", "Ratio", "Peak MB"], rows))
-    print(f"\npredict also takes {start['seconds']:.1f} s to start.")
+    if "predict" in args.parts:
+        print(f"\npredict also takes {start['seconds']:.1f} s to start.")
 
 
 if __name__ == "__main__":

@@ -130,6 +130,7 @@ def test_the_examples_run_in_their_order(page, hub, readers_folder, short_traini
     names = {}
     for language, file, text in blocks(page):
         if file:
+            Path(file).parent.mkdir(exist_ok=True)
             Path(file).write_text(text, encoding="utf-8")
         elif language == "python":
             exec(compile(text, page, "exec"), names)

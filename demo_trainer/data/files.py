@@ -69,6 +69,11 @@ def refusing(
         raise DataError(f"{problem} ({error}). {advice}") from error
 
 
+def endings(path: Path) -> set[str]:
+    """In small letters: `A.TSV.gz` has `.tsv` and `.gz`."""
+    return {suffix.lower() for suffix in path.suffixes}
+
+
 def read_bytes(path: Path) -> bytes:
     """A plain or gzipped file's content."""
     advice = "Check the path, and that the file is whole."

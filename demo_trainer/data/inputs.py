@@ -9,7 +9,7 @@ from threading import Thread
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..errors import DataError
-from .files import MAX_RECORD_CHARACTERS, Row, mark_of, read_json, stream_lines
+from .files import MAX_RECORD_CHARACTERS, Row, endings, mark_of, read_json, stream_lines
 from .folders import text_files
 from .report import ReadReport
 from .sources import Source, lower_keys
@@ -219,7 +219,7 @@ def _table_layout(source: Source, table: Table, is_header: IsHeader) -> Layout:
     if table.worksheet is not None or (table.legend and table.legend.escaped):
         return Layout("sheet", mark_of(source.data))
     delimiter = next(one for _, one, names in header_splits(source.head) if is_header(names))
-    if len(table.header) == 1 and ".tsv" not in source.path.suffixes:  # Its header shows no delimiter.
+    if len(table.header) == 1 and ".tsv" not in endings(source.path):  # Its header shows no delimiter.
         delimiter = ","
     line_end = re.search(r"\r\n|\r|\n", source.text)
     return Layout("csv", mark_of(source.data), line_end[0] if line_end else "\n", delimiter)

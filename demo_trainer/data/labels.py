@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from ..errors import DataError, setting
 from .files import Row, parse_literal
@@ -24,7 +24,7 @@ def as_tuple(label: Label | None) -> tuple[str, ...]:
     return (label,) if isinstance(label, str) else label or ()
 
 
-def flag_columns(rows: Sequence[Mapping[str, Any]], without: Sequence[str]) -> list[str]:
+def flag_columns(rows: Sequence[Mapping[str, object]], without: Sequence[str]) -> list[str]:
     """The columns of a table that has one per label: each cell says yes or no."""
     names = [name for name in rows[0] if name and name not in without]
     cells = {name: {str(row.get(name, "")).strip().lower() for row in rows} for name in names}
@@ -63,7 +63,7 @@ def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _unpacked(value: Any) -> Any:
+def _unpacked(value: object) -> object:
     """Lists and mappings become lists of names, also where a table holds them as text."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str) and re.fullmatch(r"(?s)\s*(\[\s*(['\"].*|[\d,\s]*)\]|\{.*\})\s*", value):

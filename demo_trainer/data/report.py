@@ -40,6 +40,7 @@ RULES = {
     "relabelled": "a later file has the same text, and its labels are taken",
     "other_sheet": "a worksheet is hidden, holds another split or has no fitting header, and is left out",
     "conflict": "a text occurs several times, with different labels",
+    "other_file": "the folder has .txt files, so its others are left out; to read one, end its name in .txt",
     "not_text": "this is no text file, and is left out; save a PDF or a Word file as plain text",
     "link": "a Markdown link is read as text, and not as an entity",
 }

@@ -92,7 +92,7 @@ class Rules:
     def __repr__(self) -> str:
         return f"Rules(types={self.types})"
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_matcher"}
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -41,7 +40,7 @@ def place_of(value: object, otherwise: str) -> str:
     return value.place if isinstance(value, _Placed) else otherwise
 
 
-def read_source(source: str | os.PathLike[str]) -> tuple[Any, str, Path]:
+def read_source(source: str | os.PathLike[str]) -> tuple[object, str, Path]:
     """The content of a file or of JSON text, its name, and the folder that its paths start from."""
     if isinstance(source, str) and source.lstrip().startswith("{"):
         return _from_json(source, "rules"), "rules", Path()
@@ -72,7 +71,7 @@ def read_names(folder: Path, file: str | os.PathLike[str], place: str) -> list[s
     return names
 
 
-def _mapping(pairs: Iterable[tuple[Any, Any]], name: str) -> dict[Any, Any]:
+def _mapping(pairs: Iterable[tuple[object, object]], name: str) -> dict[object, object]:
     mapping = {}
     for key, value in pairs:
         if key in mapping:
@@ -81,7 +80,7 @@ def _mapping(pairs: Iterable[tuple[Any, Any]], name: str) -> dict[Any, Any]:
     return mapping
 
 
-def _from_json(text: str, name: str) -> Any:
+def _from_json(text: str, name: str) -> object:
     try:
         return json.loads(text, object_pairs_hook=lambda pairs: _mapping(pairs, name))
     except (json.JSONDecodeError, RecursionError) as error:
@@ -89,7 +88,7 @@ def _from_json(text: str, name: str) -> Any:
         raise DataError(f"{name}: not valid JSON ({error}). {advice}") from error
 
 
-def _from_yaml(text: str, name: str) -> Any:
+def _from_yaml(text: str, name: str) -> object:
     """Every scalar stays text, or YAML would read the name No as false and 007 as 7."""
 
     def convert(node: yaml.Node, depth: int) -> object:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from time import thread_time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import re2
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -43,9 +43,10 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_UNIT.findall(name))).replace("’", "'")
 
 
-def compile_pattern(pattern: str, subject: str = "The pattern") -> Any:
+def compile_pattern(pattern: str, subject: str = "The pattern") -> re2._Regexp:
     options = re2.Options()
-    options.log_errors, options.never_capture = False, True  # Named groups still capture.
+    options.log_errors = False
+    options.never_capture = True  # Named groups still capture.
     if "\b" in pattern:
         raise DataError(f"{subject} holds a backspace. Write \\b in 'single quotes', or in a raw string.")
     try:
@@ -136,7 +137,7 @@ class Matcher:
                 _check_time(deadline, pattern, type_)
 
 
-def _check_time(deadline: float, pattern: Any, type_: str) -> None:
+def _check_time(deadline: float, pattern: re2._Regexp, type_: str) -> None:
     if thread_time() > deadline:
         raise DataError(
             f"The rules' patterns take too long, and were stopped at {pattern.pattern!r:.80} of {type_}. "

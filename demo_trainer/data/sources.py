@@ -19,6 +19,7 @@ from .files import (
     Row,
     check_memory,
     decode,
+    endings,
     looks_like_json,
     read_bytes,
     read_json,
@@ -96,7 +97,7 @@ class Source:
             raise DataError(f"{self.path}: this is an old Office file, or has a password. {advice}")
         if kind := _MAGIC.get(self.data[:4]):
             return kind
-        is_json = looks_like_json(self.text) or {".json", ".jsonl"} & set(self.path.suffixes)
+        is_json = looks_like_json(self.text) or {".json", ".jsonl"} & endings(self.path)
         return "json" if is_json else "text"
 
     def records(self) -> list[Row]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import DataError
 from .cells import LINES_ABOVE_HEADER, Cells
-from .files import Row, check_record_size
+from .files import Row, check_record_size, endings
 from .legend import Legend, is_legend
 from .spreadsheets import restored
 
@@ -85,7 +85,7 @@ def find_table(
     for start, delimiter, names in header_splits(head):
         if not is_header(names):
             continue
-        if len(names) == 1 and ".tsv" not in path.suffixes:
+        if len(names) == 1 and ".tsv" not in endings(path):
             with suppress(DataError):  # A single column, which may be quoted as CSV or not at all.
                 return list(quoted_cells(path, lines(), start, delimiter))
         return split_cells(path, lines(), delimiter, start)

@@ -178,7 +178,7 @@ def holds_texts(columns: Iterable[str]) -> bool:
 
 
 def read_texts(
-    dataset: Any,
+    dataset: DataSource,
     label_names: Sequence[str] | None = None,
     needs_labels: bool = True,
     multi_label: bool | None = None,

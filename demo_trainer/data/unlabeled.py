@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..errors import DataError, DemoTrainerError
-from .files import Row, without_garbage_collection
+from .files import Row, endings, without_garbage_collection
+from .folders import text_files
 from .formats.conllu import looks_like_conllu
 from .formats.detection import read_file
 from .formats.dialects import plain_records
@@ -72,7 +73,7 @@ def read_column(path: Path, columns: Sequence[str] | None, encoding: str | None)
 def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator[Text]:
     source = Source(path, encoding, report)
     if source.container == "folder":
-        for file in sorted(path.rglob("*.txt")):
+        for file in _documents(path, report):
             yield from _from_path(file, encoding, report)
     elif source.container in ("parquet", "datasets"):
         yield from map(_from_row, source.rows_of(source.dataset("train")))
@@ -89,7 +90,7 @@ def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator
         yield from map(_from_row, read_file(source, None, "train", None, None)[0])
     elif not _is_prose(source) and (table := source.table_rows(_has_text_column)) is not None:
         yield from map(_from_row, with_lists(table))
-    elif source.container == "excel" or {".csv", ".tsv"} & set(path.suffixes):
+    elif source.container == "excel" or {".csv", ".tsv"} & endings(path):
         raise DataError(f"{path}: has no header with a column `text`. Add one as its first row.")
     elif _has_a_word_per_line(source.lines):
         yield from map(tuple, _blocks(source.lines))
@@ -99,9 +100,20 @@ def _from_path(path: Path, encoding: str | None, report: ReadReport) -> Iterator
         )
 
 
+def _documents(folder: Path, report: ReadReport) -> list[Path]:
+    """Beside .txt files, others tend to describe or annotate them."""
+    files = list(text_files(folder, report))
+    plain = [file for file in files if file.suffix.lower() == ".txt"]
+    if not plain:
+        return files
+    for file in files:
+        report.note("other_file", str(file), file.suffix.lower() not in (".txt", ".ann"))
+    return plain
+
+
 def _is_prose(source: Source) -> bool:
     """In a .txt file, a line such as `Images, text, and sound` is no header."""
-    return source.container == "text" and ".txt" in source.path.suffixes and "\t" not in source.lines[0]
+    return source.container == "text" and ".txt" in endings(source.path) and "\t" not in source.lines[0]
 
 
 def _has_text_column(names: Sequence[str]) -> bool:

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def write_whole(path: Path, text: str) -> None:
         partial.write_bytes(text.encode())
 
 
-def write_fields(path: Path, fields: Mapping[str, Any]) -> None:
+def write_fields(path: Path, fields: Mapping[str, object]) -> None:
     """A JSON object with a line per field, which stays readable when it holds long lists of numbers."""
     lines = [f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items()]
     write_whole(path, "{\n" + ",\n".join(lines) + "\n}\n")

@@ -203,6 +203,7 @@ def test_the_limit_of_a_line_counts_characters(monkeypatch):
     ("content", "expected"),
     [
         ("Bergen B-LOC|B-TEAM\nOtters I-TEAM\nwon O\n", "Bergen Otters/TEAM"),
+        ("Bergen B-LOC|B-TEAM\n\nOtters I-TEAM\nwon O\n", "Bergen Otters/TEAM"),
         ('{"tokens": ["Bank", "Oslo", "won"], "tags": ["B-ORG", "L-ORG+U-LOC", "O"]}', "Bank Oslo/ORG"),
         ('{"text": "Rui Matos won", "label": [[0, 3, "B-x"], [4, 9, "I-x"], [10, 13, "O"]]}', "Rui Matos/x"),
         ("[Ig](B-cell) binds [CD4](protein) by [x](E-MAIL)", "Ig/B-cell CD4/protein x/E-MAIL"),

@@ -71,6 +71,8 @@ def test_a_cell_that_cannot_be_read_is_named(name, message):
     ("text", "cell", "expected"),
     [
         ("on March 3rd, 2024", "3/3/2024", "March 3rd , 2024"),
+        ("on March\xa03", "03-Mar", "March 3"),
+        ("at 2:00 pm", "2:00\u202fPM", "2:00 pm"),
         ("in May 2021", "May-21", "May 2021"),
         ("at 2 pm", "2:00 PM", "2 pm"),
         ("for 18.00 now", "18", "18.00"),

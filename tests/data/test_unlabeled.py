@@ -94,3 +94,11 @@ def test_the_sample_is_fixed_and_spread():
     texts = [f"number {at}" for at in range(100)]
     pool = build_pool(texts, PATTERN, size=10)
     assert len(pool) == 10 and pool == build_pool(texts, PATTERN, size=10) != build_pool(texts, PATTERN)[:10]
+
+
+def test_no_file_of_a_folder_is_left_out_silently(tmp_path, caplog):
+    (tmp_path / "a.md").write_text("Ana left.")
+    assert read_unlabeled(tmp_path) == ["Ana left."]
+    (tmp_path / "B.TXT").write_text("Images, text, and sound")
+    assert read_unlabeled(tmp_path) == ["Images, text, and sound"]
+    assert "a.md: the folder has .txt files" in caplog.text

@@ -43,7 +43,7 @@ def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, caps
     monkeypatch.setattr(growth, "measure_command", in_this_process)
     printed = printed_by("measure_growth.py", "--read 3 --predict 2", trained())
     ((*reading, predicting),) = tables(printed)
-    assert [row["Sentences"] for row in reading] == ["3 and 30"] * 7
+    assert [row["Sentences"] for row in reading] == ["3 and 30"] * 8
     assert list(predicting.values()) == ["predict", "2 and 20", "1.00 and 19.00", "19.0", "200.0 and 2000.0"]
     assert "takes 6.0 s to start" in printed
 

@@ -12,7 +12,7 @@ from ...errors import DataError, setting
 from ..cells import LINES_ABOVE_HEADER, Cells
 from ..files import Row
 from ..report import ReadReport
-from ..schemes import OUTSIDE, UNKNOWN, TagReader, is_outside, looks_like_tag
+from ..schemes import OUTSIDE, UNKNOWN, TagReader, is_outside, looks_like_tag, unstacked
 from ..tables import quoted_cells, quotes_are_text, split_cells
 
 _WORD_NAMES = ("word", "words", "token", "tokens", "form", "text")
@@ -309,7 +309,8 @@ def _with_cut_entities_joined(
     joined = sentences[:1]
     for sentence in sentences[1:]:
         (line, first), (_, last) = sentence[0], joined[-1][-1]
-        if first[:2] in ("I-", "M-", "E-", "L-") and last[:2] in ("B-", "I-", "M-") and first[2:] == last[2:]:
+        begun = {tag[2:] for tag in unstacked(last) if tag[:2] in ("B-", "I-", "M-")}
+        if any(tag[:2] in ("I-", "M-", "E-", "L-") and tag[2:] in begun for tag in unstacked(first)):
             report.note("cut_entity", f"{path}, line {line}")
             joined[-1] += sentence
         else:

@@ -30,7 +30,12 @@ _NUMBER = re.compile(
 
 
 def is_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell.strip()) is not None
+    return _DATE.fullmatch(_plainly_spaced(cell).strip()) is not None
+
+
+def _plainly_spaced(text: str) -> str:
+    """Web pages and word processors put no-break spaces into dates. The offsets stay."""
+    return text.replace("\xa0", " ").replace("\u202f", " ")
 
 
 def is_number(cell: str) -> bool:
@@ -44,14 +49,13 @@ def converted_places(text: str, cell: str, quoted: list[Place]) -> list[Place]:
     """
     if is_date(cell) and not quoted:
         parts = _date_parts(cell)
-        dates = ((one.span(), _date_parts(one[0])) for one in _DATE.finditer(text))
+        dates = ((one.span(), _date_parts(one[0])) for one in _DATE.finditer(_plainly_spaced(text)))
         places = [place for place, own in dates if own and own <= parts]  # A spreadsheet adds the year.
     elif number := _NUMBER.fullmatch(cell):
         equal = (one for one in _NUMBER.finditer(text) if _is_equal(one, number))
         places = [_with_signs(one, number) for one in equal]
-        if (
-            not places and not quoted and re.fullmatch(r"[2-5]\d{4}", cell)
-        ):  # A date that has lost its format.
+        is_serial = re.fullmatch(r"[2-5]\d{4}", cell)  # A date that has lost its format.
+        if is_serial and not places and not quoted:
             return converted_places(text, str(_DAY_ZERO + timedelta(int(cell))), [])
     else:
         return []
@@ -62,7 +66,7 @@ def converted_places(text: str, cell: str, quoted: list[Place]) -> list[Place]:
 
 def _date_parts(written: str) -> Counter[tuple[str, int]]:
     """In no order, because 3/4 is March to some and April to others. The text decides."""
-    written = written.lower()
+    written = _plainly_spaced(written).lower()
     parts: Counter[tuple[str, int]] = Counter()
     if time := re.search(_TIME, written):
         hour, minute, *_ = [*map(int, re.findall(r"\d+", time[0])), 0]

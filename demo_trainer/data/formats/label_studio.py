@@ -10,12 +10,12 @@ _ADDRESS = re.compile(r"/data/(upload|local-files)/\S*|(s3|gs|azure-blob)://\S+|
 _OTHER_SPANS = ("hypertextlabels", "paragraphlabels")
 
 
-def leaf(label: Any) -> Any:
+def leaf(label: object) -> object:
     """A taxonomy's label is a path. Its last step is the name."""
     return label[-1] if isinstance(label, list) and label else label
 
 
-def is_task(fields: Any) -> bool:
+def is_task(fields: object) -> bool:
     return isinstance(fields, dict) and isinstance(fields.get("data"), dict)
 
 
@@ -56,13 +56,14 @@ def task_results(
     return texts, _objects(place, [one.get("value") for one in results])
 
 
-def _kind(result: dict[str, Any]) -> Any:
-    if result.get("type") != "taxonomy" or not isinstance(result.get("value"), dict):
+def _kind(result: dict[str, object]) -> object:
+    value = result.get("value")
+    if result.get("type") != "taxonomy" or not isinstance(value, dict):
         return result.get("type")
-    return "labels" if "start" in result["value"] else "choices"
+    return "labels" if "start" in value else "choices"
 
 
-def _objects(place: str, value: Any) -> list[dict[str, Any]]:
+def _objects(place: str, value: object) -> list[dict[str, Any]]:
     if not isinstance(value, list) or not all(isinstance(one, dict) for one in value):
         advice = "Export the project again as JSON."
         raise DataError(f"{place}: {value!r:.60} is not what Label Studio writes. {advice}")

@@ -28,7 +28,7 @@ _PAIRS = ("span", "offsets", "offset", "position")
 def with_lists(rows: Sequence[Row]) -> list[Row]:
     """A table's cells that hold a list, as pandas and Label Studio write them, become lists."""
 
-    def parsed(key: str, cell: str) -> Any:
+    def parsed(key: str, cell: str) -> object:
         if key.lower() == "text":
             return cell
         cell = cell.strip()
@@ -114,7 +114,7 @@ def _from_spans(
         return found and Annotated(place, text, _marks(place, found[1]))
     text = _text_of(fields)
     lists = [fields[key] for key in span_keys if isinstance(fields.get(key), list)]
-    entries: list[Any] = next((one for one in lists if one), [])
+    entries: list[object] = next((one for one in lists if one), [])
     if "answer" in fields or "_input_hash" in fields:
         report.format = "prodigy"
     elif "comments" in fields or (entries and isinstance(entries[0], list) and "label" in fields):
@@ -132,7 +132,7 @@ def _from_spans(
     return Annotated(place, text, _marks(place, accepted), words)
 
 
-def _own_words(text: str, tokens: Any) -> Offsets | None:
+def _own_words(text: str, tokens: object) -> Offsets | None:
     """Prodigy's tokens, if they are in order and cover the text."""
     if not isinstance(tokens, list) or not all(isinstance(one, dict) for one in tokens):
         return None
@@ -145,7 +145,7 @@ def _own_words(text: str, tokens: Any) -> Offsets | None:
     return [(start, end) for start, end in offsets if text[start:end].strip()]
 
 
-def _marks(place: str, entries: Sequence[Any]) -> list[Marked]:
+def _marks(place: str, entries: Sequence[object]) -> list[Marked]:
     marks = []
     for entry in entries:
         fields = lower_keys(entry)
@@ -171,7 +171,7 @@ def _marks(place: str, entries: Sequence[Any]) -> list[Marked]:
     return marks
 
 
-def _offset(value: Any) -> Any:
+def _offset(value: object) -> Any:
     """pandas and spreadsheets turn 5 into 5.0 or "5"."""
     match = re.fullmatch(r"(\d{1,12})(\.0)?", str(value)) if isinstance(value, str | float) else None
     return int(match[1]) if match else value

@@ -15,10 +15,12 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from ...analysis.sheets import sheet_rows
+from ...analysis.writers import Prediction, csv_lines
 from ...data.corpus import load_corpus
 from ...data.embedded import load_embedded
 from ...data.formats.inline import write_inline
-from ...data.formats.mentions import sheet_cells
+from ...data.inputs import Input
 from ...data.schemes import Span, spans_to_tags
 from ...data.sentences import Sentence, read_sentences, span_types
 from ...data.texts import load_texts
@@ -71,7 +73,7 @@ def measure_reading(size: int, repeats: int = 3) -> dict[str, list[dict[str, flo
 
 
 def measure_sheet(size: int, repeats: int = 3) -> list[dict[str, float]]:
-    """Listing the mentions of one text of `size` sentences, and of ten times as many, in a sheet's cells."""
+    """Writing a CSV sheet of one text of `size` sentences, and of ten times as many, in processor time."""
     results = []
     for count in (size, 10 * size):
         # A word of its own in each sentence, so that the distinct mentions grow with the text too.
@@ -80,13 +82,20 @@ def measure_sheet(size: int, repeats: int = 3) -> list[dict[str, float]]:
             for at, one in enumerate(_sentences(count))
         ]
         text, spans = _joined(sentences)
-        write = partial(sheet_cells, text, spans, span_types(sentences))
-        results.append({"sentences": count, **_measure(write, repeats)})
+        entities = [{"entity_group": type_, "start": start, "end": end} for start, end, type_ in spans]
+        write = partial(_write_sheet, text, entities, span_types(sentences))
+        results.append({"sentences": count, **_measure(write, repeats, time.process_time)})
     return results
 
 
-def _measure(work: Callable[[], object], repeats: int) -> dict[str, float]:
-    seconds = min(timeit.repeat(work, "gc.enable()", repeat=repeats, number=1))
+def _write_sheet(text: str, entities: Prediction, types: Sequence[str]) -> str:
+    return csv_lines(sheet_rows([(Input.of(text), entities)], types, escaped=True))
+
+
+def _measure(
+    work: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> dict[str, float]:
+    seconds = min(timeit.repeat(work, "gc.enable()", clock, repeat=repeats, number=1))
     tracemalloc.start()
     work()
     megabytes = tracemalloc.get_traced_memory()[1] / 1e6
