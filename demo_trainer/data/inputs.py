@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import copy_context
 from pathlib import Path
 from queue import Queue
 from threading import Thread
@@ -266,7 +267,7 @@ def as_they_arrive(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
         except Exception as error:
             queue.put((False, error))
 
-    Thread(target=read, daemon=True).start()
+    Thread(target=copy_context().run, args=[read], daemon=True).start()  # Errors name settings as flags.
     while True:
         entries = [queue.get()]
         while entries[-1][0] and len(entries) < most and not queue.empty():

@@ -145,6 +145,13 @@ def test_conll_cuts_a_word_at_an_entitys_edges(predict):
     assert predict("Mr.Bo/Bo --format conll") == "Mr.\tO\nBo\tB-person\n/\tO\nBo\tB-person\n\n"
 
 
+def test_a_file_that_cannot_be_read_leaves_no_output(predict):
+    Path("in/z.txt").write_bytes(b"\x89PNG\r\n\x1a\n")
+    with pytest.raises(SystemExit, match=r"z\.txt, line 1: .*--encoding"):
+        predict("--file in --format redacted --output_file out.txt")
+    assert not Path("out.txt").exists()
+
+
 def test_trained_models_read_a_folder(trained, trained_intents, tmp_path, capsys):
     (tmp_path / "a.txt").write_text("Marie Curie left Warsaw.\n")
     main(["predict", str(trained()), f"--file={tmp_path}", "--format=redacted"])

@@ -133,7 +133,7 @@ def _from_gliner(place: str, fields: dict[str, Any], report: ReadReport) -> dict
     return {"tokens": words, "ner_tags": spans_to_tags(spans, len(words))}
 
 
-def _from_dataturks(place: str, annotations: object) -> list[dict[str, Any]]:
+def _from_dataturks(place: str, annotations: Any) -> list[dict[str, Any]]:
     """Its spans include their end."""
     with refusing(f"{place}: is not what Dataturks writes", "Export it again.", (KeyError, TypeError)):
         return [

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from ..files import without_garbage_collection
 from ..schemes import Span
 from ..units import is_inside_word
 from ..words import repair_surrogates
@@ -72,6 +73,7 @@ def _folded(text: str) -> str:
     return text.replace("İ", "i").lower().replace("ς", "σ").replace("ı", "i")
 
 
+@without_garbage_collection()
 def sheet_cells(text: str, spans: Sequence[Span], types: Sequence[str]) -> list[str]:
     """A mention that the text has more often than it is listed gets the number of its occurrence.
 
