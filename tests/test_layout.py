@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from transformers import Trainer
@@ -38,6 +39,20 @@ def test_each_package_imports_only_from_those_above_it():
     assert ("tagging", "training") in edges
     assert not edges & {("prompting", "tagging"), ("classification", "tagging")}
     assert [(own, other) for own, other in edges if ORDER.index(other) > ORDER.index(own)] == []
+
+
+def test_the_modules_of_training_import_each_other_in_no_circle():
+    """Imports inside functions and those for type checkers count too."""
+    graph = {}
+    for path in ROOT.glob("demo_trainer/training/*.py"):
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        graph[path.stem] = {one.module for one in nodes if isinstance(one, ast.ImportFrom) and one.level == 1}
+    order = list(TopologicalSorter(graph).static_order())
+    assert order.index("publishing") < order.index("trainer")
+
+
+def test_each_package_has_a_folder_of_tests():
+    assert [name for name in ORDER if not any(ROOT.glob(f"tests/{name}/test_*.py"))] == []
 
 
 def test_the_trainers_stay_close_to_the_stock_one():

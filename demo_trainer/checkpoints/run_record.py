@@ -16,7 +16,7 @@ from ..errors import CheckpointError
 RUN_FILE = "training_run.json"
 
 
-def digest(*values: Any) -> str:
+def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
@@ -93,7 +93,7 @@ class RunRecord:
         is_local = path.is_absolute() or (len(path.parts) > 1 and os.path.exists(os.path.expanduser(path)))
         return path.name if is_local else self.dataset
 
-    def add_teaching(self, data: Any, facts: Teaching) -> None:
+    def add_teaching(self, data: object, facts: Teaching) -> None:
         """Resuming then needs the same `data` and `facts` too."""
         self.distillation, self.data_sha256 = facts, digest(self.data_sha256, data, facts)
 

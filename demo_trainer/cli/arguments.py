@@ -29,7 +29,7 @@ from ..workflows.tagging_inputs import TaggingInputs
 
 logger = logging.getLogger(__name__)
 
-_KINDS: dict[str, tuple[Any, Any, str]] = {
+_KINDS: dict[str, tuple[type[Inputs], type[RunConfig], str]] = {
     "tagging": (TaggingInputs, DemoConfig, "outputs/tagger"),
     "classification": (ClassificationInputs, PromptConfig, "outputs/classifier"),
 }
@@ -67,7 +67,7 @@ def parse_flags(
     is_resuming = values["resume_from_checkpoint"] is not None
     inputs.free_output = None if values["output_dir"] or is_resuming else output
     values["output_dir"] = values["output_dir"] or _default_output(output, is_resuming)
-    if values.get("method", "") is None:
+    if isinstance(inputs, ClassificationInputs) and values["method"] is None:
         given = {name: value for name, value in values.items() if value != parser.get_default(name)}
         values["method"], reason = choose_method(inputs, given)
         logger.info("Using the method %s, because %s. --method chooses another.", values["method"], reason)

@@ -2,9 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 HELP = """\
 usage: {prog} [options]
@@ -79,8 +78,10 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
     from accelerate.utils import broadcast_object_list
 
     from ..experiments.process import hide_loading_bars, tune_process
+    from ..modeling.predictor import Predictor
     from ..training.output import exclusive
     from ..workflows.from_files import classifier_from_files, tagger_from_files
+    from ..workflows.outcome import Outcome
     from ..workflows.report import run_report
     from .arguments import claim_free_output, parse_flags
 
@@ -92,7 +93,9 @@ def main(argv: Sequence[str] | None = None, prog: str | None = None, kind: str |
         (args.output_dir,) = broadcast_object_list(
             [args.process_index or claim_free_output(inputs.free_output)]
         )
-    train: Any = tagger_from_files if task == "tagging" else classifier_from_files
+    train: Callable[..., Outcome[Predictor]] = (
+        tagger_from_files if task == "tagging" else classifier_from_files
+    )
     with exclusive(args):
         outcome = train(inputs, args)
     if args.process_index == 0:

@@ -17,6 +17,7 @@ from ..errors import CheckpointError
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerFast
+    from transformers.models.auto.auto_factory import _BaseAutoModelClass
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ _ADAPTER = "adapter_config.json"
 
 
 def load_weights(
-    auto_class: Any, name_or_path: str | os.PathLike[str], **kwargs: Any
+    auto_class: type[_BaseAutoModelClass], name_or_path: str | os.PathLike[str], **kwargs: Any
 ) -> tuple[PreTrainedModel, list[str]]:
     """The model, in fp32 unless told otherwise, and the names of the weights that the files lack."""
     # With `use_kernels`, a model on a GPU would download code from the Hub, and fail offline.
@@ -62,14 +63,18 @@ def load_weights(
 
 
 def _with_adapter(
-    auto_class: Any, source: Any, options: dict[str, Any], hub: dict[str, Any]
+    auto_class: type[_BaseAutoModelClass],
+    source: str | os.PathLike[str],
+    options: dict[str, Any],
+    hub: dict[str, Any],
 ) -> PreTrainedModel:
     """A checkpoint of peft holds no base model and no labels. The adapter is merged."""
     try:
         from peft import PeftConfig, PeftModel
     except ImportError as error:
         raise CheckpointError(f"{source} is an adapter, which needs peft. Run: pip install peft") from error
-    adapter, record = PeftConfig.from_pretrained(source, **hub), find_file(source, FILE_NAME, **hub)
+    adapter = PeftConfig.from_pretrained(os.fspath(source), **hub)
+    record = find_file(source, FILE_NAME, **hub)
     own = {**options, "revision": adapter.revision, "subfolder": None}
     if record and "MaskedLM" not in auto_class.__name__:
         labels = json.loads(record.read_bytes())["labels"]

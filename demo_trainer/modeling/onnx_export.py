@@ -4,7 +4,6 @@ import copy
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import torch
@@ -60,10 +59,10 @@ def _example(rows: int, length: int, vocabulary: int) -> tuple[torch.Tensor, tor
     return input_ids, attention_mask
 
 
-def _trace(module: torch.nn.Module, vocabulary: int) -> Any:
+def _trace(module: torch.nn.Module, vocabulary: int) -> "torch.onnx.ONNXProgram":
     axes = {0: "rows", 1: "length"}
     with torch.no_grad():
-        program: Any = torch.onnx.export(
+        program = torch.onnx.export(
             module,
             _example(3, 7, vocabulary),
             input_names=["input_ids", "attention_mask"],
@@ -71,6 +70,7 @@ def _trace(module: torch.nn.Module, vocabulary: int) -> Any:
             dynamic_shapes=(axes, dict.fromkeys(axes, torch.export.Dim.DYNAMIC)),
             verbose=False,
         )
+    assert program is not None
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # Stack traces, with this machine's paths.
     return program

@@ -1,11 +1,13 @@
 """Running an exported model with ONNX Runtime."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -15,13 +17,17 @@ from ..demonstrations.record import find_file
 from ..errors import CheckpointError, DemoTrainerError, check_choice, setting
 from .onnx_session import open_session
 
+if TYPE_CHECKING:
+    import torch
+    from torch.types import Device
+
 
 def graph_fingerprint(inside: Sequence[int]) -> str:
     """A hash of the token ids that an export takes over from its demonstration."""
     return hashlib.sha256(json.dumps(inside).encode()).hexdigest()
 
 
-def check_backend(backend: str, dtype: Any) -> None:
+def check_backend(backend: str, dtype: str | torch.dtype | None) -> None:
     check_choice("backend", backend, ("torch", "onnx"))
     if backend == "torch" and str(dtype).removeprefix("torch.") == "int8":
         raise DemoTrainerError(f"{setting('dtype', 'int8')} needs {setting('backend', 'onnx')}. Add it.")
@@ -32,17 +38,21 @@ class OnnxModel:
 
     computes_padding = True
 
-    def __init__(self, path: str | os.PathLike[str], config: Any, device: Any = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], config: SimpleNamespace, device: Device = None) -> None:
         self._session, self.device, self._fingerprint, self.length_limit = open_session(path, device)
         self.config, self._path = config, path
         self.tokens_per_batch = 512 if self.device == "cpu" else 16384
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         return type(self), (self._path, self.config, self.device)
 
     @classmethod
     def from_pretrained(
-        cls, name_or_path: str | os.PathLike[str], dtype: Any = None, device: Any = None, **hub_kwargs: Any
+        cls,
+        name_or_path: str | os.PathLike[str],
+        dtype: str | torch.dtype | None = None,
+        device: Device = None,
+        **hub_kwargs: Any,
     ) -> Self:
         """Load the export of that `dtype`; by default the most exact one there is."""
         if dtype is not None:

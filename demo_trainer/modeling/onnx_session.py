@@ -7,7 +7,7 @@ import os
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import CheckpointError, DemoTrainerError, setting
 
@@ -40,7 +40,7 @@ def open_session(path: str | os.PathLike[str], device: Device | None) -> Session
     has_cuda = "CUDAExecutionProvider" in runtime.get_available_providers()
     name = f"cuda:{device}" if isinstance(device, int) else str(device or ("cuda" if has_cuda else "cpu"))
     kind, _, index = name.partition(":")
-    providers: list[Any] = ["CPUExecutionProvider"]
+    providers: list[str | tuple[str, dict[str, int]]] = ["CPUExecutionProvider"]
     if kind != "cpu":
         if kind != "cuda" or not has_cuda:
             advice = f"Pass {setting('device', 'cpu')}, or install onnxruntime-gpu."

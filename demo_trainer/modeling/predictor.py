@@ -37,9 +37,21 @@ class Predictor(Protocol):
     def stream(
         self, inputs: Iterable[Any], /, batch_size: int | None = None, *, threshold: float | None = None
     ) -> Iterator[Any]:
-        """Each input's prediction, in order."""
+        """Each input's prediction, in order.
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None: ...
+        Args:
+            inputs: Texts, or pairs of texts. They are read as they are needed.
+            batch_size: The most inputs per call of the model.
+            threshold: Leave out what scores below it.
+        """
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
+        """Write the model into a folder.
+
+        Args:
+            save_directory: The folder. A model that is there is replaced.
+            onnx: Write the float32 and int8 exports too.
+        """
 
 
 def checked_threshold(threshold: float | None) -> float | None:

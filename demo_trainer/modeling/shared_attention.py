@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
+from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedConfig, PreTrainedModel
 
 # Models with absolute positions and the same attention in every layer.
 ARCHITECTURES = ("bert", "roberta", "distilbert", "xlm-roberta", "camembert", "electra")
@@ -20,7 +20,7 @@ _IMPLEMENTATION = "demo_trainer_shared"
 Attend = Callable[[nn.Module, Tensor, Tensor, Tensor, float, float], Tensor]
 
 
-def supports_sharing(config: Any) -> bool:
+def supports_sharing(config: PreTrainedConfig) -> bool:
     return config.model_type in ARCHITECTURES and not getattr(config, "is_decoder", False)
 
 

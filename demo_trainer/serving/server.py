@@ -122,7 +122,7 @@ def _parse(body: bytearray) -> Body:
 async def _while_connected(request: Request, answering: Coroutine[None, None, str]) -> str:
     """The answer, unless the client leaves first. Then its work is cancelled."""
     answer = asyncio.create_task(answering)
-    leaving = asyncio.create_task(request.receive())  # type: ignore[arg-type]  # Nothing else follows a body.
+    leaving = asyncio.ensure_future(request.receive())  # Nothing else follows a body.
     try:
         await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():

@@ -1,15 +1,18 @@
 """The same global batches, and the same update, on any number of processes and accumulation steps."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sized
+from typing import Any, TypeAlias, cast
 
 import torch
-from torch.utils.data import DataLoader, Sampler
+from torch.utils.data import DataLoader, Dataset, Sampler
 from transformers import Trainer
+from transformers.modeling_outputs import TokenClassifierOutput
 
 from ..errors import DemoTrainerError
 
 FILLER = -1
+
+Collate: TypeAlias = Callable[[list[Any]], dict[str, torch.Tensor]]
 
 
 class EpochSampler(Sampler[int]):
@@ -29,18 +32,16 @@ class EpochSampler(Sampler[int]):
         return self._size + self._fillers
 
     def __iter__(self) -> Iterator[int]:
-        order: Any = range(self._size)
+        order = list(range(self._size))
         if self._seed is not None:
             generator = torch.Generator().manual_seed(self._seed + self._epoch())
             order = torch.randperm(self._size, generator=generator).tolist()
         return iter([*order, *[FILLER] * self._fillers])
 
 
-def loader(
-    trainer: Trainer, rows: Any, size: int, collate: Callable[..., Any], **kwargs: Any
-) -> DataLoader[Any]:
+def loader(trainer: Trainer, rows: Sized, size: int, collate: Collate, **kwargs: Any) -> DataLoader[Any]:
     plain = DataLoader(
-        rows,
+        cast("Dataset[Any]", rows),
         batch_size=size,
         collate_fn=collate,
         num_workers=trainer.args.dataloader_num_workers,
@@ -54,7 +55,7 @@ def loader(
     return trainer.accelerator.prepare(plain)
 
 
-def train_loader(trainer: Trainer, rows: Any, size: int, collate: Callable[..., Any]) -> DataLoader[Any]:
+def train_loader(trainer: Trainer, rows: Sized, size: int, collate: Collate) -> DataLoader[Any]:
     args = trainer.args
     if args.train_sampling_strategy not in ("random", "sequential"):
         raise DemoTrainerError("Set train_sampling_strategy to 'random' or 'sequential'.")
@@ -71,21 +72,22 @@ def train_loader(trainer: Trainer, rows: Any, size: int, collate: Callable[..., 
 
 def global_loss(
     trainer: Trainer,
-    outputs: Any,
+    outputs: TokenClassifierOutput,
     labels: torch.Tensor,
-    items: Any,
+    items: torch.Tensor | int | None,
     summed_loss: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
 ) -> torch.Tensor:
     """This batch's share of the mean over the `items` labels of all processes and accumulation steps."""
     args, count, processes = trainer.args, (labels != -100).sum(), 1
+    logits = outputs["logits"]
     if items is not None:
         count = torch.as_tensor(items).flatten()[0]
         processes = args.world_size if args.average_tokens_across_devices else 1
     if trainer.compute_loss_func is not None:
         # An index beyond the labels stands for several of them, which the user's function cannot know.
-        known = labels.masked_fill(labels >= outputs.logits.shape[-1], -100)
+        known = labels.masked_fill(labels >= logits.shape[-1], -100)
         loss = trainer.compute_loss_func(outputs, known, num_items_in_batch=count)
     else:
-        loss = summed_loss(outputs.logits.flatten(0, -2).float(), labels.flatten())
+        loss = summed_loss(logits.flatten(0, -2).float(), labels.flatten())
         loss = loss / count.clamp(min=1)
     return loss * processes  # DDP averages the gradients, and these shares must add up.

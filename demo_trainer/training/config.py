@@ -90,7 +90,7 @@ class RunConfig(TrainingArguments):
     def _keep_best_checkpoint(self) -> None:
         self.load_best_model_at_end = True
         if self.eval_strategy == "no":
-            self.eval_strategy: Any = "steps" if self.eval_steps else "epoch"
+            self.eval_strategy: IntervalStrategy | str = "steps" if self.eval_steps else "epoch"
         if self.save_strategy != "best":
             self.save_strategy = self.eval_strategy
             self.save_steps = self.eval_steps or self.logging_steps

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Protocol, Self
 
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list, gather_object
@@ -19,7 +19,14 @@ from .config import RunConfig
 logger = logging.getLogger(__name__)
 
 
-def check_same_in_all_processes(run: RunRecord, demonstration: Any) -> None:
+class Frozen(Protocol):
+    """The record of how inputs are encoded: a tagger's `Demonstration`, or a classifier's `Prompt`."""
+
+    @classmethod
+    def from_pretrained(cls, source: Path, /) -> Self: ...
+
+
+def check_same_in_all_processes(run: RunRecord, demonstration: Frozen) -> None:
     if len(set(gather_object([(run.data_sha256, demonstration)]))) > 1:
         raise DataError(
             "The processes have different support sets or demonstrations. "
@@ -27,7 +34,7 @@ def check_same_in_all_processes(run: RunRecord, demonstration: Any) -> None:
         )
 
 
-def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None:
+def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Frozen) -> None:
     """Refuse a folder that was trained on other data, or with another demonstration."""
     advice = (
         f"Resume with the original data and settings, or start a new run in another {setting('output_dir')}."
@@ -36,7 +43,7 @@ def check_same_run(checkpoint: Path, run: RunRecord, demonstration: Any) -> None
         raise CheckpointError(f"Cannot resume: {checkpoint} was trained on other data. {advice}")
     stored = vars(type(demonstration).from_pretrained(checkpoint))
     stored["decoding"] = getattr(demonstration, "decoding", None)  # Training does not depend on it.
-    if stored.get("rules"):  # Release 0.1 stored patterns as they were typed, and they are now rewritten.
+    if stored.get("rules"):  # A checkpoint may hold its patterns as they were typed.
         stored["rules"] = read_rules(stored["rules"].to_dict())
     given = vars(demonstration)
     if given.get("rules"):

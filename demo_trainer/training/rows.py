@@ -18,6 +18,8 @@ class ScoredRows(Protocol):
 
     samples: int
 
+    def __len__(self) -> int: ...
+
     def collate(self, rows: list[Any]) -> dict[str, Tensor]: ...
 
     def score(self, logits: np.ndarray, labels: np.ndarray) -> tuple[EvalPrediction, dict[str, float]]:

@@ -25,7 +25,13 @@ from transformers import (
     set_seed,
 )
 from transformers.modeling_outputs import TokenClassifierOutput
-from transformers.trainer_utils import EvalLoopOutput, HubStrategy, TrainOutput, denumpify_detensorize
+from transformers.trainer_utils import (
+    BestRun,
+    EvalLoopOutput,
+    HubStrategy,
+    TrainOutput,
+    denumpify_detensorize,
+)
 from transformers.utils import ModelOutput
 
 from ..checkpoints import checkpoints
@@ -36,7 +42,7 @@ from ..checkpoints.run_record import RUN_FILE, RunRecord, package_versions
 from ..data.sentences import memory_rows
 from ..errors import DemoTrainerError
 from ..modeling.predictor import Predictor
-from .batches import global_loss, loader, train_loader
+from .batches import Collate, global_loss, loader, train_loader
 from .config import RunConfig
 from .output import (
     OwnFolders,
@@ -157,7 +163,7 @@ class FewShotTrainer(Trainer, ABC):
     @abstractmethod
     def model_card(self, run: RunRecord, model_id: str | None) -> ModelCard: ...
 
-    def train_collator(self) -> Callable[[list[Any]], dict[str, Tensor]]:
+    def train_collator(self) -> Collate:
         return self.data_collator
 
     @staticmethod
@@ -247,14 +253,23 @@ class FewShotTrainer(Trainer, ABC):
 
     def hyperparameter_search(
         self,
-        hp_space: Any = None,
-        compute_objective: Any = None,
+        hp_space: Callable[[Trial], dict[str, Any]] | None = None,
+        compute_objective: Callable[[dict[str, float]], float] | None = None,
         n_trials: int = 20,
-        direction: Any = None,
+        direction: str | list[str] | None = None,
         *args: Any,
         **kwargs: Any,
-    ) -> Any:
-        """By default it maximises the main validation score. Asked to minimise, it takes 1 less that."""
+    ) -> BestRun | list[BestRun]:
+        """As `Trainer.hyperparameter_search`, but by default it maximises the main validation score.
+
+        Args:
+            hp_space: Gives the settings of a trial.
+            compute_objective: Gives the objective from the validation scores.
+            n_trials: How many trainings to run.
+            direction: `maximize` or `minimize`. The default objective is then the score, or 1 less the score.
+            *args: Passed to `Trainer.hyperparameter_search`.
+            **kwargs: Likewise.
+        """
         if compute_objective is None:
             direction = direction or "maximize"
             compute_objective = partial(_objective, self._validation_key(self.args.main_metric), direction)
@@ -276,8 +291,8 @@ class FewShotTrainer(Trainer, ABC):
         return train_loader(self, self.train_rows, self._train_batch_size, self.train_collator())
 
     def get_batch_samples(
-        self, epoch_iterator: Iterator[Any], num_batches: int, device: torch.device
-    ) -> tuple[list[Any], Any]:
+        self, epoch_iterator: Iterator[dict[str, Tensor]], num_batches: int, device: torch.device
+    ) -> tuple[list[dict[str, Tensor]], Tensor | int | None]:
         # Resumed at its very end, the stock loop would take one more step before it noticed.
         if self._resumed_after_stop or self.state.global_step >= self.state.max_steps:
             self.control.should_training_stop = True
@@ -404,7 +419,11 @@ class FewShotTrainer(Trainer, ABC):
     def save_model(
         self, output_dir: str | os.PathLike[str] | None = None, _internal_call: bool = False
     ) -> None:
-        """Save weights, tokenizer, demonstration and card. With `args.push_to_hub`, push them too."""
+        """Save weights, tokenizer, demonstration and card. With `args.push_to_hub`, push them too.
+
+        Args:
+            output_dir: The folder; by default `args.output_dir`.
+        """
         folder = Path(output_dir or self.args.output_dir)
         self.save_local(folder, is_checkpoint=_internal_call and self.is_in_train)
         self._drop_checkpoints(folder)
@@ -500,6 +519,14 @@ class FewShotTrainer(Trainer, ABC):
         """Save the model in `output_dir` and publish it in one commit. Other files there stay private.
 
         The demonstration is published with it, and holds training sentences.
+
+        Args:
+            commit_message: The title of the commit.
+            blocking: If false, it returns a future while the upload goes on.
+            token: The Hub token; by default `args.hub_token`, or that of your login.
+            revision: The branch; by default `args.hub_revision`.
+            private: By default `args.hub_private_repo`. A new repository is private unless it is false.
+            **metadata: For the card's header, such as `license`.
         """
         self.run.add_card_metadata(metadata)
         self.save_local()
@@ -509,5 +536,5 @@ class FewShotTrainer(Trainer, ABC):
         return push() if blocking else ThreadPoolExecutor(1).submit(push)
 
 
-def _objective(key: str, direction: str, metrics: dict[str, float]) -> float:
+def _objective(key: str, direction: str | list[str], metrics: dict[str, float]) -> float:
     return metrics[key] if direction == "maximize" else 1 - metrics[key]

@@ -1,17 +1,23 @@
 """Waiting for long work that the main process does alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Protocol, TypeVar
 
 from torch import distributed
 
 _PATIENCE = timedelta(days=7)  # If the main process fails, its launcher ends the others.
 
+Value = TypeVar("Value")
+
+
+class Broadcast(Protocol):
+    def __call__(self, value: Value) -> Value: ...
+
 
 @contextmanager
-def patient_broadcast() -> Iterator[Callable[[Any], Any]]:
+def patient_broadcast() -> Iterator[Broadcast]:
     """Yield a function that gives each process the main one's value. Enter it in all processes.
 
     An ordinary broadcast gives up after `ddp_timeout`, half an hour, and a teacher may take longer.
@@ -21,7 +27,7 @@ def patient_broadcast() -> Iterator[Callable[[Any], Any]]:
         return
     group = distributed.new_group(timeout=_PATIENCE)
 
-    def from_main(value: Any) -> Any:
+    def from_main(value: Value) -> Value:
         held = [value]
         distributed.broadcast_object_list(held, src=0, group=group)
         return held[0]

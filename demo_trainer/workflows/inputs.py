@@ -41,7 +41,7 @@ class Inputs:
     dataset_config_name: str | None = option(None, "The configuration of that Hub dataset.")
     dataset_revision: str | None = option(None, "Its branch, tag or commit.")
     data_dir: str | None = option(None, "A folder of corpora; by default $DEMO_TRAINER_DATA.")
-    encoding: str | None = option(None, "The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
+    encoding: str | None = option(None, "The files' encoding, such as cp1252; by default it is detected.")
     k_shot: int | None = option(
         None, "Sample this many examples per type; by default all, or 16 of a --task."
     )
@@ -55,7 +55,7 @@ class Inputs:
     @property
     def train_files(self) -> list[Path]:
         """The command line gives `train_file` as a list."""
-        given: Any = self.train_file or []
+        given: str | list[str] = self.train_file or []
         return [Path(one) for one in (given if isinstance(given, list) else [given])]
 
     @property
