@@ -38,6 +38,7 @@ _ABBREVIATIONS = {
     "dob": "date of birth",
 }
 _BETWEEN_WORDS = re.compile(r"[\s_\-/.:]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PLACEHOLDER = re.compile(r"[a-z]? ?\d*|(label|type|tag|class|entity|ent)( [a-z]| ?\d+)")
 _BATCH_SIZE = 64
 
 
@@ -56,6 +57,16 @@ def plain_name(name: str) -> str:
     words = name_words(name)
     is_phrase = len(words) > 2
     return " ".join(word if is_phrase and word == "per" else _ABBREVIATIONS.get(word, word) for word in words)
+
+
+def is_telling(name: str) -> bool:
+    """Whether it is more than a letter or a number for a type.
+
+    Example:
+        >>> [is_telling(name) for name in ("T1", "LABEL_3", "type B", "7", "ID", "record label", "人")]
+        [False, False, False, False, True, True, True]
+    """
+    return not _PLACEHOLDER.fullmatch(" ".join(name_words(name)))
 
 
 class NameEncoder:

@@ -17,7 +17,7 @@ def calibration_sentences(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
     return evenly_spread([one for one in sentences if one.spans], _MOST_SENTENCES)
 
 
-def support_temperature(entity_logits: Tensor, labels: LabelSet) -> float:
+def support_temperature(entity_logits: Tensor, labels: LabelSet, least: float) -> float:
     """From the logits of the support set's entity units.
 
     Further training widens the lead of their best type over the runner-up without making the model right
@@ -25,4 +25,4 @@ def support_temperature(entity_logits: Tensor, labels: LabelSet) -> float:
     """
     of_types = entity_logits.softmax(dim=-1) @ label_factors(labels)[:, :-1].to(entity_logits)
     best, second = (of_types + 1e-30).log().topk(2, dim=-1).values.unbind(-1)
-    return round(max(1.0, (best - second).median().item() / _SUPPORT_MARGIN), 3)
+    return round(max(least, (best - second).median().item() / _SUPPORT_MARGIN), 3)

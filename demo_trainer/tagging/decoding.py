@@ -19,7 +19,7 @@ from .lattice import IMPOSSIBLE, Lattice
 from .layout import UNBREAKABLE, Layout, lay_out
 
 _COSTS = {"span_cost": 2.0, "outside_cost": 1.0}
-_COSTS_WITH_BEGINS = {"span_cost": 1.0, "outside_cost": 1.0, "begin_weight": 1.0}
+_COSTS_WITH_BEGINS = {"span_cost": 1.0, "outside_cost": 1.0, "begin_weight": 1.0, "temperature": 1.25}
 _TINY = 1e-30
 
 
@@ -103,6 +103,9 @@ class Decoder:
         scores = self._scores(probabilities, layout, known, spans)
         found = dict.fromkeys(matches, 1.0)
         for span, score in zip(in_characters(spans, layout.units), scores, strict=True):
+            if self._reads_text and self.settings.decoder == "spans":
+                # A long name has more ways to be wrong than the lattice sees, unless the model is certain.
+                score **= len(tokenized.text[span.start : span.end].split())
             found[_fitted_to_words(span, tokenized)] = score
         return _without_overlaps(found)
 

@@ -30,6 +30,10 @@ class Head(NamedTuple):
         """On the device of `other`, and in its precision."""
         return type(self)(self.weight.to(other), self.bias.to(other))
 
+    def towards(self, other: "Head", part: float) -> Self:
+        """The head that lies this part of the way from here to `other`."""
+        return type(self)(self.weight.lerp(other.weight, part), self.bias.lerp(other.bias, part))
+
 
 class Evidence(NamedTuple):
     """What a head is fitted to. Each tensor has a row per unit.

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
     Attributes:
         kept: Their indices among all units.
         units: Where they are in the text.
-        weights: Each one's share of its word, so that a word counts the same however it is tokenized.
+        weights: Each one's share of its run of letters, which so counts the same however it is tokenized.
         joints: What lies before each, such as `AT_MARK`.
         line_starts: Those after a line break that ends an entity.
     """
@@ -58,15 +58,17 @@ def lay_out(tokenized: Tokenized, joins_wrapped_lines: bool) -> Layout:
     word_starts = [start for start, _ in tokenized.words]
     first_words = np.searchsorted(word_starts, starts, side="right")
     last_words = np.searchsorted(word_starts, ends - 1, side="right")
-    weights = 1 / np.bincount(first_words)[first_words]
 
     joints = np.full(len(units), BETWEEN_WORDS)
     for at in np.nonzero(first_words[1:] == last_words[:-1])[0] + 1:
         left, right = text[ends[at - 1] - 1], text[starts[at]]
         joints[at] = BETWEEN_LETTERS if is_letter(left) and is_letter(right) else AT_MARK
+    shares_a_character = np.append(False, starts[1:] < ends[:-1])[: len(units)]
+    runs = np.cumsum((joints != BETWEEN_LETTERS) & ~shares_a_character)
+    weights = 1 / np.bincount(runs)[runs]
     if tokenized.given:
         joints[joints != BETWEEN_WORDS] = UNBREAKABLE
-    joints[1:][starts[1:] < ends[:-1]] = UNBREAKABLE  # They share a character.
+    joints[shares_a_character] = UNBREAKABLE
 
     if tokenized.given:
         breaks = [covering(units, *tokenized.words[at])[0] for at in tokenized.given.line_starts]

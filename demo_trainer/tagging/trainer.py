@@ -32,7 +32,7 @@ from .calibration import calibration_sentences, support_temperature
 from .card import tagger_card
 from .collator import DemoDataCollator
 from .config import DemoConfig
-from .decoding import Decoder
+from .decoding import Decoder, with_decoder
 from .encoding import IGNORE
 from .forward import fill_cache, token_outputs, unit_outputs
 from .frozen import FrozenLayers
@@ -202,7 +202,8 @@ class DemoTrainer(FewShotTrainer):
             return
         logits, allowed, _ = self._read(self.model, sentences)
         is_entity = ~allowed[:, self.labels.outside]
-        temperature = support_temperature(logits[is_entity], self.labels) if is_entity.any() else 1.0
+        least = with_decoder(self.demonstration.decoding, "spans").temperature
+        temperature = support_temperature(logits[is_entity], self.labels, least) if is_entity.any() else least
         (temperature,) = broadcast_object_list([temperature])
         self._set_decoding(replace(self.demonstration.decoding, temperature=temperature))
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from sklearn.metrics import roc_auc_score
 
-from ...analysis.agreement import compare_with_pipeline
+from ...analysis.agreement import compare_by_word
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
 from ...checkpoints.run_record import package_versions
 from ...data.manifest import is_pinned
@@ -31,14 +31,17 @@ from ...workflows.from_files import classifier_from_files, tagger_from_files
 from ...workflows.hardware import choose_precision, describe_hardware
 from ...workflows.tagging_inputs import TaggingInputs
 from ..process import quiet_libraries
+from ..raw_text import measure_raw_text
 from ..setfit_run import run_setfit
 from . import ablations, corpora
 from .catalogue import PLAIN_TAGGER
+from .names import score_names
 from .records import Record, Run, to_record
 
 logger = logging.getLogger(__name__)
 
 _EXAMPLE_WORDS = 40
+_ON_THE_CHECKPOINT = {"pipeline": compare_by_word, "raw_text": measure_raw_text}
 
 
 @dataclass
@@ -86,7 +89,7 @@ def setting_names(kind: str) -> set[str]:
     if kind in ("classification", "setfit"):
         own, classes = {"out_of_scope_file"}, (ClassificationInputs, PromptConfig)
     else:
-        own, classes = {"max_bias_samples", "pool_size", "count"}, (TaggingInputs, DemoConfig)
+        own, classes = {"max_bias_samples", "pool_size", "count", "splits"}, (TaggingInputs, DemoConfig)
     names = {one.name for settings in classes for one in fields(settings)}
     return names | own | {"corpus_folder", "precision", "score_in_training_precision"}
 
@@ -129,10 +132,10 @@ def _tagging(run: Run, settings: dict[str, Any], optional_outputs: tuple[str, ..
         record["scores"].update(cv_f1=round(estimate["f1"], 5), cv_low=round(low, 5), cv_high=round(high, 5))
     is_pinned_bias = all(is_pinned(corpora.bias_file(name, data_dir)) for name in bias_sets)
     record["papers_split"] = is_pinned_bias and corpora.is_papers_split(run.settings, data_dir)
-    if "pipeline" in run.outputs:
+    for output in _ON_THE_CHECKPOINT.keys() & run.outputs:
         sample = read_sentences(fixed_sample(job.load("test"), job.max_test_samples))
-        record["outputs"] = {"pipeline": compare_with_pipeline(args.output_dir, sample, ["spaced"])["spaced"]}
-        record["scores"].update(record["outputs"]["pipeline"])
+        record["outputs"] = {output: _ON_THE_CHECKPOINT[output](args.output_dir, sample)}
+        record["scores"].update(record["outputs"][output])
     for name, rows in bias_sets.items():
         with args.scoring_autocast():
             words = predict_entity_words(tagger, rows, NRB_TYPES)
@@ -203,6 +206,7 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "demonstrations": _without_training(corpora.describe_demonstrations),
     "classification": _classification,
     "setfit": _setfit,
+    "names": _ablation(score_names, "splits"),
     "teacher": _ablation(ablations.score_teacher),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }
