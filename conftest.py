@@ -151,6 +151,21 @@ def masked(built_once):
 
 
 @pytest.fixture(scope="session")
+def made_warm(built_once, base):
+    """A folder in which `base` is a tiny masked model, and `packaged/tiny` the recipe's warm start for it."""
+    from tests import tiny
+
+    return built_once("warm-start", lambda folder: tiny.make_warm_start(folder, name_encoder=base("bert")))
+
+
+@pytest.fixture
+def warm(made_warm, monkeypatch):
+    """The folder of a tiny encoder, whose warm start stands in for the packaged ones."""
+    monkeypatch.setattr("demo_trainer.modeling.warm_start.PACKAGED", made_warm / "packaged")
+    return made_warm / "base"
+
+
+@pytest.fixture(scope="session")
 def trained(built_once, base, support):
     """The folder of a tiny tagger that has learned the support set. Tests must not change it."""
     from tests import tiny

@@ -17,7 +17,6 @@ from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path, load_embedded, reviews_path
 from demo_trainer.data.formats.detection import FORMATS
 from demo_trainer.data.report import RULES
-from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.training.config import RunConfig
 from tests.checkpoints.stand_in import TOKEN
 from tests.processes import ROOT, start
@@ -83,32 +82,21 @@ def short_trainings(readers_folder, monkeypatch):
     monkeypatch.setattr(RunConfig, "__post_init__", shorten)
 
 
-def tiny_warm_start(model, folder):
-    """Hardly trained, so that its mention head marks spans at random."""
-    (folder / "corpora").mkdir()
-    shutil.copy(embedded_path("train"), folder / "corpora")
-    settings = {"model_name_or_path": str(model), "max_steps": 1, "rank": 1, "frozen_layers": 0}
-    args = WarmStartConfig(
-        str(folder / "warm"), corpora_dir=str(folder / "corpora"), learning_rate=1e-2, **settings
-    )
-    return train_warm_start(args)
-
-
 @pytest.fixture
-def readers_folder(page, masked, trained, trained_classifier, tmp_path, monkeypatch):
+def readers_folder(page, request, masked, trained, trained_classifier, tmp_path, monkeypatch):
     """The working directory, with the files and models that the pages take for granted."""
     models = {
         "my-tagger": lambda: trained("roberta", "shared"),
         "my-classifier": lambda: trained_classifier(method="pet"),
     }
     folder = tmp_path / "reader"
-    shutil.copytree(masked(), folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
+    has_names = "label_words" in PAGES[page] or "label words" in PAGES[page]
+    default = request.getfixturevalue("warm") if has_names else masked()
+    shutil.copytree(default, folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     if "MiniLM" in PAGES[page]:
         shutil.copytree(masked("bert"), folder / "sentence-transformers/all-MiniLM-L6-v2")
     if "mpnet" in PAGES[page]:
         shutil.copytree(masked("bert"), folder / "sentence-transformers/all-mpnet-base-v2")
-    if "without labelled sentences" in PAGES[page]:
-        monkeypatch.setattr("demo_trainer.modeling.warm_start.PACKAGED", tiny_warm_start(masked(), tmp_path))
     for name, source in models.items():
         if name in PAGES[page]:
             shutil.copytree(source(), folder / name)

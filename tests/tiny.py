@@ -1,13 +1,21 @@
 """Tiny random models, with tokenizers of the real classes, built on the spot."""
 
+import shutil
 import string
 
 import torch
 from tokenizers import pre_tokenizers
-from transformers import AutoConfig, AutoModel, BertTokenizer, RobertaTokenizer, XLMRobertaTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForMaskedLM,
+    BertTokenizer,
+    RobertaTokenizer,
+    XLMRobertaTokenizer,
+)
 
 from demo_trainer import DemoConfig, DemoTrainer, PromptConfig, PromptTrainer
-from demo_trainer.data.embedded import load_embedded
+from demo_trainer.data.embedded import embedded_path, load_embedded
 
 SHARING = ("bert", "roberta", "distilbert", "xlm-roberta")
 ARCHITECTURES = (*SHARING, "modernbert")
@@ -62,6 +70,29 @@ def save_base(name, folder, dropout=0.1, auto_class=AutoModel, words=None, **ove
     auto_class.from_config(config).save_pretrained(folder)
     words.save_pretrained(folder)
     return folder
+
+
+def warm_start_settings(folder, name_encoder):
+    paths = {"corpora_dir": folder / "corpora", "model_name_or_path": folder / "base"}
+    sizes = {"max_steps": 60, "save_steps": 45, "tokens_per_step": 150, "warmup_steps": 2}
+    rates = {"learning_rate": 2e-2, "head_learning_rate": 5e-2, "rank": 8, "frozen_layers": 1}
+    return {
+        **{name: str(path) for name, path in paths.items()},
+        **sizes,
+        **rates,
+        "name_encoder": str(name_encoder),
+    }
+
+
+def make_warm_start(folder, name_encoder):
+    from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
+
+    save_base("roberta", folder / "base", dropout=0.0, auto_class=AutoModelForMaskedLM, num_hidden_layers=3)
+    (folder / "corpora").mkdir()
+    for split in ("train", "validation"):
+        shutil.copy(embedded_path(split), folder / "corpora")
+    settings = warm_start_settings(folder, name_encoder)
+    train_warm_start(WarmStartConfig(str(folder / "packaged/tiny"), disable_tqdm=True, **settings))
 
 
 def config(output_dir, kind=DemoConfig, **settings):

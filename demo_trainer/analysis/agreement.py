@@ -19,7 +19,9 @@ def compare_on_texts(
     """The F1 of each, by exact characters. The pipeline is called as the model's card shows."""
     texts, gold = [one.text for one in sentences], [set(one.character_spans()) for one in sentences]
     stride = tagger.demonstration.window_overlap
-    stock = pipeline("token-classification", os.fspath(checkpoint), aggregation_strategy="simple", stride=stride)
+    stock = pipeline(
+        "token-classification", os.fspath(checkpoint), aggregation_strategy="simple", stride=stride
+    )
     return {
         "tagger_f1": _f1(gold, [_mentions(one) for one in tagger(texts)]),
         "pipeline_f1": _f1(gold, [_mentions(stock(text)) for text in texts]),

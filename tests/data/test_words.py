@@ -1,6 +1,5 @@
 import pytest
 
-from demo_trainer.data.sentences import Sentence
 from demo_trainer.data.words import WORD_PATTERNS, infer_word_splitting, split_words
 
 
@@ -28,4 +27,4 @@ def test_punctuation_rule(text, words):
     ],
 )
 def test_the_rule_follows_the_training_data(words, rule):
-    assert infer_word_splitting([Sentence(tuple(words.split()))]) == rule
+    assert infer_word_splitting(words.split()) == rule

@@ -51,12 +51,18 @@ def test_raw_padded_and_framed_features_give_the_same_batch(support, demonstrati
         assert batch["input_ids"].equal(expected["input_ids"]) and batch["labels"].equal(expected["labels"])
 
 
-def test_a_long_input_becomes_rows_and_keeps_every_label(demonstration, caplog):
-    row = {"tokens": ["Paris"] * 200, "ner_tags": list(range(200))}
-    batch = DemoDataCollator(TOKENIZER, demonstration)([aligned(row)])
-    assert batch["input_ids"].shape[1] == 96
-    assert batch["labels"][batch["labels"] != -100].tolist() == row["ner_tags"]
-    assert "overlapping rows" in caplog.text
+def test_a_long_input_gets_a_shorter_demonstration_and_keeps_every_label(support, caplog):
+    demonstration = Demonstration.from_dataset(support, TOKENIZER, max_length=96, template="no_context")
+    collator, long = (
+        DemoDataCollator(TOKENIZER, demonstration),
+        {"tokens": ["Paris"] * 85, "ner_tags": [*range(85)]},
+    )
+    batch = collator([aligned(long), aligned(support[0])])
+    assert batch["labels"][0][batch["labels"][0] != -100].tolist() == long["ner_tags"]
+    assert TOKENIZER.decode(batch["input_ids"][0][86:]).startswith("[SEP] Warsaw is LOC. [SEP]")
+    assert len(batch["input_ids"]) == 2 and "1 of 1 inputs so far" in caplog.text
+    with pytest.raises(DemoTrainerError, match="has 97 tokens, and the model reads 96"):
+        collator([{"tokens": ["Paris"] * 95}])
 
 
 def test_padding_options(support, demonstration):

@@ -9,47 +9,35 @@ from hypothesis import strategies as st
 
 from demo_trainer import Demonstration, DemoTrainer, DemoTrainerError, Tagger, load_corpus
 from demo_trainer.cli.main import main
-from demo_trainer.demonstrations.decoding import Decoding
-from demo_trainer.tagging.decoding import Decoder
 from demo_trainer.tagging.labels import LabelSet
+from demo_trainer.tagging.lattice import Lattice
 from tests import tiny
 from tests.tagging.test_tagger import capitals_tagger
 
 BIO = LabelSet(["O", "B-A", "I-A", "B-Z", "I-Z"])
 
 
-def every_segmentation(probabilities, breaks, settings):
-    """Each list of spans, with its weight, by brute force."""
-    for tags in itertools.product(range(5), repeat=len(probabilities)):
-        continues = [at for at, tag in enumerate(tags) if tag in (2, 4)]
-        if all(
-            at and tags[at - 1] in (tags[at], tags[at] - 1) and (at not in breaks or tags[at] == 4)
-            for at in continues
-        ):
-            factors = [
-                row[0] * np.exp(-settings.outside_cost)
-                if tag == 0
-                else row[tag]
-                if tag % 2 == 0
-                else (row[tag] + row[tag + 1]) * np.exp(-settings.span_cost)
-                for row, tag in zip(probabilities, tags, strict=True)
-            ]
-            yield BIO.decode(tags), np.prod(factors)
+def every_segmentation(lattice):
+    """Each list of segments, with its total, by brute force."""
+    for tags in itertools.product(range(5), repeat=len(lattice.outside)):
+        if all(at and tags[at - 1] in (tag, tag - 1) for at, tag in enumerate(tags) if tag in (2, 4)):
+            segments = [(start, end, "AZ".index(type_)) for start, end, type_ in BIO.decode(tags)]
+            total = sum(lattice.outside[at] for at, tag in enumerate(tags) if tag == 0)
+            for start, end, type_ in segments:
+                total += lattice.opens[start, type_] + lattice.continues[start + 1 : end, type_].sum()
+                total += lattice.closes[end - 1]
+            yield segments, total
 
 
-@given(st.integers(0, 4), st.integers(0, 10**6), st.sets(st.integers(1, 3)))
-def test_it_finds_the_best_segmentation_and_each_spans_probability(length, seed, breaks):
-    probabilities = np.random.default_rng(seed).dirichlet([0.5] * 5, length)
-    settings, breaks = Decoding("spans", 1.5, 0.5, 2.0, ("Z",)), [at for at in breaks if at < length]
-    decoder = Decoder(BIO, settings)
-    spans = decoder.decode(probabilities, breaks)
-    assert spans == max(every_segmentation(probabilities, breaks, settings), key=lambda one: one[1])[0]
-    tempered = np.sqrt(probabilities) / np.sqrt(probabilities).sum(axis=1, keepdims=True)
-    every = list(every_segmentation(tempered, breaks, settings))
-    expected = [
-        sum(weight for own, weight in every if span in own) / sum(w for _, w in every) for span in spans
-    ]
-    assert decoder.scores(probabilities, spans, breaks) == pytest.approx(expected)
+@given(st.integers(0, 4), st.integers(0, 10**6))
+def test_it_finds_the_best_segmentation_and_each_spans_probability(length, seed):
+    rng = np.random.default_rng(seed)
+    lattice = Lattice(*(rng.normal(size=shape) for shape in (length, (length, 2), (length, 2), length)))
+    every, best = list(every_segmentation(lattice)), lattice.best()
+    assert best == max(every, key=lambda one: one[1])[0]
+    whole = sum(np.exp(total) for _, total in every)
+    expected = [sum(np.exp(total) for own, total in every if one in own) / whole for one in best]
+    assert lattice.probabilities(best) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("decoder", ["spans", "argmax"])
@@ -85,7 +73,7 @@ def test_evaluation_sees_line_breaks_as_prediction_does(trained, tmp_path):
     )
     trainer = DemoTrainer(trained(), tiny.config(tmp_path))
     assert trainer.evaluate(rows)["eval_PER_f1"] == 1
-    assert trainer.evaluate(rows.remove_columns("line_starts"))["eval_PER_f1"] == 0
+    assert trainer.evaluate(rows.remove_columns(["line_starts", "text", "spans"]))["eval_PER_f1"] == 0
 
 
 def test_a_threshold_leaves_out_what_scores_below_it(trained, capsys):
@@ -114,9 +102,14 @@ def test_longer_training_does_not_make_the_scores_surer(base, support, tmp_path)
     assert found["spans", 150] == pytest.approx(found["spans", 60], abs=0.02) and found["spans", 150] < 0.99
 
 
-@pytest.mark.parametrize(("decoder", "version"), [("spans", 2), ("argmax", 1)])
-def test_only_a_record_that_needs_it_has_the_new_version(base, support, tmp_path, decoder, version):
-    trainer = tiny.trainer(base(), support, tmp_path, decoder=decoder)
+@pytest.mark.parametrize(
+    ("tokenization", "decoder", "version"),
+    [("text", "spans", 3), ("words", "spans", 2), ("words", "argmax", 1)],
+)
+def test_only_a_record_that_needs_it_has_a_new_version(
+    base, support, tmp_path, tokenization, decoder, version
+):
+    trainer = tiny.trainer(base(), support, tmp_path, decoder=decoder, tokenization=tokenization)
     trainer.train()
     trainer.save_model()
     assert json.loads((tmp_path / "demonstration.json").read_text())["format_version"] == version
@@ -124,7 +117,14 @@ def test_only_a_record_that_needs_it_has_the_new_version(base, support, tmp_path
 
 
 @pytest.mark.parametrize(
-    "change", [{"decoder": "beam"}, {"temperature": 0}, {"span_cost": "2"}, {"multiline_types": "PER"}]
+    "change",
+    [
+        {"decoder": "beam"},
+        {"temperature": 0},
+        {"span_cost": "2"},
+        {"multiline_types": "PER"},
+        {"cut_costs": [1]},
+    ],
 )
 def test_damaged_decoding_is_refused(trained, tmp_path, change):
     record = json.loads((trained() / "demonstration.json").read_text())

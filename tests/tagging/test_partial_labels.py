@@ -11,7 +11,8 @@ from demo_trainer.analysis.evaluation import evaluate_tagger
 from demo_trainer.data.rules import Rules, read_rules
 from demo_trainer.data.schemes import Span
 from demo_trainer.data.sentences import Sentence
-from demo_trainer.tagging.head import fit_to_states
+from demo_trainer.tagging.head import Evidence, fit_to_states
+from demo_trainer.tagging.labels import LabelSet
 from demo_trainer.tagging.metrics import score_spans
 from demo_trainer.training.output import check_same_run
 from tests import tiny
@@ -30,8 +31,8 @@ def test_layers_do_not_learn_a_type_without_a_column_as_outside(base, tmp_path):
 def test_nor_does_the_head():
     states = torch.eye(2)[[0, 1, 1, 1, 1]]
     allowed = torch.tensor([[1, 0, 0], [0, 1, 0], *[[1, 1, 0]] * 3]).bool()
-    head = fit_to_states(states, allowed)
-    assert (states @ head["weight"].T + head["bias"]).argmax(dim=1)[:2].tolist() == [0, 1]
+    head = fit_to_states(Evidence(states, allowed, torch.ones(5)), LabelSet(["O", "I-LOC", "I-PER"]))
+    assert head(states).argmax(dim=1)[:2].tolist() == [0, 1]
 
 
 def test_a_stock_loss_gets_no_label_for_such_words(base, tmp_path):

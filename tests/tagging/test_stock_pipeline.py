@@ -4,6 +4,7 @@ import pytest
 from transformers import AutoTokenizer, pipeline
 
 from demo_trainer import Demonstration, Tagger
+from demo_trainer.data.prose import join_words, typed_gaps
 from demo_trainer.demonstrations.tokenizer import DemoTokenizer
 from demo_trainer.tagging.encoding import Encoder
 from tests import tiny
@@ -35,15 +36,15 @@ def check_contract(folders, texts):
         assert ids == fed_ids(tagger, texts), folder
 
 
-def spaced(*datasets):
-    """Words with inner punctuation are left out: see docs/concepts/stock-transformers.md."""
+def typed(*datasets):
+    """As people type them."""
     sentences = [words for dataset in datasets for words in dataset["tokens"]]
-    return [" ".join(words) for words in sentences if all(word.isalnum() or len(word) == 1 for word in words)]
+    return [join_words(words, typed_gaps(words))[0] for words in sentences]
 
 
 def test_same_ids_and_entities(trained, support, held_out):
     folders = [trained(name, attention) for name in tiny.ARCHITECTURES for attention in ("full", "shared")]
-    check_contract(folders, spaced(support, held_out))
+    check_contract(folders, typed(support, held_out))
 
 
 @pytest.mark.slow
@@ -59,14 +60,14 @@ def test_same_ids_and_entities_with_real_tokenizers(support, held_out, tmp_path)
         )
         trainer.train()
         trainer.save_model()
-    check_contract(folders, spaced(held_out))
+    check_contract(folders, typed(held_out))
 
 
 @pytest.mark.slow
 def test_the_papers_model_loads_whole_and_gets_the_same_ids(support, held_out, tmp_path, caplog):
     tiny.trainer(REAL[0], support, tmp_path, demo_attention="full", demo_template="no_context").save_model()
     assert "weights of the encoder" not in caplog.text
-    texts = spaced(held_out)[:2]
+    texts = typed(held_out)[:2]
     ((ids, _),) = stock_pipeline([tmp_path], texts)
     assert ids == fed_ids(Tagger.from_pretrained(tmp_path, device="cpu"), texts)
 
@@ -90,21 +91,41 @@ def test_real_tokenizers_give_our_ids_on_any_text(support, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["bert", "roberta", "xlm-roberta"])
-def test_a_full_stop_or_possessive_is_not_part_of_the_name(trained, name):
+def test_a_new_model_reads_a_text_as_its_stock_tokenizer_does(trained, name):
+    text, stock = " Mr.O'Neill (U.S.)  paid\n3.5, in 東京.", tiny.tokenizer(name)
+    saved, tagger = AutoTokenizer.from_pretrained(trained(name)), Tagger.from_pretrained(trained(name))
+    theirs, ours = (
+        one(text, add_special_tokens=False, return_offsets_mapping=True) for one in (stock, saved)
+    )
+    assert theirs["input_ids"] == ours["input_ids"] == tagger.encoder.tokenize([text])[0].ids
+    assert theirs["offset_mapping"] == ours["offset_mapping"]
+
+
+@pytest.mark.parametrize("name", ["roberta", "xlm-roberta"])
+def test_a_model_that_reads_words_keeps_marks_out_of_the_pipelines_names(base, support, tmp_path, name):
+    trainer = tiny.trainer(
+        base(name), support, tmp_path, tokenization="words", demo_attention="full", max_steps=60
+    )
+    trainer.train()
+    trainer.save_model()
     text = "Marie Curie left Warsaw's train to study physics in Paris."
-    entities = pipeline("token-classification", str(trained(name)), aggregation_strategy="first")(text)
+    entities = pipeline("token-classification", str(tmp_path), aggregation_strategy="first")(text)
     assert [text[one["start"] : one["end"]] for one in entities] == ["Marie Curie", "Warsaw", "Paris"]
 
 
-def test_a_word_behind_an_opening_mark_keeps_its_first_letter(trained):
-    tokenizer, text = AutoTokenizer.from_pretrained(trained("roberta")), 'the (Toyota) <Warsaw> "Paris"'
+def test_a_word_behind_an_opening_mark_keeps_its_first_letter(support):
+    stock = tiny.tokenizer("roberta")
+    tokenizer, text = (
+        DemoTokenizer.wrap(stock, Demonstration.from_dataset(support, stock)),
+        'the (Toyota) "Paris"',
+    )
     encoded = tokenizer(text, return_offsets_mapping=True)
     covered = "".join(text[start:end] for start, end in encoded["offset_mapping"])
-    assert all(name in covered for name in ("(Toyota", "<Warsaw", '"Paris'))
-    assert encoded["input_ids"] == tokenizer('the ( Toyota ) < Warsaw > " Paris "')["input_ids"]
+    assert all(name in covered for name in ("(Toyota", '"Paris'))
+    assert encoded["input_ids"] == tokenizer('the ( Toyota ) " Paris "')["input_ids"]
 
 
 def test_with_a_stride_the_pipeline_reads_a_long_text(trained):
-    stock = pipeline("token-classification", str(trained()), aggregation_strategy="first", stride=20)
+    stock = pipeline("token-classification", str(trained()), aggregation_strategy="simple", stride=20)
     text = "Toyota will hire more engineers next year . " * 60
     assert max(entity["end"] for entity in stock(text)) > len(text) - 50

@@ -75,12 +75,12 @@ def test_text_without_spaces(base, support):
 def test_raw_text_and_split_words_agree(trained, support, name):
     tagger = Tagger.from_pretrained(trained(name))
     words = list(support["tokens"])
-    texts = [" ".join(one).replace(" .", ".").replace(" ,", ",") for one in words]
+    spans = tagger.predict_spans(words)
     from_words = [
-        [" ".join(one[start:end]) for start, end, _ in tagger.labels.decode(scores.argmax(-1))]
-        for one, scores in zip(words, tagger.predict_probabilities(words), strict=True)
+        [" ".join(one[start:end]) for start, end, _ in own] for one, own in zip(words, spans, strict=True)
     ]
-    assert any(from_words) and [[e["word"] for e in found] for found in tagger(texts)] == from_words
+    found = tagger(map(" ".join, words))
+    assert any(from_words) and [[entity["word"] for entity in own] for own in found] == from_words
 
 
 @pytest.mark.parametrize("attention", ["full", "shared"])

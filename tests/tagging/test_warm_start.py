@@ -3,85 +3,74 @@ import json
 import runpy
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 import torch
-from demo_trainer.experiments.warm_start.reading import read_head, score_reading
 from peft import PeftModel
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForTokenClassification
 
 from demo_trainer import DemoTrainer, DemoTrainerError, DistillationTrainer, Tagger, train_tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.experiments.warm_start.model import WarmStartModel, definition_positions
-from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 from demo_trainer.modeling import warm_start
-from demo_trainer.workflows.tagging_inputs import TaggingInputs
 from tests import tiny
 from tests.processes import RECIPES, ROOT, assert_same_weights, two_processes
 from tests.workflows.test_distillation import WORDS, Stop, StopAt
 
-
-def recipe_flags(folder, output, steps=30):
-    paths = f"--corpora_dir {folder}/corpora --model_name_or_path {folder}/base --output_dir {output}"
-    sizes = f"--max_steps {steps} --save_steps 15 --rank 4 --frozen_layers 1 --learning_rate 1e-2"
-    return f"{paths} {sizes}".split()
+FIRST_FORMAT = ROOT / "tests/checkpoints/released/v1-warm-start"
+WARM = "packaged/tiny"
 
 
-@pytest.fixture(scope="module")
-def made(built_once):
-    """`base` is a tiny encoder without dropout, and `warm` the recipe's warm start for it."""
-
-    def build(folder):
-        tiny.save_base("roberta", folder / "base", dropout=0.0, num_hidden_layers=3)
-        (folder / "corpora").mkdir()
-        for split in ("validation", "test"):
-            shutil.copy(embedded_path(split), folder / "corpora")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(sys, "argv", ["warm_start.py", *recipe_flags(folder, folder / "warm")])
-            runpy.run_path(str(RECIPES / "warm_start.py"), run_name="__main__")
-
-    return built_once("warm-start", build)
+@pytest.fixture
+def made(made_warm):
+    return made_warm
 
 
 def warm(made, support, folder, **settings):
-    return tiny.trainer(made / "base", support, folder, warm_start=str(made / "warm"), **settings)
+    return tiny.trainer(made / "base", support, folder, warm_start=str(made / WARM), **settings)
 
 
-def test_the_recipe_resumes_and_runs_on_two_processes(made, tmp_path):
-    shutil.copytree(made / "warm/checkpoint-15", tmp_path / "one/checkpoint-15")
-    settings = {"model_name_or_path": str(made / "base"), "max_steps": 30, "rank": 4, "frozen_layers": 1}
-    args = WarmStartConfig(
-        str(tmp_path / "one"), corpora_dir=str(made / "corpora"), learning_rate=1e-2, **settings
-    )
-    resumed = train_warm_start(args)
-    torch.testing.assert_close(
-        *(load_file(one / warm_start.WEIGHTS_FILE) for one in (resumed, made / "warm"))
-    )
-    two_processes(RECIPES / "warm_start.py", *recipe_flags(made, tmp_path / "two", steps=6))
+def test_the_recipe_resumes_and_runs_on_two_processes(made, base, tmp_path, monkeypatch):
+    settings = tiny.warm_start_settings(made, base("bert"))
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    shutil.copytree(made / WARM / "checkpoint-45", tmp_path / "one/checkpoint-45")
+    monkeypatch.setattr(sys, "argv", ["warm_start.py", *flags, f"--output_dir={tmp_path / 'one'}"])
+    runpy.run_path(str(RECIPES / "warm_start.py"), run_name="__main__")
+    weights = (load_file(one / warm_start.WEIGHTS_FILE) for one in (tmp_path / "one", made / WARM))
+    torch.testing.assert_close(*weights)
+    two_processes(RECIPES / "warm_start.py", *flags, "--max_steps=3", f"--output_dir={tmp_path / 'two'}")
     record = json.loads((tmp_path / "two/warm_start.json").read_text())
-    assert (record["steps"], record["sentences_per_step"]) == (6, 32)
+    assert (record["steps"], record["tokens_per_step"]) == (3, 300)
 
 
-def test_a_head_that_is_read_from_the_demonstration_is_the_one_of_an_episode(made, support, tmp_path):
-    trainer = warm(made, support, tmp_path)
-    episode = WarmStartModel(copy.deepcopy(trainer.model.base_model), [0] * 8, rank=1, frozen_layers=0)
-    episode.heads.load_state_dict(trainer.warm.heads)
-    read_head(trainer)
-    batch = trainer.data_collator([trainer.train_rows[0]])
-    prefix = torch.tensor(trainer.demonstration.prefix_ids)
-    ids, defined = (batch[key][:, len(prefix) :] for key in ("input_ids", "labels"))
-    none = torch.full_like(ids, -100)
-    assert episode(prefix, ids, none, none, defined)["loss"].item() == pytest.approx(
-        trainer.compute_loss(trainer.model, batch).item() / 2, rel=1e-4
+def test_one_of_the_first_format_still_starts_a_tagger(support, tmp_path):
+    model, start = FIRST_FORMAT / "base", str(FIRST_FORMAT / "warm")
+    few = support.select(range(3))
+    trainer = tiny.trainer(model, few, tmp_path, warm_start=start, max_steps=-1)
+    plain = AutoModel.from_pretrained(model, add_pooling_layer=False)
+    merged = PeftModel.from_pretrained(plain, start).merge_and_unload()
+    torch.testing.assert_close(trainer.model.base_model.state_dict(), merged.state_dict())
+    trainer.train()
+    assert trainer.evaluate(few)["eval_f1"] == 1 and not trainer.run.names
+    with pytest.raises(DemoTrainerError, match="with a name head"):
+        train_tagger(None, WORDS, args=tiny.config(tmp_path / "names", warm_start=start), model=model)
+
+
+@pytest.mark.parametrize("change", [{"use_dora": True}, {"alpha_pattern": {"query": 64}}, {}], ids=str)
+def test_an_adapter_that_would_be_merged_wrongly_is_refused(made, support, tmp_path, change):
+    folder = Path(
+        shutil.copytree(made / WARM, tmp_path / "own", ignore=shutil.ignore_patterns("checkpoint-*"))
     )
-    shown = [trainer.processing_class.decode(id_).strip() for id_ in prefix[definition_positions(prefix)]]
-    assert shown == ["<s>", "LOC", "ORG", "PER"]
-    job = TaggingInputs(str(made / "base"))
-    assert set(score_reading(job, tiny.config(tmp_path, warm_start=str(made / "warm")))) == {"f1"}
-    with pytest.raises(DemoTrainerError, match="Only a warm start"):
-        score_reading(job, tiny.config(tmp_path))
+    config, weights = folder / warm_start.CONFIG_FILE, folder / warm_start.WEIGHTS_FILE
+    config.write_text(json.dumps(json.loads(config.read_text()) | change))
+    if not change:
+        save_file(
+            {**load_file(made / WARM / weights.name), "base_model.model.pooler.bias": torch.ones(2)}, weights
+        )
+    with pytest.raises(DemoTrainerError, match="must be a plain LoRA adapter"):
+        tiny.trainer(made / "base", support, tmp_path, warm_start=str(folder))
 
 
 def test_merging_gives_what_peft_gives(made, support, tmp_path):
@@ -90,18 +79,18 @@ def test_merging_gives_what_peft_gives(made, support, tmp_path):
     name = "encoder.layer.2.output.dense.weight"
     assert not ours[name].equal(plain.state_dict()[name])
     torch.testing.assert_close(
-        ours, PeftModel.from_pretrained(plain, made / "warm").merge_and_unload().state_dict()
+        ours, PeftModel.from_pretrained(plain, made / WARM).merge_and_unload().state_dict()
     )
 
 
 def test_auto_takes_only_the_very_weights_and_says_so(made, support, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(warm_start, "PACKAGED", made / "warm")
+    monkeypatch.setattr(warm_start, "PACKAGED", made / "packaged")
     caplog.set_level("INFO", "demo_trainer")
     trainer = tiny.trainer(made / "base", support, tmp_path)
     trainer.train()
     trainer.save_model()
-    assert "merging the packaged entity adapter" in caplog.text
-    assert "from the packaged warm start" in (tmp_path / "README.md").read_text()
+    assert "merging the packaged tiny adapter" in caplog.text
+    assert "from the packaged tiny warm start" in (tmp_path / "README.md").read_text()
 
     other, headed = (AutoModelForTokenClassification.from_pretrained(made / "base") for _ in range(2))
     other.base_model.encoder.layer[0].output.dense.weight.data[0, 0] += 1e-4
@@ -109,7 +98,7 @@ def test_auto_takes_only_the_very_weights_and_says_so(made, support, tmp_path, m
     for model in (tmp_path, other, headed):
         assert tiny.trainer(copy.deepcopy(model), support, tmp_path / "next").run.warm_start is None
         with pytest.raises(DemoTrainerError, match="made for the untrained float32 weights"):
-            tiny.trainer(model, support, tmp_path / "next", warm_start=str(made / "warm"))
+            tiny.trainer(model, support, tmp_path / "next", warm_start=str(made / WARM))
     chunks = [tiny.row("Ada/NP wrote/VP a/NP note/NP .")]
     assert tiny.trainer(made / "base", chunks, tmp_path / "next").run.warm_start is None
     assert tiny.trainer(made / "base", support, tmp_path / "next", warm_start="none").run.warm_start is None
@@ -118,7 +107,7 @@ def test_auto_takes_only_the_very_weights_and_says_so(made, support, tmp_path, m
 def test_a_folder_that_is_no_warm_start_is_refused(made, support, tmp_path):
     with pytest.raises(DemoTrainerError, match=r"lacks warm_start\.json"):
         tiny.trainer(made / "base", support, tmp_path, warm_start=str(made / "base"))
-    shutil.copytree(made / "warm", tmp_path / "cut", ignore=shutil.ignore_patterns("checkpoint-*"))
+    shutil.copytree(made / WARM, tmp_path / "cut", ignore=shutil.ignore_patterns("checkpoint-*"))
     (tmp_path / "cut" / warm_start.WEIGHTS_FILE).write_bytes(b"cut")
     with pytest.raises(DemoTrainerError, match="is damaged"):
         tiny.trainer(made / "base", support, tmp_path, warm_start=str(tmp_path / "cut"))
@@ -135,7 +124,7 @@ def test_a_few_mentions_fit_the_head_and_leave_the_encoder(made, support, tmp_pa
 
 def test_the_log_and_the_card_say_what_was_trained(made, support, tmp_path, caplog):
     caplog.set_level("INFO", "demo_trainer")
-    args = tiny.config(tmp_path, warm_start=str(made / "warm"), max_steps=-1)
+    args = tiny.config(tmp_path, warm_start=str(made / WARM), max_steps=-1)
     tagger = train_tagger(support, args=args, model=made / "base")
     assert "Training the head alone, because the model is warm" in caplog.text
     assert "Fitting the head: a logistic regression" in caplog.text and tagger.run.head == "fitted"
@@ -187,7 +176,7 @@ def test_frozen_layers_run_once_and_change_no_result(support, tmp_path, name, se
 
 def test_a_resumed_run_ends_like_an_unbroken_one_and_keeps_its_own_start(made, support, tmp_path):
     settings = {"max_steps": 6, "save_strategy": "steps", "save_steps": 2}
-    for start in (str(made / "warm"), "none"):
+    for start in (str(made / WARM), "none"):
         folder = tmp_path / start[-4:]
         whole = tiny.trainer(made / "base", support, folder / "whole", warm_start=start, **settings)
         whole.train()
@@ -204,7 +193,7 @@ def test_a_resumed_run_ends_like_an_unbroken_one_and_keeps_its_own_start(made, s
 
 
 def test_each_model_of_model_init_starts_warm(made, support, tmp_path):
-    args = tiny.config(tmp_path / "made", warm_start=str(made / "warm"))
+    args = tiny.config(tmp_path / "made", warm_start=str(made / WARM))
     made_anew = DemoTrainer(
         None,
         args,
@@ -220,7 +209,7 @@ def test_each_model_of_model_init_starts_warm(made, support, tmp_path):
 
 @pytest.mark.parametrize("steps", [-1, 5], ids=["head", "upper layers"])
 def test_two_processes_train_as_one_does(made, tmp_path, steps):
-    flags = f"--model_name_or_path {made}/base --warm_start {made}/warm".split()
+    flags = f"--model_name_or_path {made}/base --warm_start {made}/{WARM}".split()
     flags += f"--optim sgd --learning_rate 0.1 --max_steps {steps}".split()
     two_processes(
         RECIPES / "ner_demo.py", *flags, "--per_device_train_batch_size", 4, "--output_dir", tmp_path / "two"
@@ -229,16 +218,23 @@ def test_two_processes_train_as_one_does(made, tmp_path, steps):
     assert_same_weights(tmp_path / "one", tmp_path / "two", atol=1e-4)
 
 
-def test_the_packaged_one_is_small_and_its_card_credits_each_corpus():
-    assert sum(path.stat().st_size for path in warm_start.PACKAGED.iterdir()) <= 10_000_000
-    assert warm_start.WarmStart.from_pretrained(warm_start.PACKAGED).base_model == "FacebookAI/roberta-base"
-    card = (ROOT / "model_cards/roberta-base-entity-adapter.md").read_text()
-    corpora = json.loads((warm_start.PACKAGED / warm_start.RECORD_FILE).read_text())["corpora"]
-    assert len(corpora) == 7 and [name for name in corpora if f"`{name}`" not in card] == []
+@pytest.mark.parametrize("name", ["roberta-base", "xlm-roberta-base"])
+def test_a_packaged_one_is_small_and_its_card_credits_each_corpus(name):
+    folder = warm_start.PACKAGED / name
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= 10_000_000
+    packaged = warm_start.WarmStart.from_pretrained(folder)
+    assert packaged.base_model == f"FacebookAI/{name}" and packaged.knows_names
+    card = (folder / "README.md").read_text(encoding="utf-8")
+    corpora = json.loads((folder / warm_start.RECORD_FILE).read_text())["corpora"]
+    sources = {
+        Path(one).name.partition(".")[0].removesuffix("_airline").removesuffix("_finance") for one in corpora
+    }
+    assert len(sources) > 20 and [one for one in sources if f"`{one}" not in card] == []
+    assert "BY-SA" not in card and not any("share_alike" in one for one in corpora)
 
 
 def test_a_student_trains_its_head_on_little_text_and_its_top_third_on_more(made, masked, support, tmp_path):
-    args = tiny.config(tmp_path, warm_start=str(made / "warm"), max_steps=-1)
+    args = tiny.config(tmp_path, warm_start=str(made / WARM), max_steps=-1)
     frozen = [
         DistillationTrainer(
             made / "base",
@@ -253,7 +249,7 @@ def test_a_student_trains_its_head_on_little_text_and_its_top_third_on_more(made
 
 
 def test_label_words_and_text_alone_give_a_tagger(made, masked, held_out, tmp_path, capsys):
-    flags = f"--model_name_or_path {made}/base --warm_start {made}/warm --teacher_model {masked()}"
+    flags = f"--model_name_or_path {made}/base --warm_start {made}/{WARM} --teacher_model {masked()}"
     flags += f" --unlabeled_file {embedded_path('test')} --output_dir {tmp_path}"
     words = {"human": ["person"], "town": ["city"]}
     main(["train", *flags.split(), "--label_words", json.dumps(words)])
@@ -263,9 +259,7 @@ def test_label_words_and_text_alone_give_a_tagger(made, masked, held_out, tmp_pa
     assert "It had no labelled sentence to show." in (tmp_path / "README.md").read_text()
 
 
-@pytest.mark.parametrize(
-    ("words", "message"), [(WORDS, "this model has none"), (None, "must name the types")]
-)
+@pytest.mark.parametrize(("words", "message"), [(WORDS, "with a name head"), (None, "must name the types")])
 def test_no_labelled_sentence_needs_words_and_a_warm_start(masked, held_out, tmp_path, words, message):
     with pytest.raises(DemoTrainerError, match=message):
         train_tagger(None, words, held_out, tiny.config(tmp_path), model=masked())

@@ -83,7 +83,11 @@ def corpus_statistics(job: TaggingInputs) -> dict[str, Any]:
 def build_demonstrations(job: TaggingInputs) -> dict[str, Demonstration]:
     support = sample_k_shot(job.load("train"), job.k_shot or 5, job.split_seed)
     tokenizer = load_stock_tokenizer(job.model_name_or_path or DEFAULT_MODEL)
-    return {mode: Demonstration.from_dataset(support, tokenizer, mode, share=0.75) for mode in MODES if mode != "none"}
+    return {
+        mode: Demonstration.from_dataset(support, tokenizer, mode, share=0.75)
+        for mode in MODES
+        if mode != "none"
+    }
 
 
 def describe_demonstrations(job: TaggingInputs) -> dict[str, Any]:

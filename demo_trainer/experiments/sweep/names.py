@@ -74,7 +74,9 @@ def score_names(job: TaggingInputs, args: DemoConfig, splits: int) -> dict[str, 
         vectors = name_vectors(names, types, read_label_words(job.label_words, types))
         heads["words"].append(Prior(warm, labels, vectors).head())
     for seed in SPLIT_SEEDS[:splits]:
-        one, five = (encode([train[at] for at in k_shot_indices(train, k, seed)]).evidence(labels) for k in (1, 5))
+        one, five = (
+            encode([train[at] for at in k_shot_indices(train, k, seed)]).evidence(labels) for k in (1, 5)
+        )
         shuffled = Prior(warm, labels, own_names[deranged(len(types), seed)])
         variants = {
             "one": (one, by_name),
@@ -87,7 +89,10 @@ def score_names(job: TaggingInputs, args: DemoConfig, splits: int) -> dict[str, 
         for variant, (evidence, prior) in variants.items():
             heads[variant].append(fit_head(evidence, labels, prior))
 
-    scored, decoder = encode(read_sentences(fixed_sample(test, job.max_test_samples))), Decoder.of(record, labels)
+    scored, decoder = (
+        encode(read_sentences(fixed_sample(test, job.max_test_samples))),
+        Decoder.of(record, labels),
+    )
     return {
         variant: {"f1": round(fmean(score_tagged(scored.tagged(head, decoder))["f1"] for head in own), 5)}
         for variant, own in heads.items()
