@@ -4,9 +4,11 @@ import math
 import statistics
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from scipy import stats
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Summary(NamedTuple):
@@ -53,12 +55,12 @@ def summarise(values: Iterable[float]) -> Summary | None:
     return Summary(statistics.fmean(values), statistics.pstdev(values), len(values)) if values else None
 
 
-def subtract(first: Mapping[Any, float], second: Mapping[Any, float]) -> dict[Hashable, float]:
+def subtract(first: Mapping[Key, float], second: Mapping[Key, float]) -> dict[Key, float]:
     """The differences at the keys that both have."""
     return {key: value - second[key] for key, value in first.items() if key in second}
 
 
-def paired_difference(first: Mapping[Any, float], second: Mapping[Any, float]) -> Difference | None:
+def paired_difference(first: Mapping[Key, float], second: Mapping[Key, float]) -> Difference | None:
     """Student's interval for `first` minus `second`. The keys name independent units, such as splits."""
     values = list(subtract(first, second).values())
     if len(values) < 2:

@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..errors import DemoTrainerError
 from ..experiments.reproduction import open_sweep, reproduce, select_runs
@@ -25,7 +24,7 @@ def _condition(text: str) -> tuple[str, list[str]]:
     return name, values.split(",")
 
 
-def _change(text: str) -> tuple[str, list[Any]]:
+def _change(text: str) -> tuple[str, list[object]]:
     name, values = _pair(text)
     try:
         return name, parse_values(values)

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 from ...analysis.statistics import Difference, paired_difference, subtract
 from ...prompting.presets import task_preset
+from ..sweep.records import Record
 from .bias import flips_of, mean_confidence, pairs
 from .modes import SHORT
 from .prompts import VARIANTS
 from .published import CORPORA, NAME_BIAS, POSTER, TABLES, mode_score
-from .results import Results
+from .results import Results, Unit
 
 MARGIN = 3.0
 LEAST_PAIRS = 3
@@ -86,26 +86,33 @@ class Claim:
 
 
 def _between_modes(
-    results: Results, text: str, corpus: str, of: str, over: str, score: str = "f1", **options: Any
+    results: Results,
+    text: str,
+    corpus: str,
+    of: str,
+    over: str,
+    score: str = "f1",
+    alike: bool = False,
+    headline: str = "",
 ) -> Claim:
     first, second = (mode_score(corpus, mode, score, results.name) or 0 for mode in (of, over))
     found = results.difference(score, "demo_mode", of, over, dataset_name=corpus)
     title = f"{text} ({CORPORA[corpus]}, {SHORT[of]} - {SHORT[over]})"
     only = {"dataset_name": [corpus], "demo_mode": [of, over]}
-    return Claim(title, found, first - second, only=only, **options)
+    return Claim(title, found, first - second, alike, headline, only)
 
 
 def _figure3(results: Results) -> Iterator[Claim]:
     def between(text: str, of: float, over: float, alike: bool = False) -> Claim:
         found = results.difference("f1", "demo_length_ratio", of, over, dataset_name="conll2003")
-        only: dict[str, list[Any]] = {"dataset_name": ["conll2003"], "demo_length_ratio": [of, over]}
+        only: dict[str, Sequence[object]] = {"dataset_name": ["conll2003"], "demo_length_ratio": [of, over]}
         return Claim(f"{text} (CoNLL03, {of:.0%} - {over:.0%})", found, alike=alike, only=only)
 
     yield between("A longer demonstration helps more", 1, 0.25)
     yield between("Half the length is enough", 0.5, 1, alike=True)
 
 
-def _gain(results: Results, score: str, k_shot: int) -> dict[Any, float]:
+def _gain(results: Results, score: str, k_shot: int) -> dict[Unit, float]:
     standard, none = (results.by_split(score, demo_mode=mode, k_shot=k_shot) for mode in ("standard", "none"))
     return subtract(standard, none)
 
@@ -155,8 +162,10 @@ def _figure7(results: Results) -> Iterator[Claim]:
         yield Claim(text, found, only={"demo_mode": [mode, "none"]})
 
 
-def _across_tasks(results: Results, text: str, of: str, over: str, **options: Any) -> Claim:
-    def score(record: dict[str, Any]) -> float:
+def _across_tasks(
+    results: Results, text: str, of: str, over: str, alike: bool = False, headline: str = ""
+) -> Claim:
+    def score(record: Record) -> float:
         return 100 * record["scores"][task_preset(record["settings"]["task"]).metric]
 
     first, second = (results.by_split(score, **VARIANTS[one][1]) for one in (of, over))
@@ -168,7 +177,7 @@ def _across_tasks(results: Results, text: str, of: str, over: str, **options: An
     paper = fmean(stated) if stated else None
     only = {"task": tasks, **_runs_of_variants(of, over)}
     found = paired_difference(first, second)
-    return Claim(title, found, paper, only=only, pairs_per_split=len(tasks), **options)
+    return Claim(title, found, paper, alike, headline, only, pairs_per_split=len(tasks))
 
 
 def _runs_of_variants(of: str, over: str) -> dict[str, list[str]]:

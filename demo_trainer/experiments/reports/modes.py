@@ -1,13 +1,13 @@
 """Zhang et al.'s tables of data, modes, lengths and support sizes."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import Any
 
 from ...analysis.plots import Chart, Plot, Series
 from ...analysis.statistics import summarise
 from ...analysis.tables import Table
+from ...demonstrations.demonstration import Demonstration
 from ...demonstrations.modes import ABBREVIATIONS
 from ...errors import DemoTrainerError
 from ...workflows.tagging_inputs import TaggingInputs
@@ -38,7 +38,7 @@ def statistics(results: Results) -> Iterator[Table]:
 
 
 def demonstrations(results: Results) -> Iterator[Table]:
-    texts: dict[str, Any] = {}
+    texts: dict[str, dict[str, Demonstration]] = {}
     for run in results.planned if results.place else ():
         try:
             assert results.place is not None
@@ -62,7 +62,7 @@ def modes(results: Results) -> Iterator[Table | Plot]:
         own = results.values("demo_mode", dataset_name=corpus)
         paper = {mode: mode_score(corpus, mode, table=results.name) for mode in own}
         for mode in own:
-            row: list[Any] = [CORPORA[corpus], SHORT[mode]]
+            row: list[object] = [CORPORA[corpus], SHORT[mode]]
             for score in _SCORES:
                 ours = results.summary(score, dataset_name=corpus, demo_mode=mode)
                 row += [ours, stated(mode_score(corpus, mode, score, results.name))]
@@ -100,8 +100,8 @@ def lengths(results: Results) -> Iterator[Table | Plot]:
 
 
 def by_shots(
-    results: Results, score: str, title: str, paper: dict[tuple[Any, str], Any]
-) -> tuple[list[list[Any]], Chart]:
+    results: Results, score: str, title: str, paper: Mapping[tuple[int, str], float | None]
+) -> tuple[list[list[object]], Chart]:
     """Rows of support size, mode, F1, the paper's F1 and the gain over NO; and their chart."""
     sizes, own = results.values("k_shot"), results.values("demo_mode")
     names = [str(size or "all") for size in sizes]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from statistics import fmean
-from typing import Any
 
 from ...analysis.plots import Chart, Plot, Series
 from ...analysis.statistics import gains_on_hardest, paired_difference
@@ -14,7 +13,7 @@ from .published import POSTER, TABLES, stated
 from .results import Results
 
 # A variant's title, and the settings that pick its runs.
-VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
+VARIANTS: dict[str, tuple[str, dict[str, str]]] = {
     "finetune": ("Standard", {"method": "finetune"}),
     "pet": ("PET", {"method": "pet"}),
     "pet_supcon": ("PET + SupCon", {"method": "pet_supcon"}),

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from ...analysis.plots import Plot
 from ...analysis.tables import Table
@@ -21,7 +20,7 @@ from .results import Results, subject
 
 logger = logging.getLogger(__name__)
 
-_REPORTS: dict[str, Callable[..., Iterator[Any]]] = {
+_REPORTS: dict[str, Callable[..., Iterator[Table | Plot]]] = {
     report.__name__: report
     for report in (
         *(modes.statistics, modes.demonstrations, modes.modes, modes.lengths, modes.shots),

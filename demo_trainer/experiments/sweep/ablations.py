@@ -3,7 +3,7 @@
 import gc
 import random
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from datasets import Dataset
@@ -37,7 +37,7 @@ def _score(gold: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> dict[st
     return {"f1": round(score_spans(gold, spans)["f1"], 5), **count_outcomes(gold, spans)}
 
 
-def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, Any]:
+def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, dict[str, float]]:
     """The teacher's own labels, as its parts are added. The scored sentences serve as its unlabelled text."""
     _, dataset, gold = _load(job)
     model, steps, pool = job.model_name_or_path, job.proposer_steps, [one.words for one in gold]
@@ -60,7 +60,9 @@ def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, Any]:
     return {name: _score(gold, spans) for name, spans in found.items()}
 
 
-def score_suggestions(job: TaggingInputs, args: DemoConfig, pool_size: int, count: int) -> dict[str, Any]:
+def score_suggestions(
+    job: TaggingInputs, args: DemoConfig, pool_size: int, count: int
+) -> dict[str, dict[str, float]]:
     """The support set alone, and with `count` random or suggested sentences, tagged as in the corpus."""
     train, dataset, gold = _load(job)
     support, scores = read_sentences(dataset), {}

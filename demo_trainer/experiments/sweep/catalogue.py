@@ -14,7 +14,7 @@ import yaml
 from ...data.files import read_text
 from ...data.settings import read_yaml
 from ...errors import DemoTrainerError, check_choice
-from .records import Run
+from .records import Run, Settings
 
 SCALES = ("paper", "cpu", "smoke")
 
@@ -36,8 +36,6 @@ _SUBJECTS = ("dataset_name", "task", "variant")
 # A paper's report has titles and published scores only for the paper's values of these.
 _FIXED_BY_PAPER = ("dataset_name", "method", "demo_mode")
 
-Settings = dict[str, Any]
-
 _PACKAGE = Path(__file__).parents[2]
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parent / "recipes"
 
@@ -55,7 +53,7 @@ def _read(path: Path) -> Settings:
     return yaml.load(read_text(path, None), _Loader) or {}
 
 
-def parse_values(text: str) -> list[Any]:
+def parse_values(text: str) -> list[object]:
     """An axis of a grid, written as in an experiment's file. Its brackets may be left out.
 
     Example:
@@ -93,7 +91,7 @@ class Experiment:
     paper: list[Settings] | None = None
     cpu: list[Settings] | None = None
     smoke: list[Settings] | None = None
-    changes: dict[str, list[Any]] = field(default_factory=dict)
+    changes: dict[str, list[object]] = field(default_factory=dict)
 
     @classmethod
     def named(cls, name: str) -> "Experiment":
@@ -104,7 +102,7 @@ class Experiment:
     def is_papers(self) -> bool:
         return not self.variants
 
-    def changed(self, scale: str, changes: Mapping[str, list[Any]]) -> "Experiment":
+    def changed(self, scale: str, changes: Mapping[str, list[object]]) -> "Experiment":
         """The experiment with other values for some settings, in all of the scale's grids and variants.
 
         A corpus, task or variant keeps the grids that have it. One that no grid has starts from `runs`.
@@ -134,7 +132,7 @@ class Experiment:
             raise DemoTrainerError(f"--splits is {count}. Ask for at least 1.")
         return list(dict.fromkeys([*papers, *range(1, count + 1)]))[:count]
 
-    def _check_changes(self, changes: Mapping[str, list[Any]]) -> None:
+    def _check_changes(self, changes: Mapping[str, list[object]]) -> None:
         if not self.is_papers:
             return
         if "variant" in changes:
@@ -228,7 +226,7 @@ def _values(runs: list[Settings], name: str) -> list[str]:
     return list(dict.fromkeys("all" if value is None else str(value) for value in values))
 
 
-def _axis(value: Any) -> list[Any]:
+def _axis(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 

@@ -3,7 +3,6 @@
 import hashlib
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from datasets import Dataset
 
@@ -18,6 +17,7 @@ from ...errors import DataError
 from ...modeling.loading import DEFAULT_MODEL
 from ...workflows.files import corpus_folder
 from ...workflows.tagging_inputs import TaggingInputs
+from .records import Settings
 
 SPLIT_SEEDS = (11, 42, 55, 87, 21)
 BIAS_SETS = ("nrb", "wts")
@@ -29,7 +29,7 @@ _TYPES = {
 _HUB_COPIES = {"conll2003": "eriktks/conll2003", "conll2000": "eriktks/conll2000"}
 
 
-def corpus_settings(settings: dict[str, Any], data_dir: str | None) -> dict[str, Any]:
+def corpus_settings(settings: Settings, data_dir: str | None) -> Settings:
     """Where a run finds its corpus and its files. Unless it names some, it takes the paper's types."""
     name, files = settings["dataset_name"], [key for key in settings if key.endswith("_file")]
     if kind := settings.get("corpus_folder"):
@@ -44,7 +44,7 @@ def corpus_settings(settings: dict[str, Any], data_dir: str | None) -> dict[str,
     return {"types": types, "dataset_name": _HUB_COPIES.get(name, name)}
 
 
-def is_papers_split(settings: dict[str, Any], data_dir: str | None) -> bool:
+def is_papers_split(settings: Settings, data_dir: str | None) -> bool:
     """On the other two corpora, the same seeds draw other support sets than the paper's."""
     folder = settings.get("dataset_name") == "conll2003" and corpus_folder("tagging", "conll2003", data_dir)
     return isinstance(folder, Path) and all(is_pinned(folder / f"{split}.txt") for split in ("train", "test"))
@@ -66,7 +66,7 @@ def load_bias_set(name: str, data_dir: str | None, size: int | None) -> Dataset:
     return fixed_sample(load_corpus(bias_file(name, data_dir)), size)
 
 
-def corpus_statistics(job: TaggingInputs) -> dict[str, Any]:
+def corpus_statistics(job: TaggingInputs) -> dict[str, float | list[int]]:
     train, test = read_sentences(job.load("train")), read_sentences(job.load("test"))
     tokenizer = load_stock_tokenizer(job.model_name_or_path or DEFAULT_MODEL)
     texts = [" ".join(one.words) for one in test]
@@ -90,7 +90,7 @@ def build_demonstrations(job: TaggingInputs) -> dict[str, Demonstration]:
     }
 
 
-def describe_demonstrations(job: TaggingInputs) -> dict[str, Any]:
+def describe_demonstrations(job: TaggingInputs) -> dict[str, dict[str, int | str]]:
     """Lengths and hashes: a record holds no text of a corpus."""
     return {
         mode: {"tokens": len(one.input_ids), "sha256": hashlib.sha256(one.text.encode()).hexdigest()}

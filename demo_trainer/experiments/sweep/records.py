@@ -12,6 +12,8 @@ from ...errors import DataError
 
 FORMAT_VERSION = 1
 
+# Both come from YAML or JSON files, and each name has a type of its own.
+Settings = dict[str, Any]
 Record = dict[str, Any]
 
 _NAMED = ("dataset_name", "task", "method", "demo_mode", "split_seed")
@@ -28,11 +30,11 @@ class Run:
     """
 
     kind: str
-    settings: dict[str, Any]
+    settings: Settings
     outputs: tuple[str, ...] = ()
     variant: str = ""
     folder: str | None = None
-    asked: dict[str, Any] = field(default_factory=dict, compare=False)
+    asked: Settings = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -61,7 +63,7 @@ class Records:
         write_fields(self.folder / f"{run.name}.json", {**record, **measured})
 
 
-def to_record(results: dict[str, Any], **training: Any) -> Record:
+def to_record(results: dict[str, Any], **training: object) -> Record:
     """Sort what a job writes to `test_results.json`, and more facts of the training, into a record."""
     measured = {key: value for key, value in results.items() if not key.endswith(("_runtime", "_per_second"))}
     times = (key for key in results if key.endswith("_runtime"))
