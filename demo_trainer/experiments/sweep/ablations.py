@@ -5,7 +5,6 @@ import random
 from collections.abc import Sequence
 from typing import cast
 
-import numpy as np
 from datasets import Dataset
 
 from ...analysis.mistakes import count_outcomes
@@ -18,8 +17,6 @@ from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
-from ...teachers.cloze_teacher import ClozeTeacher
-from ...teachers.label_words import derive_label_words
 from ...workflows.suggestion import rank_sentences
 from ...workflows.tagging_inputs import TaggingInputs
 
@@ -35,29 +32,6 @@ def _load(job: TaggingInputs) -> tuple[Dataset, Dataset, list[Sentence]]:
 
 def _score(gold: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> dict[str, float]:
     return {"f1": round(score_spans(gold, spans)["f1"], 5), **count_outcomes(gold, spans)}
-
-
-def score_teacher(job: TaggingInputs, args: DemoConfig) -> dict[str, dict[str, float]]:
-    """The teacher's own labels, as its parts are added. The scored sentences serve as its unlabelled text."""
-    _, dataset, gold = _load(job)
-    model, steps, pool = job.model_name_or_path, job.proposer_steps, [one.words for one in gold]
-    teacher = ClozeTeacher(dataset, job.label_words, model=model, args=args, proposer_steps=steps)
-    proposals = teacher.propose([Sentence(words) for words in pool])
-    tagged, votes = np.array([one.types for one in proposals]), teacher.vote(pool, proposals)
-    teacher.label_words = derive_label_words(teacher.first.support, teacher.cloze)
-    stages = {
-        "proposed": tagged,
-        "cloze": votes.cloze,
-        "voted": votes.voted,
-        "teacher": votes.probabilities,
-        "derived": teacher.vote(pool, proposals).probabilities,
-    }
-    found = {"first": teacher.first.tagger.predict_spans(pool)}
-    for name, scores in stages.items():
-        found[name] = [[] for _ in pool]
-        for one, best in zip(proposals, scores.argmax(axis=1), strict=True):
-            found[name][one.sentence].append(Span(one.start, one.end, teacher.types[best]))
-    return {name: _score(gold, spans) for name, spans in found.items()}
 
 
 def score_suggestions(

@@ -207,6 +207,5 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "classification": _classification,
     "setfit": _setfit,
     "names": _ablation(score_names, "splits"),
-    "teacher": _ablation(ablations.score_teacher),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }
