@@ -117,7 +117,7 @@ def by_shots(
 def shots(results: Results) -> Iterator[Table | Plot]:
     paper = {(5, mode): mode_score("conll2003", mode) for mode in SHORT}
     rows, chart = by_shots(results, "f1", "CoNLL03", paper)
-    gains = {(str(size), "ST"): gain for size, gain in GAINS_BY_SHOTS.items()}
-    rows = [[*row, stated(gains.get((row[0], row[1])))] for row in rows]
+    gains = {str(size): gain for size, gain in GAINS_BY_SHOTS.items()}
+    rows = [[*row, stated(gains.get(str(row[0])) if row[1] == "ST" else None)] for row in rows]
     yield Table("shots", "CoNLL03.", ["K", "Mode", "F1", "Paper", "Gain over NO", "Paper's gain"], rows)
     yield Plot("shots", "F1 by the size of the support set", [chart])
