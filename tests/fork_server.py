@@ -7,6 +7,7 @@ The server imports the libraries, and never this package. `run` stands in for `p
 does the work with its streams, folder and environment, gets its signals, and gives it its exit status.
 """
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -24,6 +25,8 @@ LIBRARIES = (
     "torch",
     "transformers.trainer",
     "transformers.pipelines",
+    "transformers.models.bert.modeling_bert",
+    "transformers.models.roberta.modeling_roberta",
     "datasets",
     "evaluate",
     "seqeval.metrics",
@@ -37,6 +40,14 @@ def preload():
         importlib.import_module(name)
     gc.freeze()  # Otherwise every full collection walks the libraries, and copies their pages.
     gc.enable()
+
+
+def skip_teardown(succeeded):
+    """After a program's threads and exit handlers, Python would spend a second on freeing the libraries."""
+    if succeeded.is_set():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
 
 
 def run(address, arguments):
@@ -121,4 +132,7 @@ if __name__ == "__main__":
     if sys.argv[1] == "run":
         run(sys.argv[2], sys.argv[3:])
     else:
+        succeeded = threading.Event()
+        atexit.register(skip_teardown, succeeded)  # The first handler runs last.
         execute(*supervise(serve(socket.socket(fileno=int(sys.argv[2])))))
+        succeeded.set()

@@ -27,6 +27,10 @@ def test_arguments_input_folder_and_environment_arrive(tmp_path, arguments):
     assert python(*arguments, "-a", stdin="b", env={"WORD": "c"}, cwd=tmp_path) == "['-a'] b c\n"
 
 
+def test_a_thread_may_outlast_the_program():
+    assert python("-c", "import threading; threading.Timer(0.1, print, ['late']).start()") == "late\n"
+
+
 def test_failures_arrive():
     python("-c", "raise SystemExit(3)", code=3)
     with pytest.raises(AssertionError, match="ZeroDivisionError"):
