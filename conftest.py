@@ -7,6 +7,7 @@ import gc
 import os
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000)  # Late imports and tracing make many objects that stay.
     if config.getoption("numprocesses", None):
         fork_server()
 
@@ -65,6 +67,16 @@ def pytest_runtest_setup(item):
     # Every training collects garbage, which takes most of a second unless the libraries are left out.
     gc.collect()
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once():
+    """Every saved model has a card, and the Hub's client compiles its template anew each time."""
+    from jinja2 import Environment
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Environment, "compile", cache(Environment.compile))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -213,6 +225,36 @@ def trained_intents(built_once, base):
         return built_once(f"intents-{multi_label}", train)
 
     return get
+
+
+@pytest.fixture(scope="session")
+def exported_tagger(built_once, trained):
+    """`trained("bert", "shared")` with its ONNX files. Tracing takes seconds, so tests share one export."""
+    from demo_trainer.cli.main import main
+
+    source = str(trained("bert", "shared"))
+    return built_once(
+        "bert-shared-onnx", lambda folder: main(["export", source, "--output_dir", str(folder)])
+    )
+
+
+@pytest.fixture(scope="session")
+def exported_intents(built_once, trained_intents):
+    """`trained_intents()` with its ONNX files."""
+    from demo_trainer import Classifier
+
+    classifier = Classifier.from_pretrained(trained_intents())
+    return built_once("intents-onnx", lambda folder: classifier.save_pretrained(folder, onnx=True))
+
+
+@pytest.fixture
+def export_by_copying(exported_tagger, monkeypatch):
+    """For code that exports `trained("bert", "shared")` on its way. It gets that model's finished files."""
+
+    def export(tagger, folder):
+        shutil.copytree(exported_tagger / "onnx", folder / "onnx")
+
+    monkeypatch.setattr("demo_trainer.tagging.tagger.Tagger.export", export)
 
 
 @pytest.fixture(scope="session")

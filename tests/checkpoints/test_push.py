@@ -255,6 +255,7 @@ def test_copies_for_resuming_name_no_local_path_and_leave_with_their_run(
     assert set(hub.repos[REPO].files()) == MODEL
 
 
+@pytest.mark.usefixtures("export_by_copying")
 def test_a_card_edited_on_the_hub_stays_and_an_old_export_goes(hub, logged_in, trained, tmp_path):
     Tagger.from_pretrained(trained("bert", "shared")).push_to_hub(REPO, token=TOKEN, onnx=True)
     assert Tagger.from_pretrained(REPO, backend="onnx", dtype="int8")(TEXTS[0])[0]["word"] == "Marie Curie"

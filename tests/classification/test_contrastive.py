@@ -189,13 +189,13 @@ def test_unlabelled_text_is_counted_and_changes_the_head(base, tmp_path):
     assert not np.allclose(own.predictor().predict_logits(TEXTS), plain.predictor().predict_logits(TEXTS))
 
 
-def test_onnx_gives_the_same_labels(trained_intents, trained_classifier, tmp_path):
+def test_onnx_gives_the_same_labels(trained_intents, exported_intents, trained_classifier, tmp_path):
     classifier = Classifier.from_pretrained(trained_intents())
-    classifier.save_pretrained(tmp_path, onnx=True)
-    exact, small = (Classifier.from_pretrained(tmp_path, backend="onnx", dtype=one) for one in (None, "int8"))
+    exact = Classifier.from_pretrained(exported_intents, backend="onnx")
+    small = Classifier.from_pretrained(exported_intents, backend="onnx", dtype="int8")
     assert exact.predict_logits(TEXTS) == pytest.approx(classifier.predict_logits(TEXTS), abs=1e-3)
     assert [one["label"] for one in small(TEXTS)] == [one["label"] for one in classifier(TEXTS)]
-    assert json.loads((tmp_path / "demonstration.json").read_text())["format_version"] == 3
+    assert json.loads((exported_intents / "demonstration.json").read_text())["format_version"] == 3
     with pytest.raises(DemoTrainerError, match="does not run with ONNX"):
         Classifier.from_pretrained(trained_classifier()).save_pretrained(tmp_path / "prompt", onnx=True)
 

@@ -20,6 +20,7 @@ FILE = str(embedded_path("train"))
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.usefixtures("export_by_copying")
 def test_a_run_reports_every_contender(trained, tmp_path, capsys, monkeypatch, device):
     if device == "cpu":  # Nine new processes would each import torch. The next test starts one.
         monkeypatch.setattr(memory, "_in_new_process", memory._peak)

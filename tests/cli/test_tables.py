@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import threading
 from collections import Counter
 from pathlib import Path
@@ -156,9 +157,9 @@ def test_folds_spread_each_class_and_keep_repeats_together(reviews):
     }
 
 
-def test_onnx_predicts_without_torch(trained, trained_intents, monkeypatch):
-    Tagger.from_pretrained(trained(attention="shared")).save_pretrained("tagger", onnx=True)
-    Classifier.from_pretrained(trained_intents()).save_pretrained("classifier", onnx=True)
+def test_onnx_predicts_without_torch(exported_tagger, exported_intents, monkeypatch):
+    shutil.copytree(exported_tagger, "tagger")
+    shutil.copytree(exported_intents, "classifier")
     code = """
 import sys
 from demo_trainer.cli.main import main

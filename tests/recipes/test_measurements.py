@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from demo_trainer import Tagger
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
 from demo_trainer.experiments.benchmark import growth
@@ -48,7 +47,8 @@ def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, caps
     assert "takes 6.0 s to start" in printed
 
 
-def test_a_student_is_scored_and_timed_beside_a_tagger(printed_by, trained, tmp_path):
-    Tagger.from_pretrained(trained()).save_pretrained(tmp_path, onnx=True)
-    found = json.loads(printed_by("measure_student.py", "", trained(), tmp_path, embedded_path("train")))
+def test_a_student_is_scored_and_timed_beside_a_tagger(printed_by, trained, exported_tagger):
+    found = json.loads(
+        printed_by("measure_student.py", "", trained(), exported_tagger, embedded_path("train"))
+    )
     assert min(found["f1"].values()) > 0.8 and [*map(len, found["seconds"].values())] == [3, 3]
