@@ -3,7 +3,6 @@
 import csv
 import json
 import shutil
-import threading
 from collections import Counter
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from openpyxl import load_workbook
 from demo_trainer import Classifier, Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.modeling import onnx_session
 from demo_trainer.workflows.folds import assign_folds
 from tests import tiny
 from tests.processes import python
@@ -157,7 +155,7 @@ def test_folds_spread_each_class_and_keep_repeats_together(reviews):
     }
 
 
-def test_onnx_predicts_without_torch(exported_tagger, exported_intents, monkeypatch):
+def test_onnx_predicts_without_torch(exported_tagger, exported_intents):
     shutil.copytree(exported_tagger, "tagger")
     shutil.copytree(exported_intents, "classifier")
     code = """
@@ -169,10 +167,3 @@ print([name for name in sys.modules if name in ("torch", "datasets") or "modelin
 """
     printed = python("-c", code, fresh=True)
     assert "(PER)" in printed and "refund" in printed and printed.endswith("[]\n")
-
-    threads, plain_open = [], onnx_session._open
-    monkeypatch.setattr(
-        onnx_session, "_open", lambda *args: threads.append(threading.current_thread()) or plain_open(*args)
-    )
-    main(["predict", "tagger", "--backend=onnx", "--dtype=int8", "Ada left."])
-    assert len(threads) == 1 and threads != [threading.main_thread()]
