@@ -16,7 +16,7 @@ from ..demonstrations.demonstration import Demonstration
 from .encoding import Tokenized
 from .labels import LabelSet
 from .lattice import IMPOSSIBLE, Lattice
-from .layout import UNBREAKABLE, Layout, lay_out
+from .layout import BETWEEN_LETTERS, UNBREAKABLE, Layout, lay_out
 
 _COSTS = {"span_cost": 2.0, "outside_cost": 1.0}
 _COSTS_WITH_BEGINS = {"span_cost": 1.0, "outside_cost": 1.0, "begin_weight": 1.0, "temperature": 1.25}
@@ -166,14 +166,19 @@ class Decoder:
         opens = weights * of_type + settings.begin_weight * (opening - of_type)
         opens -= settings.span_cost + cuts[:, None]
         continues = weights * of_type + (continuing - of_type)
+        # Where a run of letters is cut, the units on both sides count in full.
+        is_outside = outside - np.logaddexp.reduce(of_type, axis=1)
+        goes_on = np.logaddexp.reduce(continuing, axis=1)
+        goes_on -= np.log1p(-np.exp(goes_on).clip(max=1 - 1e-12))
+        rest = (1 - layout.weights) * (layout.joints == BETWEEN_LETTERS)
+        opens += (rest * np.roll(is_outside, 1).clip(min=0))[:, None]
+        closes = -np.roll(cuts + rest * goes_on, -1)
         if len(layout.line_starts):
             on_one_line = np.isin(self.labels.types, settings.multiline_types, invert=True)
             continues[np.ix_(layout.line_starts, on_one_line)] = IMPOSSIBLE
         for start, end, _ in known:
             opens[start:end] = continues[start:end] = IMPOSSIBLE
-        return Lattice(
-            layout.weights * (outside - settings.outside_cost), opens, continues, -np.roll(cuts, -1)
-        )
+        return Lattice(layout.weights * (outside - settings.outside_cost), opens, continues, closes)
 
 
 def _fitted_to_words(span: Span, tokenized: Tokenized) -> Span:
