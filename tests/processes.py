@@ -31,7 +31,7 @@ from transformers import pipeline
 folders, texts = json.load(sys.stdin)
 results = []
 for folder in folders:
-    tagger, fed = pipeline("token-classification", folder, aggregation_strategy="first", device="cpu"), []
+    tagger, fed = pipeline("token-classification", folder, aggregation_strategy="simple", device="cpu"), []
     tagger.model.register_forward_pre_hook(
         lambda _, args, kwargs: fed.append(kwargs["input_ids"][0].tolist()), with_kwargs=True
     )

@@ -74,7 +74,13 @@ def save_base(name, folder, dropout=0.1, auto_class=AutoModel, words=None, **ove
 
 def warm_start_settings(folder, name_encoder):
     paths = {"corpora_dir": folder / "corpora", "model_name_or_path": folder / "base"}
-    sizes = {"max_steps": 60, "save_steps": 45, "tokens_per_step": 150, "warmup_steps": 2}
+    sizes = {
+        "max_steps": 100,
+        "save_steps": 90,
+        "save_total_limit": 2,
+        "tokens_per_step": 150,
+        "warmup_steps": 2,
+    }
     rates = {"learning_rate": 2e-2, "head_learning_rate": 5e-2, "rank": 8, "frozen_layers": 1}
     return {
         **{name: str(path) for name, path in paths.items()},
@@ -84,13 +90,20 @@ def warm_start_settings(folder, name_encoder):
     }
 
 
+def _without_positions(folder):
+    """A random encoder hides a word under its position. Without that, it learns a few words at once."""
+    model = AutoModelForMaskedLM.from_pretrained(folder)
+    model.base_model.embeddings.position_embeddings.weight.data *= 0.1
+    model.save_pretrained(folder)
+
+
 def make_warm_start(folder, name_encoder):
     from demo_trainer.experiments.warm_start.run import WarmStartConfig, train_warm_start
 
     save_base("roberta", folder / "base", dropout=0.0, auto_class=AutoModelForMaskedLM, num_hidden_layers=3)
+    _without_positions(folder / "base")
     (folder / "corpora").mkdir()
-    for split in ("train", "validation"):
-        shutil.copy(embedded_path(split), folder / "corpora")
+    shutil.copy(embedded_path("train"), folder / "corpora")
     settings = warm_start_settings(folder, name_encoder)
     train_warm_start(WarmStartConfig(str(folder / "packaged/tiny"), disable_tqdm=True, **settings))
 

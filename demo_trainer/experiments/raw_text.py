@@ -38,7 +38,7 @@ def _document(sentences: Sequence[Sentence], rng: random.Random) -> tuple[str, l
             goes_on = _ENDS_SENTENCE.search(text[-4:]) and rng.random() > _NEW_PARAGRAPH
             text += " " if goes_on else "\n\n"
         gaps = typed_gaps(one.words)
-        for start, end, _ in one.spans:  # Nobody types a name with nothing between it and the next.
+        for start, _, _ in one.spans:  # Nobody types a name with nothing between it and the next.
             if start and one.words[start - 1][-1:].isalnum() and one.words[start].isascii():
                 gaps[start] = " "
         text, words = join_words(one.words, [text, *gaps[1:]])

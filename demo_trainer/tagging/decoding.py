@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from ..data.alignment import covering, in_characters, in_pieces
 from ..data.rules import Rules
@@ -162,23 +162,32 @@ class Decoder:
             np.log(probabilities.astype(float) @ columns + _TINY)
             for columns in (self._outside, self._any, self._opening, self._continuing)
         )
-        cuts = np.array([0.0, *settings.cut_costs, -IMPOSSIBLE])[layout.joints]
-        opens = weights * of_type + settings.begin_weight * (opening - of_type)
-        opens -= settings.span_cost + cuts[:, None]
+        to_open, to_close = self._cut_costs(layout, outside, of_type, continuing)
+        begins = settings.begin_weight * (opening - of_type)
+        begins[list(layout.line_starts)] = 0  # The model may not have seen that the line has ended.
+        opens = weights * of_type + begins - settings.span_cost - to_open[:, None]
         continues = weights * of_type + (continuing - of_type)
-        # Where a run of letters is cut, the units on both sides count in full.
-        is_outside = outside - np.logaddexp.reduce(of_type, axis=1)
-        goes_on = np.logaddexp.reduce(continuing, axis=1)
-        goes_on -= np.log1p(-np.exp(goes_on).clip(max=1 - 1e-12))
-        rest = (1 - layout.weights) * (layout.joints == BETWEEN_LETTERS)
-        opens += (rest * np.roll(is_outside, 1).clip(min=0))[:, None]
-        closes = -np.roll(cuts + rest * goes_on, -1)
         if len(layout.line_starts):
             on_one_line = np.isin(self.labels.types, settings.multiline_types, invert=True)
             continues[np.ix_(layout.line_starts, on_one_line)] = IMPOSSIBLE
         for start, end, _ in known:
             opens[start:end] = continues[start:end] = IMPOSSIBLE
-        return Lattice(layout.weights * (outside - settings.outside_cost), opens, continues, closes)
+        return Lattice(layout.weights * (outside - settings.outside_cost), opens, continues, -to_close)
+
+    def _cut_costs(
+        self, layout: Layout, outside: np.ndarray, of_type: np.ndarray, continuing: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """What it costs to start before each unit, and to end after it. The arguments are log-probabilities.
+
+        The units of a run of letters share one vote. But on a cut there, the unit beyond it counts in full.
+        """
+        costs = np.array([0.0, *self.settings.cut_costs, -IMPOSSIBLE])[layout.joints]
+        rest = (1 - layout.weights) * (layout.joints == BETWEEN_LETTERS)
+        is_outside = outside - np.logaddexp.reduce(of_type, axis=1)
+        goes_on = logit(np.exp(continuing).sum(axis=1).clip(max=1 - 1e-12))
+        to_open = costs - rest * np.roll(is_outside, 1).clip(min=0)
+        to_close = np.roll(costs + rest * goes_on, -1)
+        return to_open.clip(min=0), to_close.clip(min=0)
 
 
 def _fitted_to_words(span: Span, tokenized: Tokenized) -> Span:

@@ -15,8 +15,7 @@ from .encoding import Tokenized
 # What lies between two units.
 BETWEEN_WORDS, AT_MARK, BETWEEN_LETTERS, UNBREAKABLE = range(4)
 
-_CUT_COSTS = {AT_MARK: 1.0, BETWEEN_LETTERS: 3.0}  # Until the support set says otherwise.
-_ASSUMED_CUTS = 0.25  # Those costs count as this many cuts seen.
+_CUT_COSTS = {AT_MARK: 1.0, BETWEEN_LETTERS: 7.0}  # Until the support set says otherwise.
 
 _LEAST_WRAPPED_LENGTH = 30
 _FULL_LINE = 0.75  # Of its neighbours' length. Letters may differ in width.
@@ -123,8 +122,8 @@ def multiline_types(sentences: Sequence[Sentence], joins_wrapped_lines: bool) ->
 
 def learn_cut_costs(sentences: Sequence[Sentence], tokenized: Sequence[Tokenized]) -> tuple[float, float]:
     """For each kind of joint inside a word, the log-odds against a mention's ending there."""
-    whole = {kind: _ASSUMED_CUTS * math.exp(cost) for kind, cost in _CUT_COSTS.items()}
-    cut = dict.fromkeys(_CUT_COSTS, _ASSUMED_CUTS)
+    whole = dict.fromkeys(_CUT_COSTS, 1.0)
+    cut = {kind: math.exp(-cost) for kind, cost in _CUT_COSTS.items()}
     for sentence, one in zip(sentences, tokenized, strict=True):
         layout = lay_out(one, joins_wrapped_lines=False)
         joints = np.append(layout.joints, BETWEEN_WORDS)

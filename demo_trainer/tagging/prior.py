@@ -89,8 +89,8 @@ def name_vectors(
 def fit_head(evidence: Evidence, labels: LabelSet, prior: Prior | None, start: Head | None = None) -> Head:
     """Start from the names as far as the evidence bears them out, and let the evidence correct them.
 
-    A fit makes every labelled unit certain, and with few of them it overshoots. So the head goes only a part of
-    the way from the prior to the fit (as in Wortsman et al. 2022). That part grows with the evidence.
+    A fit makes every labelled unit certain, and with few of them it overshoots. So the head goes only a
+    part of the way from the prior to the fit (as in Wortsman et al. 2022). That part grows with the evidence.
     """
     if prior is None:
         return fit_to_states(evidence, labels, start=start)

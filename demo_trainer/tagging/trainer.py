@@ -25,6 +25,7 @@ from ..demonstrations.tokenizer import DemoTokenizer
 from ..errors import DataError
 from ..modeling.loading import ModelSource
 from ..modeling.shared_attention import enable_sharing
+from ..training.output import check_same_run
 from ..training.rows import Examples
 from ..training.starting import ModelInit, TokenizerSource, frozen_except
 from ..training.trainer import FewShotTrainer, Resume, Trial
@@ -56,6 +57,15 @@ logger = logging.getLogger(__name__)
 
 _LEAST_STUDENT_STEPS = 60
 _MOST_SENTENCES_TO_START = 200
+_OF_THE_TOKENIZATION = (
+    "tokenization",
+    "precision",
+    "word_splitting",
+    "word_pattern",
+    "text",
+    "input_ids",
+    "window_overlap",
+)
 _PSEUDO_LABELS_PER_SUPPORT_SENTENCE = 20
 
 
@@ -278,6 +288,19 @@ class DemoTrainer(FewShotTrainer):
         self._suit(model)
         if self.warm and self.warm.fits(model):
             self.warm.merge(model)
+
+    def check_same_run(self, checkpoint: Path) -> None:
+        """What the settings leave to `auto` follows the checkpoint, which may have had other defaults."""
+        stored, names = Demonstration.from_pretrained(checkpoint), []
+        if self.args.tokenization == "auto" and stored.tokenization != self.demonstration.tokenization:
+            names += _OF_THE_TOKENIZATION
+        if self.args.tag_scheme == "auto" and stored.tag_scheme != self.demonstration.tag_scheme:
+            names += ["tag_scheme", "labels"]
+        resumed = replace(self.demonstration, **{name: getattr(stored, name) for name in names})
+        check_same_run(checkpoint, self.run, resumed)
+        if names:
+            self.use_demonstration(resumed)
+            self.replan()
 
     def resume_from(self, checkpoint: Path) -> None:
         stored = RunRecord.load(checkpoint / RUN_FILE)

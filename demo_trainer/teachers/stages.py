@@ -26,6 +26,7 @@ class Stages:
 
     folder: Path | None = None
     fingerprint: str = ""
+    has_checkpoint: bool = False  # One of this very run. It vouches for the stages of an earlier release.
 
     def finished(self) -> list[Path]:
         paths = (self.folder / f"{name}.json" for name in _NAMES) if self.folder else ()
@@ -57,7 +58,9 @@ class Stages:
             return None
         try:
             stored = json.loads(path.read_bytes())
-            is_ours = stored["format_version"] <= FORMAT_VERSION and stored["fingerprint"] == self.fingerprint
+            is_vouched_for = self.has_checkpoint and stored["format_version"] < FORMAT_VERSION
+            is_same = stored["fingerprint"] == self.fingerprint or is_vouched_for
+            is_ours = stored["format_version"] <= FORMAT_VERSION and is_same
             result = stored["result"]
         except (ValueError, KeyError, TypeError):
             logger.warning("%s is damaged, so its stage runs again.", path)

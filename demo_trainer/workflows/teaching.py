@@ -194,6 +194,7 @@ class Lesson:
         if checkpoint := resolve_checkpoint(resume, Path(trainer.args.output_dir)):
             self._keep_derived_words(checkpoint)
         trainer.claim_output(resume)  # A folder that is taken must not cost the teacher's time.
+        self._stages.has_checkpoint = trainer.resumed_from is not None
         if not is_resuming(resume):
             self._stages.forget()
         self.pseudo_labels = self._label()

@@ -1,15 +1,19 @@
-from demo_trainer.analysis.agreement import compare_with_pipeline
+from demo_trainer.analysis.agreement import compare_by_word
 from demo_trainer.data.sentences import read_sentences
+from demo_trainer.experiments.raw_text import measure_raw_text
+from tests import tiny
 
 
-def test_agreement_and_a_known_difference(trained, support):
-    same = compare_with_pipeline(trained("roberta"), read_sentences(support), ["spaced"])["spaced"]
-    assert (same["differing_sentences"], same["entity_agreement"]) == (0, 1)
-    assert same["tagger_f1"] == same["pipeline_f1"] == same["pipeline_word_f1"] > 0.9
+def test_a_model_that_reads_words_agrees_with_the_pipeline_on_spaced_text(base, support, tmp_path):
+    settings = {"tokenization": "words", "decoder": "argmax", "demo_attention": "full", "max_steps": 60}
+    trainer = tiny.trainer(base("roberta"), support, tmp_path, **settings)
+    trainer.train()
+    trainer.save_model()
+    found = compare_by_word(tmp_path, read_sentences(support))
+    assert found["differing_sentences"] == 0
+    assert found["tagger_f1"] == found["pipeline_f1"] == found["pipeline_word_f1"] > 0.9
 
-    # To the stock pipeline, `(Toyota` is one word, with the label of its bracket.
-    bracketed = [{"tokens": ["the", "(", "Toyota", ")"], "ner_tags": ["O", "O", "B-ORG", "O"]}]
-    other = compare_with_pipeline(trained("xlm-roberta"), read_sentences(bracketed), ["punctuated"])[
-        "punctuated"
-    ]
-    assert other["differing_sentences"] == 1 and other["pipeline_f1"] < other["tagger_f1"]
+
+def test_words_are_scored_as_they_are_and_as_prose(trained, support):
+    found = measure_raw_text(trained(), read_sentences(support)[:3])
+    assert found["words_f1"] == 1 and min(found["tagger_f1"], found["pipeline_f1"]) > 0.5

@@ -19,16 +19,17 @@ TEXT = "Marie Curie left Warsaw."
 
 
 @pytest.mark.parametrize("workers", [0, 1])
-def test_a_stock_trainer_never_scores_split_inputs_as_other_examples(trained, tmp_path, workers):
-    rows = Dataset.from_list([{"tokens": ["Paris"] * size, "ner_tags": [1] * size} for size in (400, 1)])
+def test_a_stock_trainer_trains_on_and_scores_an_input_that_needs_the_whole_window(
+    trained, tmp_path, workers
+):
+    rows = Dataset.from_list([{"tokens": ["Paris"] * size, "ner_tags": [1] * size} for size in (185, 1)])
     args = tiny.config(
         tmp_path, TrainingArguments, remove_unused_columns=False, dataloader_num_workers=workers
     )
     model = AutoModelForTokenClassification.from_pretrained(trained())
     trainer = Trainer(model, args, DemoDataCollator.from_pretrained(trained()), rows)
     assert trainer.train().global_step == 2
-    with pytest.raises(DemoTrainerError, match="Split long inputs"):
-        trainer.predict(rows)
+    assert (trainer.predict(rows).label_ids == 1).sum(axis=1).tolist() == [185, 1]
 
 
 def test_a_checkpoint_needs_its_tokenizers_settings(trained, tmp_path):
@@ -44,7 +45,7 @@ def test_a_tokenizer_of_another_revision_brings_its_own_record(
     pairs["classifier"] = trained_classifier(), trained_classifier(method="pet")
     for (name, folders), kind in zip(pairs.items(), (Tagger, Classifier), strict=True):
         for folder, revision in zip(folders, ("main", "v2"), strict=True):
-            kind.from_pretrained(folder).push_to_hub(name, revision=revision, token=TOKEN)
+            kind.from_pretrained(folder).push_to_hub(name, revision=revision, token=TOKEN, private=False)
         own = kind.from_pretrained(folders[1])
         model = own.model if kind is Tagger else own.members[0].model
         tokenizer = AutoTokenizer.from_pretrained(f"{USER}/{name}", revision="v2")

@@ -36,7 +36,7 @@ def test_nor_does_the_head():
 
 
 def test_a_stock_loss_gets_no_label_for_such_words(base, tmp_path):
-    trainer = tiny.trainer(base(), load_corpus(WHOLE), tmp_path, tag_scheme="bio")
+    trainer = tiny.trainer(base(), load_corpus(WHOLE), tmp_path, tag_scheme="bio", tokenization="words")
     rows = load_corpus([tiny.row("Ana/B-PER left Warsaw/-"), PEOPLE_ONLY, WHOLE[0]])
     assert (trainer.data_collator(rows.to_list())["labels"] != -100).sum(dim=1).tolist() == [2, 1, 3]
 

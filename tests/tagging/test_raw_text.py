@@ -98,7 +98,7 @@ def test_the_support_set_says_how_readily_a_word_is_cut(base, tmp_path):
     assert cost_at_marks(GLUED) < cost_at_marks([tiny.row("Ada/B-PER left")]) < cost_at_marks(addresses)
 
 
-def decoded(text, tags, sure=0.98, tokenized_as=None, **changes):
+def decoded(text, tags, sure=0.98, tokenized_as=None):
     """The entities of a model that gives each word or mark of the text its tag."""
     labels, tokenizer = LabelSet(["O", "B-X", "I-X"]), tiny.tokenizer("roberta")
     record = replace(Demonstration.empty(tokenizer, labels.names, 512), tokenization="text")
@@ -106,7 +106,9 @@ def decoded(text, tags, sure=0.98, tokenized_as=None, **changes):
     marked = [tags[start] if start < end else "O" for start, end in tokenized.units]
     ids = ["OBI".index(tag) for tag in marked]
     probabilities = np.eye(3)[ids] * sure + (1 - sure) / 3
-    decoder = Decoder(labels, replace(new_decoding("spans", knows_begins=True), **changes), None, "text")
+    decoder = Decoder(
+        labels, replace(new_decoding("spans", knows_begins=True), cut_costs=(1, 7)), None, "text"
+    )
     return {
         text[start:end]: score
         for (start, end, _), score in decoder.entities(probabilities, tokenized).items()
@@ -133,7 +135,7 @@ def tags_for(text, *names):
     ids=range(5),
 )
 def test_a_name_crosses_the_line_ends_of_wrapped_prose_and_no_others(text, name, found):
-    assert list(decoded(text, tags_for(text, name), sure=0.9)) == (found or [name])
+    assert list(decoded(text, tags_for(text, name), sure=0.999)) == (found or [name])
     assert len(unwrapped(text)) == len(text)
 
 

@@ -19,6 +19,7 @@ REAL = [
 
 def fed_ids(tagger, texts):
     fed = []
+    tagger("A first call reads the demonstration.")
     tagger.model.register_forward_pre_hook(
         lambda _, args, kwargs: fed.append(kwargs["input_ids"][0].tolist()), with_kwargs=True
     )

@@ -4,12 +4,12 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 from demo_trainer import DemoTrainerError
+from demo_trainer.data.label_words import read_label_words
 from demo_trainer.data.sentences import read_sentences
 from demo_trainer.teachers.cloze import Cloze, Mention
 from demo_trainer.teachers.label_words import (
     check_label_words,
     derive_label_words,
-    read_label_words,
     tokens_of,
 )
 from demo_trainer.teachers.voting import cloze_scores

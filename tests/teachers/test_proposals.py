@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from demo_trainer import Tagger
+from demo_trainer import DemoTrainer
 from demo_trainer.data.rules import Rules
 from demo_trainer.data.schemes import Span
 from demo_trainer.data.sentences import read_sentences
@@ -10,13 +10,15 @@ from demo_trainer.tagging.labels import LabelSet
 from demo_trainer.teachers.first_tagger import Reading, leave_out
 from demo_trainer.teachers.proposals import Proposal, doubted_words, find_repeats, propose, with_mention_vote
 from demo_trainer.teachers.trust import Trust
-from tests.tiny import row
+from tests.tiny import config, row
 
 DECODER = Decoder(LabelSet(["O", "I-LOC", "I-PER"]), new_decoding("spans"))
 
 
 def test_the_mention_head_finds_a_span_and_vetoes_only_types_that_it_knows():
-    reading = Reading(np.array([[0.7, 0.3, 0], [0.1, 0.9, 0], [0.1, 0, 0.9]]), np.array([9.0, -9.0, -9.0]))
+    reading = Reading(
+        None, np.array([[0.7, 0.3, 0], [0.1, 0.9, 0], [0.1, 0, 0.9]]), np.array([9.0, -9.0, -9.0])
+    )
     trust = Trust(mention_head={"LOC": [20, 20], "PER": [0, 20]}, mention_precision={"": [20, 20]})
     assert with_mention_vote(reading, DECODER, trust).argmax(axis=1).tolist() == [1, 0, 2]
 
@@ -34,13 +36,13 @@ def test_a_rule_comes_before_the_tagger():
     assert [tuple(one) for one in found] == [(0, 0, 1, [0, 1], "tagger"), (0, 2, 3, [1, 0], "rule")]
 
 
-def test_a_left_out_sentence_gets_no_help_from_its_own_labels(trained):
-    tagger = Tagger.from_pretrained(trained())
+def test_a_left_out_sentence_gets_no_help_from_its_own_labels(trained, tmp_path):
+    trainer = DemoTrainer(trained(), config(tmp_path))
     rows = [row("Toyota/ORG left Warsaw/LOC"), row("Marie/PER left Warsaw/LOC")]
-    first, second = leave_out(tagger, read_sentences(rows))
-    assert (first[0] @ tagger.labels.columns())[1] < 0.1 and (second[0] @ tagger.labels.columns())[2] < 0.1
-    assert (first[2] @ tagger.labels.columns())[0] > 0.5
-    assert leave_out(tagger, read_sentences(rows[:1]))[0] == pytest.approx(1 / len(tagger.labels.names))
+    first, second = leave_out(trainer, read_sentences(rows))
+    assert (first[0] @ trainer.labels.columns())[1] < 0.1 and (second[0] @ trainer.labels.columns())[2] < 0.1
+    assert (first[2] @ trainer.labels.columns())[0] > 0.5
+    assert leave_out(trainer, read_sentences(rows[:1]))[0] == pytest.approx(1 / len(trainer.labels.names))
 
 
 def test_a_word_that_just_missed_being_proposed_is_doubted():

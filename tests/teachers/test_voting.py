@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from demo_trainer.teachers import voting
-from demo_trainer.teachers.other_kinds import OTHER_KINDS, with_other_kinds
 
 
 def test_a_word_counts_by_its_rise_above_its_own_mean():
@@ -54,11 +53,3 @@ def test_the_cloze_retypes_only_spans_of_a_type_that_it_knows():
     cloze, tagger = np.log([[0.001, 0.998, 0.001]] * 2), np.array([[0.9, 0.05, 0.05], [0.05, 0.05, 0.9]])
     voted = voting.add_votes(cloze, tagger, np.array([0.0, 1.0, 1.0]), np.full(3, 0.5))
     assert voted.argmax(axis=1).tolist() == [0, 1]
-
-
-def test_another_kind_takes_its_spans_unless_it_is_a_wanted_type_by_another_name():
-    words = ["human", *(word for kind in OTHER_KINDS for word in kind)]
-    liked = [("human", "person", "man", "woman"), *OTHER_KINDS[1:]]
-    logits = 5.0 * np.array([[word in own for word in words] for own in liked])
-    scores = with_other_kinds(logits, [["human"]])
-    assert scores.argmax(axis=1).tolist() == list(range(len(OTHER_KINDS)))
