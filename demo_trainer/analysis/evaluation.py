@@ -74,11 +74,7 @@ def evaluate_tagger(tagger: Tagger, dataset: object) -> Evaluation:
     """Score what `tagger` returns for each row's raw text, or for its words if it has no text."""
     sentences = read_sentences(dataset)
     warn_of_unseen_types(sentences, tagger)
-    everything = []
-    with tqdm(total=len(sentences), unit="sentence", disable=None, leave=False) as bar:
-        for start in range(0, len(sentences), _BETWEEN_UPDATES):
-            everything += tagger.tag_sentences(sentences[start : start + _BETWEEN_UPDATES])
-            bar.update(len(everything) - start)
+    everything = tag_with_progress(tagger, sentences)
     tagged = [one.judged() for one in everything]
     compared = [TaggedMistake(gold, spans, compare_spans(gold.spans, spans)) for gold, spans, _ in tagged]
     outcomes = [outcome for one in compared for outcome in one.outcomes]
@@ -93,6 +89,19 @@ def evaluate_tagger(tagger: Tagger, dataset: object) -> Evaluation:
         confusion(outcomes),
         [one for one in compared if any(outcome.kind != "right" for outcome in one.outcomes)],
     )
+
+
+def tag_with_progress(
+    tagger: Tagger, sentences: Sequence[Sentence], disable: bool | None = None
+) -> list[Tagged]:
+    """By default, only a terminal shows the bar."""
+    tagged: list[Tagged] = []
+    with tqdm(desc="Scoring", total=len(sentences), unit="text", disable=disable, leave=False) as bar:
+        for start in range(0, len(sentences), _BETWEEN_UPDATES):
+            tagged += tagger.tag_sentences(sentences[start : start + _BETWEEN_UPDATES])
+            bar.update(len(tagged) - start)
+        bar.refresh()
+    return tagged
 
 
 def warn_of_unseen_types(sentences: Sequence[Sentence], tagger: Tagger) -> None:

@@ -10,6 +10,7 @@ from datasets import Dataset
 from tqdm.auto import tqdm
 
 from ..checkpoints.run_record import Teaching
+from ..data.alignment import Offsets
 from ..data.label_words import WordsSource
 from ..data.rules import Rules, read_rules
 from ..data.schemes import Span
@@ -82,7 +83,8 @@ class ClozeTeacher:
         self.label_words, self.types = self._words.words, list(self._words.words)
         self.stages, self.trust = Stages(), Trust()
         self._doubted_words: Sequence[Sequence[int]] = []
-        self._cuts: dict[str, Sequence[str]] = {}  # By a sentence's number, its words if the tagger cut one.
+        # By the number of each sentence in which the first tagger cut a word, where its words are then.
+        self._cuts: dict[str, Offsets] = {}
 
     def describe(self) -> Teaching:
         return {**self._words.describe(self.cloze), "proposer_steps": self.first.steps or _USUAL_STEPS}
@@ -109,7 +111,11 @@ class ClozeTeacher:
 
     def words_of(self, sentences: Sequence[Sentence]) -> list[Sequence[str]]:
         """The words that the last proposals count."""
-        return [self._cuts.get(str(number), one.words) for number, one in enumerate(sentences)]
+        words: list[Sequence[str]] = [one.words for one in sentences]
+        for number, offsets in self._cuts.items():
+            text = sentences[int(number)].text
+            words[int(number)] = [text[start:end] for start, end in offsets]
+        return words
 
     def _stage(self, name: str, compute: Any, *inputs: Any) -> list[Any]:
         def run() -> dict[str, Any]:
@@ -140,7 +146,7 @@ class ClozeTeacher:
                 readings = first.read(sentences[start : start + _SENTENCES_AT_ONCE])
                 for number, one in enumerate(readings, start):
                     if one.sentence.words != sentences[number].words:
-                        self._cuts[str(number)] = one.sentence.words
+                        _, self._cuts[str(number)] = one.sentence.written()
                 probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
                 bar.update(len(readings))
         believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}

@@ -15,7 +15,7 @@ from ..training.waiting import patient_broadcast
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 3  # It adds the words of the sentences that the first tagger cut.
+FORMAT_VERSION = 3  # It adds where the first tagger cut words.
 
 _NAMES = ("spans", "types", "labels")
 

@@ -9,7 +9,7 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from datasets import Dataset
 
-from ..analysis.evaluation import entity_details, warn_of_unseen_types
+from ..analysis.evaluation import entity_details, tag_with_progress, warn_of_unseen_types
 from ..checkpoints.run_record import RunRecord
 from ..classification.classifier import Classifier, label_of
 from ..classification.metrics import score_labels
@@ -35,13 +35,13 @@ def score_tagger(trainer: DemoTrainer, tagger: Tagger, tests: Mapping[str, Datas
     A test set goes through `tagger`, so what is scored is what `predict` returns.
     """
     validate(trainer)
-    results = {}
+    results, is_quiet = {}, trainer.args.disable_tqdm or trainer.args.process_index > 0
     for name, rows in tests.items():
         began = time.perf_counter()
         sentences = read_sentences(rows)
         warn_of_unseen_types(sentences, tagger)
         with PartialState().split_between_processes(sentences) as share, trainer.args.scoring_autocast():
-            tagged = gather_object(list(tagger.tag_sentences(share)))
+            tagged = gather_object(tag_with_progress(tagger, share, is_quiet))
         scores = {**score_tagged(tagged, trainer.args.score_against_io), "samples": len(tagged)}
         trainer.run.scores[name] = scores
         runtime = round(time.perf_counter() - began, 1)

@@ -251,7 +251,7 @@ class Lesson:
         facts.update({"trust": teacher.trust.describe(), "comparison": found})
         scores = 100 * found["student_f1"], 100 * found["first_tagger_f1"], found["sentences"]
         message = "The student has %.1f F1 and the first tagger %.1f, on the %s sentences."
-        if found["student_f1"] >= found["first_tagger_f1"]:
+        if found["student_f1"] > 0 and found["student_f1"] >= found["first_tagger_f1"]:
             logger.info(message, *scores)
         elif not self._may_fall_back:
             logger.warning(f"{message} Train the student for longer, or on more text.", *scores)

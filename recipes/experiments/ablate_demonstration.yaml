@@ -11,11 +11,12 @@ runs:
   max_test_samples: 150
   warm_start: auto
   decoder: spans
+  tokenization: text
+  demo_share: 0.25
 variants:
   none: {title: No demonstration, demo_mode: none}
   standard: {title: Standard}
   wrong: {title: Wrong labels, demo_mode: wrong_labels}
-  read: {title: "Standard, with the head read from it and no training", kind: reading}
 show:
   scores: {f1: F1}
 smoke:

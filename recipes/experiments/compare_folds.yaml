@@ -8,6 +8,8 @@ runs:
   max_test_samples: 300
   warm_start: auto
   decoder: spans
+  tokenization: text
+  demo_share: 0.25
 variants:
   standard: {title: Support set alone}
 show:

@@ -1,26 +1,27 @@
-title: "Spanish and Chinese, from five mentions per type, with a multilingual encoder, on validation sentences"
+title: "Spanish and Chinese, from five mentions per type, on test sentences"
 kind: tagging
 report: comparison
 runs:
-  model_name_or_path: FacebookAI/xlm-roberta-base
   dataset_name: [conll2002_es, resume_zh]
   k_shot: 5
-  split_seed: 11
+  split_seed: [11, 42]
   seed: 42
-  test_file: validation.txt
-  max_test_samples: 300
-  score_in_training_precision: true
-  warm_start: auto
+  test_file: test.txt
+  max_test_samples: 500
   decoder: spans
 variants:
-  standard: {title: "The defaults, which make 60 steps"}
-  longer: {title: 120 steps, max_steps: 120}
-  bert: {title: Multilingual BERT, model_name_or_path: google-bert/bert-base-multilingual-cased}
-cpu:
-  - {variant: [standard, longer]}
-  - {variant: bert, dataset_name: resume_zh}
+  standard:
+    title: "The defaults, with no model named"
+    model_name_or_path: null
+    warm_start: auto
+    tokenization: text
+    demo_share: 0.25
+  cold:
+    title: "xlm-roberta-base without a warm start, word by word"
+    model_name_or_path: FacebookAI/xlm-roberta-base
+    score_in_training_precision: true
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}
 smoke:
-  - {variant: standard, dataset_name: conll2003, max_steps: 2, max_test_samples: 4}
+  - {variant: standard, dataset_name: conll2003, split_seed: 11, max_steps: 2, max_test_samples: 4}

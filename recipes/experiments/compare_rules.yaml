@@ -8,6 +8,8 @@ runs:
   test_file: test.jsonl
   warm_start: auto
   decoder: spans
+  tokenization: text
+  demo_share: 0.25
 variants:
   standard: {title: Support set alone}
   rules: {title: Rules, rules: true}

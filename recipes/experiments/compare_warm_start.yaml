@@ -8,11 +8,11 @@ runs:
   seed: 42
   test_file: test.txt
 variants:
-  warm: {title: The defaults, warm_start: auto, decoder: spans}
+  warm: {title: The defaults, warm_start: auto, decoder: spans, tokenization: text, demo_share: 0.25}
   plain: {title: "No warm start, argmax"}
 show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
-  columns: {argmax_f1: With argmax, precision: Precision, mean_score: Mean score, score_auc: AUC}
+  columns: {precision: Precision, mean_score: Mean score, score_auc: AUC}
 cpu:
   - {dataset_name: conll2003, split_seed: [11, 42, 55, 87, 21], max_test_samples: null, output: name_bias, max_bias_samples: 300}
   - {dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai], max_test_samples: 1000}

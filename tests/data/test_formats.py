@@ -7,6 +7,7 @@ import io
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from datasets import DatasetDict
@@ -146,7 +147,12 @@ SAVINGS = {
 def read(folder, content, name="corpus.txt", **options):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     sentences, _, report = read_corpus(folder / name, **options)
-    return sentences, report
+    return without_gaps(sentences), report
+
+
+def without_gaps(sentences):
+    """Formats with raw text have those, and formats with words do not."""
+    return [replace(one, gaps=None) for one in sentences]
 
 
 def mentions(sentences):
@@ -184,7 +190,9 @@ def write_brat(folder, sentences, save=str.encode):
 @pytest.mark.parametrize("saving", ["clean", "byte-order mark", "utf-16", "windows"])
 def test_brat(tmp_path, saving):
     write_brat(tmp_path, SENTENCES, SAVINGS[saving])
-    assert [read_corpus(tmp_path / name)[0] for name in ("", "a.ann", "a.txt")] == [SENTENCES] * 3
+    assert [without_gaps(read_corpus(tmp_path / name)[0]) for name in ("", "a.ann", "a.txt")] == [
+        SENTENCES
+    ] * 3
     (tmp_path / "a.txt").write_text("Someone has edited this text. " * 3)
     with pytest.raises(DemoTrainerError, match=r"a\.ann, line 1: the text does not have 'Ana Silva'"):
         load_corpus(tmp_path)
@@ -234,10 +242,10 @@ def test_excel_parquet_and_saved_datasets(tmp_path):
     ("spans", "expected", "rules"),
     [
         ([[0, 3, "A"], [0, 8, "B"], [0, 8, "C"]], [("New York", "B")], {"overlap": 2}),
-        ([[1, 6, "A"]], [("New York", "A")], {"widened": 1}),
+        ([[1, 6, "A"]], [("ew Yo", "A")], {"inside_word": 1}),
         ([["0", 3.0, "Ab"], [4, 8, "ab."]], [("New", "Ab"), ("York", "Ab")], {"similar_names": 1}),
         ([[3, 9, "A"]], [("York", "A")], {}),
-        ([[9, 15, "A"]], [("London", "A")], {"word_split": 1}),
+        ([[9, 15, "A"]], [("London", "A")], {}),
         ([[3, 4, "A"], [5, 5, "A"]], [], {"blank_span": 2}),
     ],
 )
@@ -350,7 +358,7 @@ def test_writing_and_reading_gives_the_same_spans(tmp_path_factory, sentences):
     for name, write in WRITERS.items():
         assert read(folder, write(sentences))[0] == sentences, name
     write_brat(folder, sentences)
-    assert read_corpus(folder / "a.ann")[0] == sentences
+    assert without_gaps(read_corpus(folder / "a.ann")[0]) == sentences
 
 
 _NOISE = st.sampled_from(

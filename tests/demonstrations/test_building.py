@@ -57,14 +57,18 @@ def test_random_modes_draw_from_their_pools():
     assert build("TR", seed=1).input_ids == build("TR", seed=1).input_ids != build("TR", seed=2).input_ids
 
 
-def test_contexts_shrink_around_their_entities_and_every_type_stays(caplog):
+def test_contexts_shrink_around_their_entities_before_a_type_is_left_out(caplog):
+    caplog.set_level("INFO", "demo_trainer")
     support = [row(f"{'the ' * 30}Paris/B-T{n:02}{' in' * 30}") for n in range(18)]
-    demonstration = Demonstration.from_dataset(support, TOKENIZER, max_length=400)
+    demonstration = Demonstration.from_dataset(support, TOKENIZER, max_length=400, share=0.75)
     assert demonstration.room >= 398 // 4
     assert len(re.findall(r"the Paris in (?:in )*Paris is T\d\d \.", demonstration.text)) == 18
-    assert "all 18 types stay" in caplog.text
-    with pytest.raises(DemoTrainerError, match="Even without contexts"):
-        Demonstration.from_dataset(support, TOKENIZER, max_length=64)
+    assert "shows 18 of the 18 types" in caplog.text
+    small = Demonstration.from_dataset(support, TOKENIZER, max_length=64)
+    assert (len(small.labels), small.text.count("[SEP]")) == (
+        37,
+        2,
+    ) and "shows 2 of the 18 types" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["bert", "roberta", "xlm-roberta"])

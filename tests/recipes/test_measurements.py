@@ -24,12 +24,11 @@ def printed_by(monkeypatch, capsys):
     return run
 
 
-def test_the_pipeline_agrees_under_full_attention(printed_by, trained):
-    flags = "--max_samples 3 --styles spaced --file"
-    ((style, found),) = json.loads(
-        printed_by("compare_pipeline.py", flags, embedded_path("train"), trained())
-    ).items()
-    assert (style, found["sentences"], found["differing_sentences"]) == ("spaced", 3, 0)
+def test_the_pipeline_is_scored_beside_the_tagger(printed_by, trained):
+    found = json.loads(
+        printed_by("compare_pipeline.py", "--max_samples 3 --file", embedded_path("train"), trained())
+    )
+    assert list(found) == ["words_f1", "tagger_f1", "pipeline_f1"] and found["words_f1"] == 1
 
 
 def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, capsys):

@@ -66,8 +66,8 @@ def test_evaluation_sees_line_breaks_as_prediction_does(trained, tmp_path):
     rows = load_corpus(
         [
             {
-                "text": "Marie\nCurie was born in Warsaw .",
-                "spans": [[0, 5, "PER"], [6, 11, "PER"], [24, 30, "LOC"]],
+                "text": "Marie\nCurie left Warsaw to study physics in Paris .",
+                "spans": [[0, 5, "PER"], [6, 11, "PER"], [17, 23, "LOC"], [44, 49, "LOC"]],
             }
         ]
     )

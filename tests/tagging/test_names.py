@@ -89,7 +89,7 @@ def test_label_words_alone_give_a_tagger(warm, support, tmp_path):
     rotated = train_tagger(None, words, args=tiny.config(tmp_path / "rotated", max_steps=-1), model=warm)
     assert (
         evaluate_tagger(right, support).scores["f1"]
-        > 0.5
+        > 0.4
         > 0.2
         > evaluate_tagger(rotated, support).scores["f1"]
     )

@@ -108,6 +108,6 @@ def test_the_command_line(base, tmp_path, monkeypatch, capsys):
     main(["predict", "out", "Anvil Pro #X1", "--format", "conll"])
     main(["inspect", "out"])
     printed = capsys.readouterr().out
-    assert "Anvil\tB-part\nPro\tI-part\n#X1\tB-part\n" in printed and "part: X\\d" in printed
+    assert "Anvil\tB-part\nPro\tI-part\n#\tO\nX1\tB-part\n" in printed and "part: X\\d" in printed
     with pytest.raises(SystemExit, match=r"^error: .*rules.yaml: cannot be read"):
         main(["train", *flags.split()])

@@ -62,7 +62,10 @@ def test_a_resumed_run_does_not_ask_it_again(base, support, tmp_path):
     [
         ({"teacher": NameList({"Noor": "B-DOG"})}, r"types \['DOG'\]"),
         ({"teacher": len}, "needs a method label"),
-        ({"teacher": NameList({}), "label_words": {"PER": "man"}}, "takes the place of label_words"),
+        (
+            {"teacher": NameList({}), "label_words": dict.fromkeys(("LOC", "ORG", "PER"), "name")},
+            "takes the place of label_words",
+        ),
         ({"teacher": NameList({}), "unlabeled": None}, "nothing to label"),
     ],
 )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from ...analysis.plots import Chart, Plot, Series
 from ...analysis.tables import Table
 from ..sweep.records import Run
 from .results import Results, split, subject
@@ -36,6 +37,30 @@ def comparison(
             rows.append([f"Mean of {len(own)}", title, *cells])
         if rows:
             yield Table(score, f"{caption}.", ["Data", "Variant", *splits, "Mean", *further.values()], rows)
+
+
+def curve(results: Results) -> Iterator[Table | Plot]:
+    """F1 against the number of labelled sentences, which are the keys of each record's scores."""
+    found: dict[str, dict[str, dict[str, float]]] = defaultdict(dict)
+    for run in results.experiment.every_run(results.scale):
+        if record := results.stored.get(run):
+            title = results.experiment.variants[run.variant]["title"]
+            found[subject(run.settings)][title] = record["scores"]
+    sizes = sorted({size for own in found.values() for scores in own.values() for size in scores}, key=int)
+    rows, panels = [], []
+    for corpus, own in found.items():
+        points = {title: [_points(scores.get(size)) for size in sizes] for title, scores in own.items()}
+        rows += [
+            [corpus, title, *("" if one is None else one for one in row)] for title, row in points.items()
+        ]
+        series = {title: Series(row) for title, row in points.items()}
+        panels.append(Chart(corpus, sizes, series, "Labelled sentences", "F1"))
+    yield Table("f1", "F1 by the number of labelled sentences.", ["Data", "Variant", *sizes], rows)
+    yield Plot("f1", "F1 by the number of labelled sentences", panels)
+
+
+def _points(fraction: float | None) -> float | None:
+    return None if fraction is None else round(100 * fraction, 1)
 
 
 def _value(results: Results, run: Run, key: str) -> float | None:

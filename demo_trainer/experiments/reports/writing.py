@@ -25,7 +25,7 @@ _REPORTS: dict[str, Callable[..., Iterator[Table | Plot]]] = {
     for report in (
         *(modes.statistics, modes.demonstrations, modes.modes, modes.lengths, modes.shots),
         *(bias.name_bias, bias.flips, bias.examples, bias.confidence),
-        *(prompts.methods, prompts.hardest, comparisons.comparison),
+        *(prompts.methods, prompts.hardest, comparisons.comparison, comparisons.curve),
     )
 }
 _NOTATION = (

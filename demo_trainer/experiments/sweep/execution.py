@@ -33,10 +33,10 @@ from ...workflows.tagging_inputs import TaggingInputs
 from ..process import quiet_libraries
 from ..raw_text import measure_raw_text
 from ..setfit_run import run_setfit
-from . import ablations, corpora
+from . import ablations, corpora, heads
 from .catalogue import PLAIN_TAGGER
-from .names import score_names
 from .records import Record, Run, to_record
+from .smoke import STAND_IN_WARM_START
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +58,8 @@ class Workplace:
         found = corpora.corpus_settings(run.settings, self.data_dir) if "dataset_name" in run.settings else {}
         if self.is_stand_in:
             found.pop("types", None)  # Such data has its own.
+        if self.is_stand_in and run.kind in ("names", "sizes"):
+            found["warm_start"] = str(Path(self.local["model_name_or_path"], STAND_IN_WARM_START))
         if run.folder:
             found.update(output_dir=str(self.folder / run.folder), overwrite_output_dir=True)
         own = {name: value for name, value in run.settings.items() if name != "corpus_folder"}
@@ -89,7 +91,10 @@ def setting_names(kind: str) -> set[str]:
     if kind in ("classification", "setfit"):
         own, classes = {"out_of_scope_file"}, (ClassificationInputs, PromptConfig)
     else:
-        own, classes = {"max_bias_samples", "pool_size", "count", "splits"}, (TaggingInputs, DemoConfig)
+        own, classes = (
+            {"max_bias_samples", "pool_size", "count", "splits", "sizes"},
+            (TaggingInputs, DemoConfig),
+        )
     names = {one.name for settings in classes for one in fields(settings)}
     return names | own | {"corpus_folder", "precision", "score_in_training_precision"}
 
@@ -207,5 +212,7 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "classification": _classification,
     "setfit": _setfit,
     "names": _ablation(score_names, "splits"),
+    "names": _ablation(heads.score_names, "splits"),
+    "sizes": _ablation(heads.score_sizes, "sizes"),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
 }

@@ -1,18 +1,23 @@
 """A tiny random model and a data folder of embedded text, on which every experiment runs in seconds."""
 
 import itertools
+import json
 import shutil
 import string
 from pathlib import Path
 
 import torch
 from filelock import FileLock
+from safetensors.torch import save_file
 from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
 from ...data.embedded import embedded_path, reviews_path
 from ...data.texts import FIELDS, load_texts
+from ...modeling import warm_start
 from ...prompting.presets import task_names, task_preset
 from ...prompting.templates import template_texts
+
+STAND_IN_WARM_START = "warm_start"  # A folder in that of the model.
 
 
 def prepare_smoke(folder: Path) -> tuple[Path, Path]:
@@ -34,8 +39,29 @@ def _write_model(folder: Path) -> None:
     vocabulary = {entry: number for number, entry in enumerate(dict.fromkeys(entries))}
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1}
     torch.manual_seed(0)
-    BertForMaskedLM(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    model = BertForMaskedLM(BertConfig(vocab_size=len(vocabulary), **sizes))
+    model.save_pretrained(folder)
+    _write_warm_start(model, folder)
     BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+
+
+def _write_warm_start(model: BertForMaskedLM, model_folder: Path) -> None:
+    """It changes no weight, and its heads are random. The model itself reads the names."""
+    folder, size = model_folder / STAND_IN_WARM_START, model.config.hidden_size
+    folder.mkdir(exist_ok=True)
+    heads = torch.nn.ModuleDict(
+        {"mention": torch.nn.Linear(size, 3), "name": torch.nn.Linear(size, 1 + size)}
+    )
+    save_file(heads.state_dict(), folder / warm_start.HEADS_FILE)
+    save_file({}, folder / warm_start.WEIGHTS_FILE)
+    record = {
+        "format_version": warm_start.FORMAT_VERSION,
+        "base_model": None,
+        "encoder_sha256": warm_start.encoder_fingerprint(model),
+        "name_encoder": str(model_folder),
+    }
+    (folder / warm_start.RECORD_FILE).write_text(json.dumps(record), encoding="utf-8")
+    (folder / warm_start.CONFIG_FILE).write_text(json.dumps({"r": 1, "lora_alpha": 1}), encoding="utf-8")
 
 
 def _write_data(folder: Path) -> None:
