@@ -106,7 +106,9 @@ def contrastive_prompt(
         else default_max_length(limit, tokenizer)
     )
     if args.max_length is not None and args.max_length < 3:
-        raise DemoTrainerError(f"max_length is {args.max_length}, which leaves no room for a text. Raise it.")
+        raise DemoTrainerError(
+            f"{setting('max_length')} is {args.max_length}, which leaves no room for a text. Raise it."
+        )
     return Prompt(
         method=args.method,
         texts=1,

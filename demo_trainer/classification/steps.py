@@ -8,6 +8,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from ..data.texts import LabelledText, has_label_lists
+from ..errors import setting
 from ..prompting.config import PromptConfig
 
 _TOKEN_BUDGET = 60_000  # What the usual 60 steps read of 32 sentences: a few minutes on two cores.
@@ -58,7 +59,8 @@ def choose_steps(examples: Sequence[LabelledText], tokens_per_epoch: int, args: 
     affordable_epochs = max(_LEAST_EPOCHS, int(affordable_steps / per_epoch))
     count = min(usual_epochs, affordable_epochs) * per_epoch
     if count < _LEAST_STEPS:
-        return Steps((), 1, reason="steps on these few long texts would be slow (max_steps asks for some)")
+        advice = f"{setting('max_steps')} asks for some"
+        return Steps((), 1, reason=f"steps on these few long texts would be slow ({advice})")
     reason = "it has its usual steps" if usual_epochs <= affordable_epochs else "long texts get fewer steps"
     return Steps(examples, count, count * tokens_per_step, reason)
 
