@@ -9,6 +9,7 @@ from contextlib import closing, nullcontext
 from http.client import HTTPConnection
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -54,9 +55,23 @@ def serve(arguments):
         server.communicate()
 
 
+def label(arguments):
+    """In place of the page, the first text is accepted as it is suggested."""
+
+    def accept_one(session, *_):
+        question = session.next()
+        session.answer(question.item.key, question.spans)
+        assert session.store.path.stat().st_size
+
+    with patch("demo_trainer.cli.label._serve", accept_one):
+        main(arguments)
+
+
 def run_command(arguments):
     if arguments[0] == "serve":
         return serve(arguments)
+    if arguments[0] == "label":
+        return label(arguments)
     if arguments[0] == "prepare-data":  # Nobody accepts the terms, so it stops before any download.
         outcome = pytest.raises(SystemExit, match="Nothing was downloaded")
     elif {"--help", "--help_all"} & set(arguments):
@@ -90,12 +105,12 @@ def readers_folder(page, request, masked, trained, trained_classifier, tmp_path,
         "my-classifier": lambda: trained_classifier(method="pet"),
     }
     folder = tmp_path / "reader"
-    has_names = "label_words" in PAGES[page] or "label words" in PAGES[page]
+    has_names = any(words in PAGES[page] for words in ("label_words", "label words", "demo-trainer label"))
     default = request.getfixturevalue("warm") if has_names else masked()
     shutil.copytree(default, folder / "FacebookAI/roberta-base")  # A folder wins over a Hub id.
     if "MiniLM" in PAGES[page]:
         shutil.copytree(masked("bert"), folder / "sentence-transformers/all-MiniLM-L6-v2")
-    if "mpnet" in PAGES[page]:
+    if "mpnet" in PAGES[page] or "--classes" in PAGES[page]:
         shutil.copytree(masked("bert"), folder / "sentence-transformers/all-mpnet-base-v2")
     for name, source in models.items():
         if name in PAGES[page]:

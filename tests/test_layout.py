@@ -9,7 +9,7 @@ from tests.processes import ROOT
 
 ORDER = [
     *("data", "demonstrations", "checkpoints", "modeling", "training", "tagging", "prompting"),
-    *("classification", "teachers", "analysis", "workflows", "serving", "experiments", "cli"),
+    *("classification", "teachers", "analysis", "workflows", "serving", "labeling", "experiments", "cli"),
 ]
 
 

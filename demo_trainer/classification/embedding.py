@@ -214,6 +214,10 @@ class SentenceEncoder:
         self._embed(sample).cpu()
         return (time.perf_counter() - began) / _count_tokens(sample)
 
+    def embed(self, texts: Sequence[str]) -> Tensor:
+        """What the head is fitted to: a row for each text."""
+        return self._embed(self._encode([(text,) for text in texts]))
+
     def _encode(self, texts: Sequence[Sequence[str]]) -> Windows:
         return encode_windows(self.prompt, texts, self.tokenizer)
 

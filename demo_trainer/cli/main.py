@@ -13,6 +13,7 @@ _COMMANDS = {
     "train": "Train a tagger or a classifier, score it and save it.",
     "evaluate": "Score a model on a labelled file, and show its mistakes.",
     "predict": "Label texts from arguments, a file, a folder or standard input.",
+    "label": "Label texts in your browser, with a model that learns from every answer.",
     "suggest": "Choose the texts to label next, and pre-annotate them.",
     "serve": "Answer HTTP requests, also for Label Studio.",
     "export": "Write a model as ONNX, in float32 and int8.",

@@ -23,6 +23,7 @@ class Annotated(NamedTuple):
     text: str
     marks: list[Marked]
     words: list[tuple[int, int]] | None = None
+    labelled_types: object = None  # As the record has it. It is checked with the rest of the row.
 
 
 class Unit(NamedTuple):

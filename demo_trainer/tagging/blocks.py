@@ -8,12 +8,15 @@ BLOCK_LENGTH = 100_000  # Characters.
 _ENDS = [re.compile(one) for one in (r"\n\s*\n", r"(?<=\w{3}[.!?])(?=\s)|(?<=[。！？])", r"\n", r"(?=\s)")]
 
 
-def blocks(text: str) -> Iterator[tuple[int, str]]:
-    """Each block's start in the text, and its own text. There is at least one."""
-    start = 0
-    while len(text) - start > BLOCK_LENGTH:
-        limit = start + BLOCK_LENGTH
-        found = (pattern.search(text, limit - BLOCK_LENGTH // 10, limit) for pattern in _ENDS)
+def blocks(text: str, length: int | None = None, slack: float = 0.1) -> Iterator[tuple[int, str]]:
+    """Each block's start in the text, and its own text. There is at least one.
+
+    To end at a good place, a block may fall short of `length` by the share `slack`.
+    """
+    start, length = 0, length or BLOCK_LENGTH
+    while len(text) - start > length:
+        limit = start + length
+        found = (pattern.search(text, limit - int(slack * length), limit) for pattern in _ENDS)
         end = next((one.end() for one in found if one), limit)
         yield start, text[start:end]
         start = end

@@ -1,5 +1,4 @@
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,13 +6,21 @@ import pytest
 from demo_trainer import Tagger, load_corpus
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.workflows.suggestion import rank_sentences, suggest_texts
+from demo_trainer.tagging.encoding import Tokenized
+from demo_trainer.workflows.suggestion import rank_doubts, rank_scores, word_doubts
 
 
 def ranked(doubts, count):
     """Each sentence is a dict from its words to their doubt."""
-    probabilities = [np.array([[1 - doubt, doubt] for doubt in one.values()]) for one in doubts]
-    return rank_sentences([list(one) for one in doubts], probabilities, count)
+    return rank_doubts([list(one.items()) for one in doubts], count)
+
+
+def test_a_word_is_as_doubtful_as_its_most_doubtful_token():
+    units = [(0, 2), (2, 5), (5, 5), (7, 9), (9, 9)]  # Two are blank.
+    tokenized = Tokenized("Kiran  ok ", [(0, 5), (7, 9)], None, [], [], units)
+    probabilities = np.array([[1 - doubt, doubt] for doubt in (0.125, 0.25, 0.5, 0.0, 0.5)])
+    assert word_doubts(tokenized, probabilities) == [("Kiran", 0.25), ("ok", 0.0)]
+    assert word_doubts(Tokenized("", [], None, [], [], []), probabilities[:0]) == []
 
 
 def test_doubt_comes_first_and_a_settled_word_counts_no_more():
@@ -43,7 +50,5 @@ def test_suggestions_are_new_sentences_with_the_taggers_entities(trained, tmp_pa
 
 def test_a_classifier_offers_its_closest_calls_of_each_class():
     scores = {"sure": [0.9, 0.1], "close": [0.52, 0.48], "near": [0.6, 0.4], "other": [0.3, 0.7]}
-    classifier = SimpleNamespace(
-        multi_label=False, predict_probabilities=lambda texts: np.array([*map(scores.get, texts)])
-    )
-    assert suggest_texts(classifier, list(scores), 3) == ["close", "other", "near"]
+    ranks = rank_scores(np.array(list(scores.values())), multi_label=False, count=3)
+    assert [list(scores)[at] for at in ranks] == ["close", "other", "near"]

@@ -10,7 +10,7 @@ from ..files import Row, parse_literal
 from ..offsets import Offsets, tagged_row
 from ..report import ReadReport
 from ..schemes import Span, are_tags
-from ..sentences import TOKEN_COLUMNS
+from ..sentences import LABELLED_COLUMN, TOKEN_COLUMNS
 from ..sources import first_of, lower_keys
 from ..units import Annotated, Marked, in_characters
 from .dialects import plain_records
@@ -60,6 +60,8 @@ def read_records(
             yield one
         elif row := tagged_row(one.place, one.text, next(spans), report, one.words):
             report.note("no_span", one.place, report.format == "doccano" and not one.marks)
+            if one.labelled_types is not None:
+                row.fields[LABELLED_COLUMN] = one.labelled_types
             yield with_columns(row, tokens_column, tags_column)
 
 
@@ -129,7 +131,7 @@ def _from_spans(
     accepted = [one for one in entries if lower_keys(one).get("answer") not in ("reject", "ignore")]
     report.note("rejected", place, len(entries) - len(accepted))
     words = _own_words(text, fields.get("tokens"))
-    return Annotated(place, text, _marks(place, accepted), words)
+    return Annotated(place, text, _marks(place, accepted), words, fields.get(LABELLED_COLUMN))
 
 
 def _own_words(text: str, tokens: object) -> Offsets | None:

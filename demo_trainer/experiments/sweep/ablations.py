@@ -17,7 +17,7 @@ from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans
 from ...tagging.tagger import Tagger
 from ...tagging.trainer import DemoTrainer
-from ...workflows.suggestion import rank_sentences
+from ...workflows.suggestion import rank_readings
 from ...workflows.tagging_inputs import TaggingInputs
 
 
@@ -54,8 +54,7 @@ def score_suggestions(
         scores[name] = {**_score(gold, spans), "words": sum(len(one.words) for one in added)}
         return tagger
 
-    words = [one.words for one in pool[:pool_size]]
-    ranks = rank_sentences(words, train_with("none", []).predict_probabilities(words), count)
+    ranks = rank_readings(train_with("none", []).read(pool[:pool_size]), count)
     train_with("random", pool[: min(count, pool_size)])
     train_with("suggested", [pool[at] for at in ranks])
     return scores
