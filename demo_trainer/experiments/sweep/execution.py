@@ -211,7 +211,6 @@ _KINDS: dict[str, Callable[[Run, dict[str, Any], tuple[str, ...]], Record]] = {
     "demonstrations": _without_training(corpora.describe_demonstrations),
     "classification": _classification,
     "setfit": _setfit,
-    "names": _ablation(score_names, "splits"),
     "names": _ablation(heads.score_names, "splits"),
     "sizes": _ablation(heads.score_sizes, "sizes"),
     "suggestions": _ablation(ablations.score_suggestions, "pool_size", "count"),
