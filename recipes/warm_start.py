@@ -1,7 +1,6 @@
-"""Train a warm start: a low-rank adapter that teaches an encoder what entities are.
+"""Train a warm start: a low-rank adapter that teaches an encoder what entities are, and what they are called.
 
-    accelerate launch recipes/warm_start.py --corpora_dir data/open_ner \
-        --mix recipes/configs/warm_start_mix.yaml --output_dir my-warm-start
+    accelerate launch recipes/warm_start.py --corpora_dir corpora --output_dir my-warm-start
 
 Repeat the command to resume. `demo-trainer train --warm_start my-warm-start` uses the result.
 """
