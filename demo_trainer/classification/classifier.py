@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, TypedDict
 
 import numpy as np
-from huggingface_hub import CommitInfo, ModelCard
+from huggingface_hub import ModelCard
 
 from ..checkpoints.checkpoints import MEMBER_FOLDER
 from ..checkpoints.onnx_files import ONNX_FILES
 from ..checkpoints.published import PublishedModel, default_device
-from ..checkpoints.push import Destination
 from ..data.batching import chunks
 from ..data.inputs import FIELDS, refuse_table
 from ..data.labels import Label
@@ -52,6 +51,8 @@ class Classifier(PublishedModel):
         tokenizer: Its tokenizer, such as `trainer.processing_class` or `collator.tokenizer`.
         prompt: By default the one that `tokenizer` carries.
         batch_size: The most inputs per call of the model. By default their tokens decide.
+        precision: `float32` runs the model as it is. `fastest` multiplies in bfloat16 where the hardware has
+            instructions for it. By default the model's record decides.
 
     Example:
         >>> classifier = Classifier.from_pretrained(classifier_checkpoint)
@@ -69,10 +70,11 @@ class Classifier(PublishedModel):
         prompt: Prompt | None = None,
         *,
         batch_size: int | None = None,
+        precision: str | None = None,
     ) -> None:
         carried = getattr(tokenizer, "demonstration", None)
         prompt = prompt or carried or carried_record(tokenizer, Prompt)
-        self.members = [Member(model, tokenizer, prompt)]
+        self.members = [Member(model, tokenizer, prompt, precision)]
         self.labels = self.types = prompt.labels
         self.multi_label = prompt.multi_label
         self.input_fields, self.batch_size = FIELDS[prompt.texts], batch_size
@@ -98,7 +100,8 @@ class Classifier(PublishedModel):
             name_or_path: A folder or a Hub id.
             backend: `torch`, or `onnx` for the files of `demo-trainer export`.
             device: By default a GPU, if there is one.
-            dtype: By default float32. ONNX also takes `int8`.
+            dtype: By default the fastest that the hardware has natively for a new `contrastive` model, and
+                else float32. ONNX also takes `int8`.
             batch_size: The most inputs per call of the model. By default their tokens decide.
             revision: A branch, tag or commit on the Hub.
             token: For a private repository; by default the one you are logged in with.
@@ -119,7 +122,7 @@ class Classifier(PublishedModel):
             checks = {"members": lambda value: is_count(value) and 1 < value <= MOST_MEMBERS}
             count = read_record(record, ENSEMBLE_TASK, checks)["members"]
             folders = [Path(subfolder or "", MEMBER_FOLDER.format(at)).as_posix() for at in range(count)]
-        loaded = []
+        loaded, precision = [], None if dtype is None else "float32"
         for folder in folders:
             prompt = Prompt.from_pretrained(name_or_path, subfolder=folder, **hub)
             if backend == "onnx":
@@ -132,7 +135,7 @@ class Classifier(PublishedModel):
                 model = load_model(name_or_path, prompt.has_mask, needs_head=True, **options)
                 model.to(default_device() if device is None else device)
             tokenizer = load_stock_tokenizer(name_or_path, subfolder=folder, **hub)
-            loaded.append(cls(model, tokenizer, prompt, batch_size=batch_size))
+            loaded.append(cls(model, tokenizer, prompt, batch_size=batch_size, precision=precision))
         classifier = loaded[0]
         classifier.members = [one.members[0] for one in loaded]
         if len({(member.prompt.labels, member.prompt.texts) for member in classifier.members}) > 1:
@@ -229,20 +232,10 @@ class Classifier(PublishedModel):
             pair = "a tuple of two strings, or a dict with text_a and text_b"
             wanted = "a string" if len(fields) == 1 else pair
             raise DataError(f"Input {index} is {given!r:.60}. Give {wanted}.")
-        return tuple(repair_surrogates(text) for text in texts)
+        return tuple(repair_surrogates(str(text)) for text in texts)
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
-        """Write weights, tokenizer, prompt and card into a folder, in place of any model there.
-
-        Args:
-            save_directory: The folder.
-            onnx: Whether to write the float32 and int8 exports too.
-        """
-        if onnx:
-            _check_exportable(self.members[0].prompt)
-        self._save(Path(save_directory))
-        if onnx:
-            self.export(Path(save_directory))
+    def _check_exportable(self) -> None:
+        _check_exportable(self.members[0].prompt)
 
     def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
         """Add ONNX files to the folder of this model, and return their paths.
@@ -253,7 +246,7 @@ class Classifier(PublishedModel):
         """
         from ..modeling.onnx_export import export_onnx
 
-        _check_exportable(self.members[0].prompt)
+        self._check_exportable()
         return export_onnx(self.members[0].model, folder, dtypes)
 
     def _write_model(self, folder: Path) -> None:
@@ -269,35 +262,12 @@ class Classifier(PublishedModel):
     def _card(self, model_id: str | None) -> ModelCard:
         return classifier_card([member.prompt for member in self.members], self.run, model_id)
 
-    def push_to_hub(
-        self,
-        repo_id: str,
-        *,
-        commit_message: str = "Upload classifier",
-        onnx: bool = False,
-        private: bool | None = None,
-        revision: str | None = None,
-        token: str | bool | None = None,
-    ) -> CommitInfo:
-        """Publish the model in one commit. Its demonstrations hold training sentences.
 
-        Args:
-            repo_id: Such as `user/model`.
-            commit_message: The commit's title.
-            onnx: Whether to publish the exports too.
-            private: A new repository is private unless this is False.
-            revision: The branch.
-            token: One that may write; by default the one you are logged in with.
-        """
-        destination = Destination(repo_id, token, private, revision)
-        return self._publish(destination, commit_message, self.export if onnx else None)
-
-
-def label_of(prediction: Answer) -> Label | None:
-    """A prediction's label as a labelled text has it."""
+def label_of(prediction: Answer) -> Label:
+    """A prediction's label as a labelled text has it. Below a threshold, there is none."""
     if isinstance(prediction, list):
         return tuple(sorted(str(one["label"]) for one in prediction))
-    return prediction["label"]
+    return () if prediction["label"] is None else prediction["label"]
 
 
 def _check_exportable(prompt: Prompt) -> None:

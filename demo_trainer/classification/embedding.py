@@ -22,6 +22,7 @@ from ..data.texts import LabelledText, has_label_lists, label_order, read_texts
 from ..data.unlabeled import whole_texts
 from ..errors import DemoTrainerError
 from ..modeling.inference import tokens_per_batch
+from ..modeling.languages import detect_language, model_for
 from ..modeling.loading import ModelSource
 from ..prompting.config import PromptConfig
 from ..prompting.encoding import Encoded, encode_windows, pad
@@ -33,7 +34,14 @@ from ..prompting.tokenizer import PromptTokenizer
 from ..training.rows import Examples
 from ..training.starting import ModelInit, TokenizerSource, find_tokenizer, first_model, hub_options
 from .head import calibration_scale, fit_head, self_train
-from .pooling import DEFAULT_ENCODER, add_pooling, embed_batch, embedding_offset, last_linear
+from .pooling import (
+    DEFAULT_ENCODER,
+    MULTILINGUAL_ENCODER,
+    add_pooling,
+    embed_batch,
+    embedding_offset,
+    last_linear,
+)
 from .preparation import check_settings, choose_classes, contrastive_prompt, describe_run, load_for_training
 from .rows import TrainingRows
 from .steps import Steps, choose_steps, even_examples, rough_duration
@@ -78,7 +86,12 @@ class SentenceEncoder:
         self._pool = _read_pool(unlabeled, self._support, held_out, max_unlabeled_samples)
 
         load = partial(load_for_training, has_mask=False, labels=len(labels))
-        model = first_model(model, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
+        source, language = model, None
+        if model is None and model_init is None and processing_class is None:
+            texts = [text for one in self._support or self._descriptions for text in one.texts]
+            language = detect_language([*texts, *self._pool])
+            source = model_for(language, DEFAULT_ENCODER, MULTILINGUAL_ENCODER)
+        model = first_model(source, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
         hub_kwargs = hub_options(args, model_init_kwargs)
         self._settings = read_sentence_settings(model.config.name_or_path, **hub_kwargs)
         tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, processing_class, hub_kwargs))
@@ -94,6 +107,7 @@ class SentenceEncoder:
         self.steps = choose_steps(examples, tokens_per_epoch, args)
 
         self.run = describe_run(self._support, model)
+        self.run.language = language
         described = [(one.texts, one.label) for one in self._descriptions]
         facts: Teaching = {"unlabeled_sentences": len(self._pool)} if self._pool else {}
         self.run.add_teaching([described, self._pool], facts)
@@ -121,7 +135,9 @@ class SentenceEncoder:
 
     def go_on_cutting(self, stored: Prompt) -> None:
         """Resume a run of format version 2 as it began: on the start of each text, and on every example."""
-        self.tokenizer.carrying(replace(self.prompt, max_length=stored.max_length, long_texts="cut"))
+        self.tokenizer.carrying(
+            replace(self.prompt, max_length=stored.max_length, long_texts="cut", precision="float32")
+        )
         self.steps = Steps(self._support) if self._support else self.steps
         self._embeddings = None
 

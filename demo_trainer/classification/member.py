@@ -23,19 +23,29 @@ if TYPE_CHECKING:
 
 class Member:
     def __init__(
-        self, model: PreTrainedModel | OnnxModel, tokenizer: PreTrainedTokenizerFast, prompt: Prompt
+        self,
+        model: PreTrainedModel | OnnxModel,
+        tokenizer: PreTrainedTokenizerFast,
+        prompt: Prompt,
+        precision: str | None = None,
     ) -> None:
         if not isinstance(model, OnnxModel):
             from ..prompting.models import fit_model
 
             fit_model(model, prompt)
         self.model, self.prompt = model, prompt
+        self.precision = precision or prompt.precision
         self.tokenizer = PromptTokenizer.copy_of(tokenizer).carrying(prompt)
         # A prompt's call changes the model's hooks while it lasts.
         self._lock = Lock() if prompt.has_mask else nullcontext()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return type(self), (self.model, self.tokenizer, self.prompt)  # A lock cannot be copied.
+        return type(self), (
+            self.model,
+            self.tokenizer,
+            self.prompt,
+            self.precision,
+        )  # A lock cannot be copied.
 
     def logits(self, rows: Sequence[Sequence[str]], batch_size: int | None, report: bool) -> np.ndarray:
         """A row per input: the mean over its windows. With `report`, inputs that are cut get a warning."""
@@ -72,9 +82,10 @@ class Member:
             arrays = pad_arrays(queries, tokenizer.pad_token_id)
             return model(arrays["input_ids"], arrays["attention_mask"])
         from ..modeling.inference import inference
+        from ..modeling.precision import autocast
         from ..prompting.models import class_logits
 
         batch = with_frozen_sets(self.prompt, [[one] for one in queries], tokenizer.pad_token_id)
-        with self._lock, inference(model.device):
+        with self._lock, inference(model.device), autocast(model, self.precision):
             batch = {name: values.to(model.device) for name, values in batch.items()}
             return class_logits(model.eval(), batch, self.prompt, tokenizer.mask_token_id).cpu().numpy()

@@ -16,6 +16,7 @@ from ..demonstrations.record import find_file
 from ..prompting.sentence_models import SentenceSettings, cannot_follow
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # Their layers have the matrices query, key, value and output, in this order, and normalise last.
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert", "distilbert", "mpnet")

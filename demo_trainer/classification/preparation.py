@@ -126,6 +126,7 @@ def contrastive_prompt(
         vocabulary_sha256=vocabulary_fingerprint(tokenizer),
         decoding=LabelDecoding(multi_label=has_label_lists(support)),
         long_texts="windows",
+        precision="fastest",
     )
 
 

@@ -19,10 +19,10 @@ _MOST_TIMES_MEDIAN = 2
 
 
 class Steps(NamedTuple):
-    """Without `examples`, the encoder stays as it is. A `count` of None leaves the length to the settings."""
+    """Without `examples`, the encoder stays as it is. A `length` of None leaves it to the settings."""
 
     examples: Sequence[LabelledText]
-    count: int | None = None
+    length: int | None = None
     tokens: int = 0  # How many one process reads in all steps together.
     reason: str = ""
 

@@ -19,7 +19,8 @@ from transformers.utils import ModelOutput
 from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..data.texts import LabelledText, holds_texts, label_order, read_texts
 from ..errors import DataError, DemoTrainerError
-from ..modeling.loading import ModelSource
+from ..modeling.languages import detect_language, model_for
+from ..modeling.loading import DEFAULT_MODEL, MULTILINGUAL_MODEL, ModelSource
 from ..prompting.collator import EpochCallback, PromptDataCollator
 from ..prompting.config import PromptConfig
 from ..prompting.contrastive import ContrastiveUpdate
@@ -48,6 +49,7 @@ class PromptTrainer(FewShotTrainer):
     Args:
         model: A Hub id, a folder or a masked language model; for `finetune`, a sequence classifier.
             For `contrastive`, a sentence encoder: by default all-mpnet-base-v2.
+            Text that is not English gets a multilingual model by default.
         args: A `PromptConfig`.
         data_collator: A `PromptDataCollator`, to use instead of building one from `args`.
         train_dataset: The support set, with `text` (or `text_a` and `text_b`) and `label`.
@@ -122,7 +124,7 @@ class PromptTrainer(FewShotTrainer):
         self.run, self.train_rows = encoder.run, encoder.train_rows
         self.run.head = "fitted"
         self.positive_label = encoder.positive_label
-        self._default_steps = encoder.steps.count
+        self._default_steps = encoder.steps.length
 
     def _start_with_prompt(
         self,
@@ -141,6 +143,10 @@ class PromptTrainer(FewShotTrainer):
         has_mask = collator.prompt.has_mask if collator else args.method != "finetune"
         labels = {*(self._label_names or ()), *(one.label for one in support)}
         load = partial(load_for_training, has_mask=has_mask, labels=len(labels))
+        language = None
+        if all(one is None for one in (model, model_init, processing_class, collator, args.task)):
+            language = detect_language([text for one in support for text in one.texts])
+            model = model_for(language, DEFAULT_MODEL, MULTILINGUAL_MODEL)
         self.model = first_model(model, load, args, model_init, model_init_kwargs)
 
         hub_kwargs = hub_options(args, model_init_kwargs)
@@ -152,6 +158,7 @@ class PromptTrainer(FewShotTrainer):
         check_settings(self.prompt, self.model, self.positive_label)
         self.prepare_model(self.model)
         self.run, self.train_rows = describe_run(support, self.model), TrainingRows(support)
+        self.run.language = language
         self._default_steps = None if has_mask else _NEW_HEAD_STEPS
 
     @property

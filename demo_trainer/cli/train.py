@@ -22,7 +22,7 @@ data:
 
 model and training:
   --output_dir DIR           By default a free one, such as outputs/tagger.
-  --model_name_or_path NAME  By default FacebookAI/roberta-base, or for contrastive all-mpnet-base-v2.
+  --model_name_or_path NAME  By default the text's language picks one.
   --config FILE              A YAML file with any of these settings.
   --max_steps N              By default it follows the number of examples.
   --learning_rate RATE
@@ -32,8 +32,8 @@ model and training:
 
 tagging:
   --unlabeled_file FILE      Plain text to learn from too.
-  --label_words FILE         YAML or JSON, with a few words for each type. With those and
-                             --unlabeled_file, --train_file may be left out.
+  --label_words FILE         YAML or JSON, with a few words for each type. With those, --train_file
+                             may be left out.
   --student_model NAME       A smaller encoder for the final model, with --unlabeled_file.
   --rules FILE               YAML or JSON, with known names and patterns for each type.
   --types TYPE ...           The types to keep.

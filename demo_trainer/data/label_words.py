@@ -40,7 +40,8 @@ def read_label_words(
         raise DataError(f"{place}: the type {missing[0]!r} has no words. {advice}")
     words = {}
     for type_ in types:
-        listed = given[type_].split(",") if isinstance(given[type_], str) else given[type_]
+        written = given[type_]
+        listed = written.split(",") if isinstance(written, str) else written
         if not isinstance(listed, list | tuple) or not all(isinstance(word, str) for word in listed):
             raise DataError(f"{place}: the words of {type_!r} are {listed!r}. List them, as in {_EXAMPLE}.")
         words[type_] = list(dict.fromkeys(filter(None, map(str.strip, listed))))

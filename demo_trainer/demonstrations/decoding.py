@@ -39,6 +39,5 @@ class Decoding:
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """From a record's field, of any version."""
         known = {one.name: stored[one.name] for one in fields(cls) if one.name in stored}
-        return cls(
-            **{name: tuple(value) if isinstance(value, list) else value for name, value in known.items()}
-        )
+        lists = {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
+        return cls(**(known | lists))

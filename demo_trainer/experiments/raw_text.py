@@ -24,7 +24,8 @@ def as_prose(sentences: Sequence[Sentence]) -> list[Sentence]:
 
     The joining is synthetic: neighbouring sentences need not belong together.
     """
-    rng, documents = random.Random(0), []
+    rng = random.Random(0)
+    documents: list[Sentence] = []
     for start in range(0, len(sentences), _SENTENCES_PER_DOCUMENT):
         text, spans = _document(sentences[start : start + _SENTENCES_PER_DOCUMENT], rng)
         documents.append(Sentence.from_text(_wrapped(text) if len(documents) % 2 else text, spans))

@@ -65,8 +65,8 @@ def fit_model(model: PreTrainedModel, prompt: Prompt) -> PreTrainedModel:
 
 def _bare(model: nn.Module) -> PreTrainedModel:
     """Without the wrappers of DDP and peft."""
-    model = getattr(model, "module", model)
-    return model.get_base_model() if hasattr(model, "get_base_model") else model
+    inner: PreTrainedModel = getattr(model, "module", model)
+    return inner.get_base_model() if hasattr(inner, "get_base_model") else inner
 
 
 def mask_states(model: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor, mask_id: int) -> Tensor:

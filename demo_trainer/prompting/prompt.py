@@ -65,6 +65,7 @@ class Prompt:
     decoding: LabelDecoding = field(default=LabelDecoding(), compare=False)
     attention: str = "full"
     long_texts: str = "cut"  # Or `windows`: the logits are the mean over equal parts of the text.
+    precision: str = "float32"
 
     @property
     def has_mask(self) -> bool:
@@ -87,8 +88,8 @@ class Prompt:
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> Path:
         """Write `demonstration.json` into a folder, and return its path."""
         fields = asdict(self)
-        if self.long_texts == "cut":
-            del fields["long_texts"]
+        if (self.long_texts, self.precision) == ("cut", "float32"):
+            del fields["long_texts"], fields["precision"]
         if self.method in PAPERS_METHODS and self.attention == "full":
             del fields["decoding"], fields["attention"]
         return record.write_record(fields, save_directory, TASK)
@@ -152,5 +153,5 @@ _FIELDS: dict[str, Callable[[Any], bool]] = {
 }
 _ADDED_FIELDS: dict[int, record.Checks] = {
     2: {"decoding": _decoding, "attention": record.ATTENTIONS.__contains__},
-    3: {"long_texts": ("cut", "windows").__contains__},
+    3: {"long_texts": ("cut", "windows").__contains__, "precision": record.PRECISIONS.__contains__},
 }

@@ -110,7 +110,7 @@ def _is_wrapped(before: str, line: str, after: str) -> bool:
 
 def multiline_types(sentences: Sequence[Sentence], joins_wrapped_lines: bool) -> list[str]:
     """The types that have a mention across a line break at which others end."""
-    types = set()
+    types: set[str] = set()
     for one in (one for one in sentences if one.line_starts):
         text, words = one.written()
         breaks = (

@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, overload
 
 import numpy as np
-from huggingface_hub import CommitInfo, ModelCard
+from huggingface_hub import ModelCard
 from scipy.special import softmax
 
 from ..checkpoints.onnx_files import ONNX_FILES
 from ..checkpoints.published import PublishedModel, default_device
-from ..checkpoints.push import Destination
 from ..data.batching import chunks
 from ..data.schemes import Span, spans_to_tags
 from ..data.sentences import Sentence
@@ -134,9 +133,19 @@ class Tagger(PublishedModel):
     ) -> Self:
         """Load a checkpoint, or any token-classification model, from a folder or the Hub.
 
-        It runs on `device`, by default a GPU if there is one, and in `dtype`, by default as its record
-        says: the fastest that the hardware has natively, or float32 for a model of version 0.1.
-        `backend="onnx"` runs the files of `demo-trainer export`, and also takes `dtype="int8"`.
+        Args:
+            name_or_path: A folder or a Hub id.
+            backend: `torch`, or `onnx` for the files of `demo-trainer export`.
+            device: By default a GPU, if there is one.
+            dtype: By default the fastest that the hardware has natively; float32 for a model that reads
+                word by word. ONNX also takes `int8`.
+            batch_size: The most inputs per call of the model. By default their tokens decide.
+            decoder: `spans` or `argmax`; by default the one that the model was trained for.
+            revision: A branch, tag or commit on the Hub.
+            token: For a private repository; by default the one you are logged in with.
+            subfolder: Where the model is in its folder or repository.
+            cache_dir: Where downloads are kept.
+            local_files_only: Whether to use only what has been downloaded.
         """
         check_backend(backend, dtype)
         hub_kwargs: dict[str, Any] = {
@@ -177,7 +186,13 @@ class Tagger(PublishedModel):
     def __call__(
         self, texts: str | Iterable[str], batch_size: int | None = None, *, threshold: float | None = None
     ) -> Any:
-        """The entities of a text, or a list of them for each of several. `threshold` is their least score."""
+        """The entities of a text, or a list of them for each of several.
+
+        Args:
+            texts: A text, or any number of them.
+            batch_size: The most inputs per call of the model.
+            threshold: Entities that score lower are left out.
+        """
         found = self.stream(texts, batch_size, threshold=threshold)
         return next(found) if isinstance(texts, str) else list(found)
 
@@ -248,17 +263,13 @@ class Tagger(PublishedModel):
         is_text = isinstance(one, str) and self.demonstration.tokenization == "text"
         return blocks(str(one)) if is_text else [(0, one)]
 
-    def save_pretrained(self, save_directory: str | os.PathLike[str], *, onnx: bool = False) -> None:
-        """Write weights, tokenizer, demonstration and card into a folder, in place of any model there.
-
-        With `onnx`, the float32 and int8 exports are written too.
-        """
-        self._save(Path(save_directory))
-        if onnx:
-            self.export(Path(save_directory))
-
     def export(self, folder: Path, dtypes: Sequence[str] = tuple(ONNX_FILES)) -> list[Path]:
-        """Add ONNX files to the folder of this model. A shared demonstration is inside their graphs."""
+        """Add ONNX files to the folder of this model. A shared demonstration is inside their graphs.
+
+        Args:
+            folder: Where the model has been saved.
+            dtypes: Which to write: `float32`, `int8` or both.
+        """
         from ..modeling.onnx_export import export_onnx
         from .backends import inference_module
 
@@ -275,23 +286,6 @@ class Tagger(PublishedModel):
         self.model.config.label2id = {name: index for index, name in enumerate(self.labels.names)}
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-
-    def push_to_hub(
-        self,
-        repo_id: str,
-        *,
-        commit_message: str = "Upload tagger",
-        onnx: bool = False,
-        private: bool | None = None,
-        revision: str | None = None,
-        token: str | bool | None = None,
-    ) -> CommitInfo:
-        """Publish the model in one commit; with `onnx`, its exports too.
-
-        Its demonstration holds training sentences, and its rules hold every known name.
-        """
-        destination = Destination(repo_id, token, private, revision)
-        return self._publish(destination, commit_message, self.export if onnx else None)
 
 
 def _as_sentences(sentences: Iterable[Sequence[str]]) -> Iterator[Sentence]:

@@ -291,7 +291,8 @@ class DemoTrainer(FewShotTrainer):
 
     def check_same_run(self, checkpoint: Path) -> None:
         """What the settings leave to `auto` follows the checkpoint, which may have had other defaults."""
-        stored, names = Demonstration.from_pretrained(checkpoint), []
+        stored = Demonstration.from_pretrained(checkpoint)
+        names: list[str] = []
         if self.args.tokenization == "auto" and stored.tokenization != self.demonstration.tokenization:
             names += _OF_THE_TOKENIZATION
         if self.args.tag_scheme == "auto" and stored.tag_scheme != self.demonstration.tag_scheme:

@@ -69,7 +69,7 @@ def test_windows_hold_each_token_once_and_steps_see_them_all(base, tmp_path):
 def test_longer_texts_get_fewer_steps(texts, tokens, settings, count, trains):
     args = PromptConfig("out", method="contrastive", **settings)
     steps = choose_steps([LabelledText(("",), "a")] * texts, texts * tokens, args)
-    assert (steps.count, bool(steps.examples)) == (count, trains)
+    assert (steps.length, bool(steps.examples)) == (count, trains)
 
 
 def test_a_few_long_texts_are_read_once_and_the_log_says_so_first(base, tmp_path, caplog):

@@ -9,6 +9,7 @@ import torch
 
 from demo_trainer import DemoTrainer, DemoTrainerError, Tagger, train_tagger
 from demo_trainer.analysis.evaluation import evaluate_tagger
+from demo_trainer.classification.pooling import MULTILINGUAL_ENCODER
 from demo_trainer.cli.main import main
 from demo_trainer.modeling.languages import detect_language
 from demo_trainer.modeling.names import NameEncoder
@@ -155,3 +156,14 @@ def test_the_language_picks_the_model_unless_one_is_named(base, tmp_path, monkey
     rows = [tiny.row("Die Regierung hat Berlin/B-LOC am Montag verlassen .")]
     assert tiny.trainer(None, rows, "other").model.config.model_type == "xlm-roberta"
     assert tiny.trainer("FacebookAI/roberta-base", rows, "other").run.language is None
+
+
+def test_the_language_picks_a_classifiers_model_too(base, tmp_path, monkeypatch):
+    shutil.copytree(base("xlm-roberta"), tmp_path / MULTILINGUAL_ENCODER)
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        {"text": "Ich möchte mein Geld zurück.", "label": "a"},
+        {"text": "Wo bleibt mein Paket?", "label": "b"},
+    ]
+    trainer = tiny.prompt_trainer(None, rows, "out", method="contrastive")
+    assert (trainer.model.config.model_type, trainer.run.language) == ("xlm-roberta", "de")

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from demo_trainer import Demonstration, DemoTrainer, Tagger, load_corpus
+from demo_trainer import Classifier, Demonstration, DemoTrainer, Tagger, load_corpus
 from demo_trainer.analysis.evaluation import evaluate_tagger, uncovered_share
 from demo_trainer.data.schemes import Span
 from demo_trainer.data.sentences import Sentence, read_sentences
@@ -206,6 +206,13 @@ def test_a_new_model_runs_in_the_fastest_precision_and_keeps_its_weights(trained
         *(load_file(one / "model.safetensors") for one in (folder, tmp_path)), rtol=0, atol=0
     )
     assert copy.deepcopy(tagger)("Marie Curie left") == found
+
+
+def test_so_does_a_new_classifier(trained_intents, monkeypatch):
+    monkeypatch.setattr("demo_trainer.modeling.precision.fastest_dtype", lambda *_: torch.bfloat16)
+    models = (Classifier.from_pretrained(trained_intents(), dtype=dtype) for dtype in (None, "float32"))
+    fast, exact = (one.predict_probabilities(["money back", "it broke"]) for one in models)
+    assert not np.array_equal(fast, exact) and np.allclose(fast, exact, atol=0.05)
 
 
 def test_the_benchmarks_prose_has_the_corpus_mentions(support):

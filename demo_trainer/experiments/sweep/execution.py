@@ -195,7 +195,9 @@ def _classification(run: Run, settings: dict[str, Any], optional_outputs: tuple[
     if out_of_scope:
         sets = job.splits(args).tests["test"]["text"], read_unlabeled(out_of_scope)
         with args.scoring_autocast():
-            inside, outside = ([one["score"] for one in outcome.predictor.stream(rows)] for rows in sets)
+            inside, outside = (
+                outcome.predictor.predict_probabilities(rows).max(axis=1).tolist() for rows in sets
+            )
         auc = roc_auc_score([1] * len(inside) + [0] * len(outside), inside + outside)
         record["scores"].update(scope_auc=round(auc, 5), out_of_scope_score=round(fmean(outside), 5))
     return record

@@ -86,7 +86,8 @@ class Batches(Dataset[dict[str, Tensor]]):
         texts = self._texts[index]
         shown = min(rng.randint(1, 3), len(texts) - 1) if rng.random() < _WITH_PREFIX else 0
         start, end = boundary_ids(self._tokenizer)
-        rows, labels, mentions = [], [], []
+        rows, labels = [], []
+        mentions: list[str] = []
         for at, text in enumerate(texts):
             opening = [start] if at == 0 or not shown else []
             rows.append(torch.tensor([*opening, *text.ids, end]))

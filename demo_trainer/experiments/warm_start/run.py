@@ -124,7 +124,7 @@ def _without_input_casting(encoder: torch.nn.Module) -> AbstractContextManager[N
 def _optimizer(model: WarmStartModel, args: WarmStartConfig) -> torch.optim.Optimizer:
     adapter = [weight for weight in model.encoder.parameters() if weight.requires_grad]
     heads = [*model.types.parameters(), *model.heads.parameters()]
-    groups = [{"params": adapter}, {"params": heads, "lr": args.head_learning_rate}]
+    groups: list[dict[str, Any]] = [{"params": adapter}, {"params": heads, "lr": args.head_learning_rate}]
     betas = (args.adam_beta1, args.adam_beta2)
     return torch.optim.AdamW(groups, args.learning_rate, betas, weight_decay=args.weight_decay, fused=True)
 
