@@ -91,22 +91,22 @@ class SentenceEncoder:
             texts = [text for one in self._support or self._descriptions for text in one.texts]
             language = detect_language([*texts, *self._pool])
             source = model_for(language, DEFAULT_ENCODER, MULTILINGUAL_ENCODER)
-        model = first_model(source, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
+        loaded = first_model(source, load, args, model_init, model_init_kwargs, DEFAULT_ENCODER)
         hub_kwargs = hub_options(args, model_init_kwargs)
-        self._settings = read_sentence_settings(model.config.name_or_path, **hub_kwargs)
-        tokenizer = PromptTokenizer.copy_of(find_tokenizer(model, processing_class, hub_kwargs))
+        self._settings = read_sentence_settings(loaded.config.name_or_path, **hub_kwargs)
+        tokenizer = PromptTokenizer.copy_of(find_tokenizer(loaded, processing_class, hub_kwargs))
         self._settings.apply_case(tokenizer)
-        prompt = contrastive_prompt(self._support, labels, model, tokenizer, args, self._settings.max_length)
-        check_settings(prompt, model, self.positive_label)
+        prompt = contrastive_prompt(self._support, labels, loaded, tokenizer, args, self._settings.max_length)
+        check_settings(prompt, loaded, self.positive_label)
         self.tokenizer = tokenizer.carrying(prompt)
-        self.use_model(model)
+        self.use_model(loaded)
 
         self.collator = ViewCollator(tokenizer, self._descriptions, args.second_view, args.augmentation_rate)
         examples = even_examples(self._support, prompt.seed)
         tokens_per_epoch = sum(len(own[0].ids) for own in self._encode([one.texts for one in examples]))
         self.steps = choose_steps(examples, tokens_per_epoch, args)
 
-        self.run = describe_run(self._support, model)
+        self.run = describe_run(self._support, loaded)
         self.run.language = language
         described = [(one.texts, one.label) for one in self._descriptions]
         facts: Teaching = {"unlabeled_sentences": len(self._pool)} if self._pool else {}

@@ -10,7 +10,7 @@ from ..data.labels import Label, as_tuple
 
 
 def score_labels(
-    gold: Sequence[Label], predicted: Sequence[Label | None], positive_label: str | None = None
+    gold: Sequence[Label | None], predicted: Sequence[Label | None], positive_label: str | None = None
 ) -> dict[str, float]:
     """Overall and per-label scores. `f1` is that of `positive_label`, or else the mean over the labels.
 

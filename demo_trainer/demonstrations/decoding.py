@@ -40,4 +40,5 @@ class Decoding:
         """From a record's field, of any version."""
         known = {one.name: stored[one.name] for one in fields(cls) if one.name in stored}
         lists = {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
-        return cls(**(known | lists))
+        known.update(lists)
+        return cls(**known)

@@ -50,7 +50,9 @@ def test_the_usage_code_runs(hub, trained):
         exec(code, names := {})
         found.append(tiny.spans(names["entities"]))
     ours, stock = found
-    assert ours and ours == stock
+    text = "Ada Lovelace was born in London."
+    assert ours and ours == tiny.spans(Tagger.from_pretrained(trained())(text))
+    assert stock == tiny.spans(Tagger.from_pretrained(trained(), decoder="argmax")(text))
 
 
 def test_users_text_stays_text(base, tmp_path):

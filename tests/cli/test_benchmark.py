@@ -15,6 +15,7 @@ from demo_trainer.experiments.benchmark.contenders import TITLES, load_contender
 from demo_trainer.experiments.benchmark.growth import measure_command
 from demo_trainer.experiments.benchmark.report import ratio
 from demo_trainer.experiments.benchmark.timing import interleaved
+from tests import tiny
 
 FILE = str(embedded_path("train"))
 
@@ -64,11 +65,9 @@ def test_the_padded_contender_does_the_same_work_as_full_attention(trained, supp
     folder, words = trained("bert", "shared"), list(support["tokens"])
     full = load_contender("full", folder, "cpu")
     assert isinstance(full, Tagger) and full.demonstration.attention == "full"
-    expected = full.predict_spans(words)
-    assert (
-        any(expected)
-        and load_contender("paper", folder, "cpu", 4)([" ".join(one) for one in words]) == expected
-    )
+    texts = [" ".join(one) for one in words]
+    expected = [tiny.spans(one) for one in full(texts)]
+    assert any(expected) and load_contender("paper", folder, "cpu", batch_size=4)(texts) == expected
 
 
 def test_rounds_alternate_and_ratios_pair_up():

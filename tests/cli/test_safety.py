@@ -120,9 +120,8 @@ def test_a_disk_that_fills_up_gives_a_message(train, monkeypatch, error):
 
 
 def test_messages_name_flags_that_help(train):
-    write("types.txt", "".join(f"[Ada](type{at}) wrote.\n" for at in range(40)))
-    with pytest.raises(SystemExit, match=r"set --demo_mode to none\.$"):
-        train("--train_file=types.txt")
+    with pytest.raises(SystemExit, match=r"Drop --word_splitting and --label_all_tokens\.$"):
+        train("--tokenization=text", "--word_splitting=whitespace")
     write("ids.jsonl", '{"tokens": ["a"], "ner_tags": [1]}')
     with pytest.raises(SystemExit, match="as in --tag_names O"):
         train("--train_file=ids.jsonl")

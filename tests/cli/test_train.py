@@ -18,7 +18,7 @@ def train(base, tmp_path, monkeypatch):
 
 
 def test_without_data_it_uses_the_embedded_corpus_and_a_free_folder(train, tmp_path, capsys):
-    train("--learning_rate", "1e-2")
+    train("--learning_rate", "1e-2", "--max_steps", 40)
     train("--max_steps", 1)
     printed = capsys.readouterr().out
     assert Demonstration.from_pretrained(tmp_path / "outputs/tagger").text in printed

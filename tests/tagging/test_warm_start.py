@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 import runpy
 import shutil
 import sys
@@ -226,10 +227,8 @@ def test_a_packaged_one_is_small_and_its_card_credits_each_corpus(name):
     assert packaged.base_model == f"FacebookAI/{name}" and packaged.knows_names
     card = (folder / "README.md").read_text(encoding="utf-8")
     corpora = json.loads((folder / warm_start.RECORD_FILE).read_text())["corpora"]
-    sources = {
-        Path(one).name.partition(".")[0].removesuffix("_airline").removesuffix("_finance") for one in corpora
-    }
-    assert len(sources) > 20 and [one for one in sources if f"`{one}" not in card] == []
+    sources = {re.match(r"multidogo|\w+", Path(one).name)[0] for one in corpora}
+    assert len(sources) > 20 and [one for one in sources if f"`{one}`" not in card] == []
     assert "BY-SA" not in card and not any("share_alike" in one for one in corpora)
 
 

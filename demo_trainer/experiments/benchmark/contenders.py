@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerFast, pipeline
 
 from ...demonstrations.demonstration import Demonstration
 from ...tagging.collator import DemoDataCollator
-from ...tagging.encoding import IGNORE
+from ...tagging.encoding import IGNORE, Piece, token_labels
 from ...tagging.tagger import Tagger
 from .settings import PAPER_WIDTH
 
@@ -40,18 +40,22 @@ def variant(demonstration: Demonstration, name: str) -> Demonstration:
 
 def load_contender(name: str, checkpoint: Path, device: str, batch_size: int = 1) -> Tag:
     if name == "stock":
-        options = {"aggregation_strategy": "first", "device": device, "batch_size": batch_size}
+        options = {"aggregation_strategy": "simple", "device": device, "batch_size": batch_size}
         return pipeline("token-classification", str(checkpoint), **options)
     if name.startswith("onnx_"):
         dtype = name.removeprefix("onnx_")
         return Tagger.from_pretrained(checkpoint, backend="onnx", dtype=dtype, device=device)
     if name == "argmax":
-        return Tagger.from_pretrained(checkpoint, device=device, decoder=name)
-    shared = Tagger.from_pretrained(checkpoint, device=device)
+        return Tagger.from_pretrained(checkpoint, device=device, dtype="float32", decoder=name)
+    shared = Tagger.from_pretrained(checkpoint, device=device, dtype="float32")  # As the others run.
     demonstration = variant(shared.demonstration, name)
     if name == "paper":
         return _padded(shared, demonstration, batch_size)
-    return shared if name == "shared" else Tagger(shared.model, shared.tokenizer, demonstration)
+    return (
+        shared
+        if name == "shared"
+        else Tagger(shared.model, shared.tokenizer, demonstration, precision="float32")
+    )
 
 
 def paper_collator(tokenizer: PreTrainedTokenizerFast, demonstration: Demonstration) -> DemoDataCollator:
@@ -66,12 +70,15 @@ def _padded(tagger: Tagger, demonstration: Demonstration, batch_size: int) -> Ta
     def tag(texts: Sequence[str]) -> list[Any]:
         spans = []
         for start in range(0, len(texts), batch_size):
-            words = [text.split() for text in texts[start : start + batch_size]]
-            batch = collator([{"tokens": one, "ner_tags": [0] * len(one)} for one in words])
-            firsts = batch.pop("labels") != IGNORE
-            logits = model(**{key: value.to(model.device) for key, value in batch.items()}).logits
-            for scores, mask in zip(logits.softmax(-1).cpu(), firsts, strict=True):
-                spans.append(tagger.decoder.decode(scores[mask].numpy()))
+            inputs = collator.encoder.tokenize(texts[start : start + batch_size])
+            pieces = [Piece(one.ids, token_labels(one, [0] * len(one.units))) for one in inputs]
+            batch = collator.encoder.frame(pieces, collator.max_length or 0)
+            is_unit = torch.from_numpy(batch.pop("labels") != IGNORE)
+            logits = model(
+                **{key: torch.from_numpy(one).to(model.device) for key, one in batch.items()}
+            ).logits
+            for one, scores, mask in zip(inputs, logits.softmax(-1).cpu(), is_unit, strict=True):
+                spans.append(list(tagger.decoder.entities(scores[mask].numpy(), one)))
         return spans
 
     return tag

@@ -56,7 +56,7 @@ def measure_types(
         variants.update({f"{name} {count}": variant(demonstration, name) for name in ("shared", "full")})
     jobs = {}
     for name, demonstration in variants.items():
-        tag = Tagger(tagger.model, tagger.tokenizer, demonstration)
+        tag = Tagger(tagger.model, tagger.tokenizer, demonstration, precision="float32")
         tag(texts[:2])
         jobs[name] = partial(seconds, partial(tag, texts))
     return {
@@ -74,5 +74,5 @@ def _with_types(tagger: Tagger, pool: Sequence[Sentence], count: int) -> Demonst
         for number, sentence in enumerate(random.Random(0).choices(labelled, k=count))
     ]
     own = tagger.demonstration
-    built = Demonstration.from_dataset(support, tagger.tokenizer, max_length=own.max_length)
+    built = Demonstration.from_dataset(support, tagger.tokenizer, max_length=own.max_length, share=0.75)
     return replace(own, text=built.text, input_ids=built.input_ids, window_overlap=built.window_overlap)
