@@ -141,7 +141,7 @@ class EntityTask:
         sentences = [one.sentence for one in taught]
         decoding = replace(
             self._loaded.record.decoding,
-            multiline_types=tuple(multiline_types(sentences, joins_wrapped_lines=True)),
+            multiline_types=tuple(multiline_types(sentences, reads_text=True)),
             cut_costs=learn_cut_costs(sentences, [one.tokenized for one in readings]),
             temperature=_temperature(head, taught, labels, self._loaded.record.decoding.temperature),
         )

@@ -95,7 +95,7 @@ class Decoder:
         For `spans`, a score is the probability that exactly this span, with this type, is part of the
         segmentation. For `argmax` it is the mean over the span, as in the stock pipeline. A rule's is 1.
         """
-        layout = lay_out(tokenized, joins_wrapped_lines=self._reads_text)
+        layout = lay_out(tokenized, reads_text=self._reads_text)
         probabilities = probabilities[layout.kept]
         matches = self._matches(tokenized) if rules else []
         known = in_pieces(matches, layout.units)
@@ -166,7 +166,9 @@ class Decoder:
         begins = settings.begin_weight * (opening - of_type)
         begins[list(layout.line_starts)] = 0  # The model may not have seen that the line has ended.
         opens = weights * of_type + begins - settings.span_cost - to_open[:, None]
-        continues = weights * of_type + (continuing - of_type)
+        goes_on = continuing - of_type
+        goes_on[list(layout.bound)] = 0
+        continues = weights * of_type + goes_on
         if len(layout.line_starts):
             on_one_line = np.isin(self.labels.types, settings.multiline_types, invert=True)
             continues[np.ix_(layout.line_starts, on_one_line)] = IMPOSSIBLE

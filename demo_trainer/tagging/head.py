@@ -57,7 +57,7 @@ class Evidence(NamedTuple):
         ids, weights = [], []
         for sentence, one, open_id in zip(sentences, tokenized, open_ids, strict=True):
             ids += labels.encode(one.aligned(sentence), open_id=open_id)
-            layout = lay_out(one, joins_wrapped_lines=False)
+            layout = lay_out(one, reads_text=False)
             weights.append(torch.ones(len(one.units)))
             weights[-1][layout.kept] = torch.from_numpy(layout.weights).float()
         rows = torch.tensor(ids, dtype=torch.long)

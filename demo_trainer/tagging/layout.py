@@ -21,6 +21,7 @@ _LEAST_WRAPPED_LENGTH = 30
 _FULL_LINE = 0.75  # Of its neighbours' length. Letters may differ in width.
 _LINE = re.compile(r"[^\n\r]*(?:\r\n|\n|\r|\Z)")
 _LIST_ITEM = re.compile(r"[-*•–>#|]|\w{1,3}[.)]\s|[\w -]{1,20}:")
+_WRITTEN_SPACE = re.compile("&(nbsp|#160|#xa0);", re.IGNORECASE)
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-[ \t]*(?:\r\n|\n|\r)[ \t]*(?=[^\W\d_])")
 
 
@@ -33,6 +34,7 @@ class Layout(NamedTuple):
         weights: Each one's share of its run of letters, which so counts the same however it is tokenized.
         joints: What lies before each, such as `AT_MARK`.
         line_starts: Those after a line break that ends an entity.
+        bound: Those after `&nbsp;`, which is a blank. The model takes it for marks that end a name.
     """
 
     kept: np.ndarray
@@ -40,6 +42,7 @@ class Layout(NamedTuple):
     weights: np.ndarray
     joints: np.ndarray
     line_starts: Sequence[int]
+    bound: Sequence[int] = ()
 
     @classmethod
     def of_words(cls, count: int, line_starts: Sequence[int] = ()) -> "Layout":
@@ -47,10 +50,16 @@ class Layout(NamedTuple):
         return cls(np.arange(count), units, np.ones(count), np.full(count, BETWEEN_WORDS), line_starts)
 
 
-def lay_out(tokenized: Tokenized, joins_wrapped_lines: bool) -> Layout:
+def lay_out(tokenized: Tokenized, reads_text: bool) -> Layout:
+    """Unless the model `reads_text`, it reads word by word, and every line break ends an entity."""
     text = tokenized.text
     starts, ends = np.array(tokenized.units, int).reshape(-1, 2).T
-    (kept,) = np.nonzero(starts < ends)
+    is_kept = starts < ends
+    spaces = [] if tokenized.given or not reads_text else list(_WRITTEN_SPACE.finditer(text))
+    for space in spaces:
+        first, last = covering(tokenized.units, *space.span())
+        is_kept[first:last] &= (starts[first:last] < space.start()) | (ends[first:last] > space.end())
+    (kept,) = np.nonzero(is_kept)
     starts, ends = starts[kept], ends[kept]
     units = list(zip(starts.tolist(), ends.tolist(), strict=True))
 
@@ -72,13 +81,14 @@ def lay_out(tokenized: Tokenized, joins_wrapped_lines: bool) -> Layout:
     if tokenized.given:
         breaks = [covering(units, *tokenized.words[at])[0] for at in tokenized.given.line_starts]
         return Layout(kept, units, weights, joints, [at for at in breaks if at < len(units)])
-    if not joins_wrapped_lines:
+    if not reads_text:
         return Layout(kept, units, weights, joints, line_starts(text, units))
     for broken in _BROKEN_WORD.finditer(text):
         if text[broken.end()].islower():
             first, last = covering(units, broken.start(), broken.end() + 1)
             joints[first:last] = np.maximum(joints[first:last], BETWEEN_LETTERS)
-    return Layout(kept, units, weights, joints, line_starts(unwrapped(text), units))
+    bound = [at for space in spaces if (at := covering(units, space.end(), space.end())[0]) < len(units)]
+    return Layout(kept, units, weights, joints, line_starts(unwrapped(text), units), bound)
 
 
 def unwrapped(text: str) -> str:
@@ -108,14 +118,12 @@ def _is_wrapped(before: str, line: str, after: str) -> bool:
     return is_full and not is_names_alone
 
 
-def multiline_types(sentences: Sequence[Sentence], joins_wrapped_lines: bool) -> list[str]:
+def multiline_types(sentences: Sequence[Sentence], reads_text: bool) -> list[str]:
     """The types that have a mention across a line break at which others end."""
     types: set[str] = set()
     for one in (one for one in sentences if one.line_starts):
         text, words = one.written()
-        breaks = (
-            line_starts(unwrapped(text), words) if joins_wrapped_lines and one.is_raw else one.line_starts
-        )
+        breaks = line_starts(unwrapped(text), words) if reads_text and one.is_raw else one.line_starts
         types.update(span.type for span in one.spans for at in breaks if span.start < at < span.end)
     return sorted(types)
 
@@ -125,7 +133,7 @@ def learn_cut_costs(sentences: Sequence[Sentence], tokenized: Sequence[Tokenized
     whole = dict.fromkeys(_CUT_COSTS, 1.0)
     cut = {kind: math.exp(-cost) for kind, cost in _CUT_COSTS.items()}
     for sentence, one in zip(sentences, tokenized, strict=True):
-        layout = lay_out(one, joins_wrapped_lines=False)
+        layout = lay_out(one, reads_text=False)
         joints = np.append(layout.joints, BETWEEN_WORDS)
         for span in sentence.character_spans():
             first, last = covering(layout.units, span.start, span.end)

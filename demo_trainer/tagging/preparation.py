@@ -93,7 +93,7 @@ def _keep_demonstration(
         logger.warning(
             "The checkpoint keeps its own demonstration; %s will not change it.", ", ".join(ignored)
         )
-    shown = multiline_types(support, joins_wrapped_lines=inherited.tokenization == "text")
+    shown = multiline_types(support, reads_text=inherited.tokenization == "text")
     crossing = tuple(sorted({*inherited.decoding.multiline_types, *shown}))
     decoding = with_decoder(inherited.decoding, "argmax") if args.decoder == "argmax" else inherited.decoding
     return replace(inherited, labels=tuple(labels), decoding=replace(decoding, multiline_types=crossing))

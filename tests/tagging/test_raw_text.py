@@ -145,6 +145,11 @@ def test_two_names_side_by_side_are_two_and_a_long_one_scores_high():
     assert list(found) == ["Ada Byron", "Royal Bank of Scotland"] and min(found.values()) > 0.98
 
 
+def test_a_space_that_is_written_as_markup_does_not_part_a_name():
+    text = "Irene&nbsp;Vogel works&nbsp;"
+    assert list(decoded(text, tags_for(text, "Irene", "Vogel"))) == ["Irene&nbsp;Vogel"]
+
+
 def test_in_a_list_of_words_an_entity_is_whole_words():
     text = "the Berlin-based firm"
     assert list(decoded(text, tags_for(text, "Berlin"))) == ["Berlin"]
