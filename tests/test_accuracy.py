@@ -23,7 +23,7 @@ RAW_TEXTS = {
         "Copen-\nhagen",
     ],
     "Attendees:\nMarta Lindqvist\nDaniel Okafor": ["Marta Lindqvist", "Daniel Okafor"],
-    "The Berlin-based firm hired Mr.Okafor.": ["Berlin", "Okafor"],
+    "The Berlin-based firm moved to Lisbon.Then it closed.": ["Berlin", "Lisbon"],
     "She joined _Siemens_ in __Vienna__.": ["Siemens", "Vienna"],
 }
 

@@ -21,6 +21,7 @@ from .layout import BETWEEN_LETTERS, UNBREAKABLE, Layout, lay_out
 _COSTS = {"span_cost": 2.0, "outside_cost": 1.0}
 _COSTS_WITH_BEGINS = {"span_cost": 1.0, "outside_cost": 1.0, "begin_weight": 1.0, "temperature": 1.25}
 _TINY = 1e-30
+_JOINERS = "-‐‑/=_"
 
 
 def new_decoding(decoder: str, knows_begins: bool = False) -> Decoding:
@@ -193,7 +194,7 @@ class Decoder:
 
 
 def _fitted_to_words(span: Span, tokenized: Tokenized) -> Span:
-    """Of a list of words, whole ones. Of raw text, `Inc.` without the comma, though `.,` is one token."""
+    """Of a list of words, whole ones. Of raw text, without a mark that only leads to the next word."""
     start, end, type_ = span
     text, words = tokenized.text, tokenized.words
     first, last = covering(words, start, end)
@@ -201,7 +202,12 @@ def _fitted_to_words(span: Span, tokenized: Tokenized) -> Span:
         return span
     if tokenized.given:
         return Span(words[first][0], words[last - 1][1], type_)
+    if end < words[last - 1][1]:  # `Berlin-` of `Berlin-based`.
+        end = start + len(text[start:end].rstrip(_JOINERS) or text[start:end])
+    if start > words[first][0]:
+        start = end - len(text[start:end].lstrip(_JOINERS) or text[start:end])
     token_start, _ = tokenized.units[covering(tokenized.units, end - 1, end)[0]]
+    # `Inc.` without its comma, though `.,` is one token.
     if start < token_start and not any(map(str.isalnum, text[token_start:end])):
         first, last = covering(words, token_start, token_start + 1)
         end = min(end, words[first][1]) if first < last else end

@@ -153,6 +153,7 @@ def test_a_space_that_is_written_as_markup_does_not_part_a_name():
 def test_in_a_list_of_words_an_entity_is_whole_words():
     text = "the Berlin-based firm"
     assert list(decoded(text, tags_for(text, "Berlin"))) == ["Berlin"]
+    assert list(decoded(text, tags_for(text, "Berlin-"))) == ["Berlin"]
     assert set(decoded(text, tags_for(text, "Berlin"), tokenized_as=text.split())) <= {"Berlin-based"}
     assert list(decoded(text, tags_for(text, "Berlin-base"), tokenized_as=text.split())) == ["Berlin-based"]
 
