@@ -9,27 +9,28 @@ import argparse
 from demo_trainer.checkpoints.cards import table
 from demo_trainer.experiments.benchmark.growth import measure_predicting, measure_reading, measure_sheet
 
-PARTS = ("read", "sheet", "predict")
+PARTS = ("read", "sheet", "predict", "document")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", help="For predict: a tagger or a classifier of single texts.")
+    parser.add_argument("model", nargs="?", help="To predict with: a tagger or a classifier of single texts.")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="What to measure.")
     parser.add_argument("--read", type=int, default=1000, help="Sentences in the smaller file that is read.")
     parser.add_argument(
         "--predict", type=int, default=500, help="Lines in the smaller file that is labelled."
     )
     args = parser.parse_args()
-    if "predict" in args.parts and not args.model:
-        parser.error("name a model, or leave predict out of --parts")
+    predicting = [part for part in ("predict", "document") if part in args.parts]
+    if predicting and not args.model:
+        parser.error("name a model, or leave predict and document out of --parts")
 
     works = measure_reading(args.read) if "read" in args.parts else {}
     if "sheet" in args.parts:
         works["Writing a sheet, one long text"] = measure_sheet(args.read)
-    if "predict" in args.parts:
-        start, *works["predict"] = measure_predicting(args.model, args.predict)
-        for one in works["predict"]:
+    for part in predicting:
+        start, *works[part] = measure_predicting(args.model, args.predict, as_document=part == "document")
+        for one in works[part]:
             one["seconds"] -= start["seconds"]
     rows = [
         [
@@ -42,7 +43,7 @@ def main() -> None:
         for title, (small, large) in works.items()
     ]
     print(table(["Work", "Sentences", "Seconds", "Ratio", "Peak MB"], rows))
-    if "predict" in args.parts:
+    if predicting:
         print(f"\npredict also takes {start['seconds']:.1f} s to start.")
 
 

@@ -35,14 +35,15 @@ def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, caps
     def in_this_process(command):
         assert command[:3] == [sys.executable, "-m", "demo_trainer"]
         main(command[3:])
-        labelled = [json.loads(line)["text"] for line in capsys.readouterr().out.splitlines()]
-        return {"seconds": 5 + len(labelled), "megabytes": 100 * len(labelled)}
+        stops = sum(json.loads(line)["text"].count(".") for line in capsys.readouterr().out.splitlines())
+        return {"seconds": 5 + stops, "megabytes": 100 * stops}
 
     monkeypatch.setattr(growth, "measure_command", in_this_process)
     printed = printed_by("measure_growth.py", "--read 3 --predict 2", trained())
-    ((*reading, predicting),) = tables(printed)
+    ((*reading, predicting, document),) = tables(printed)
     assert [row["Sentences"] for row in reading] == ["3 and 30"] * 8
     assert list(predicting.values()) == ["predict", "2 and 20", "1.00 and 19.00", "19.0", "200.0 and 2000.0"]
+    assert list(document.values()) == ["document", *list(predicting.values())[1:]]
     assert "takes 6.0 s to start" in printed
 
 

@@ -24,6 +24,7 @@ from ...data.inputs import Input
 from ...data.schemes import Span, spans_to_tags
 from ...data.sentences import Sentence, read_sentences, span_types
 from ...data.texts import load_texts
+from ..raw_text import as_prose
 
 
 def _sentences(count: int) -> list[Sentence]:
@@ -103,13 +104,18 @@ def _measure(
     return {"seconds": seconds, "megabytes": megabytes}
 
 
-def measure_predicting(model: str, size: int) -> Iterator[dict[str, float]]:
-    """The time and peak memory of the `predict` command on 1 line, `size` lines and ten times as many."""
+def measure_predicting(model: str, size: int, as_document: bool = False) -> Iterator[dict[str, float]]:
+    """The time and peak memory of the `predict` command on 1 sentence, `size` and ten times as many.
+
+    Each is a line of its own, or they are one document of prose.
+    """
     command = [sys.executable, "-m", "demo_trainer", "predict", model, "--format=jsonl"]
+    command += ["--input_format=document"] if as_document else []
     for count in (1, size, 10 * size):
         with TemporaryDirectory() as folder:
             path = Path(folder, "texts.txt")
-            path.write_text("".join(" ".join(one.words) + "\n" for one in _sentences(count)), "utf-8")
+            texts = as_prose(_sentences(count)) if as_document else _sentences(count)
+            path.write_text(("\n\n" if as_document else "\n").join(one.text for one in texts), "utf-8")
             yield {"sentences": count, **measure_command([*command, f"--file={path}"])}
 
 
