@@ -3,7 +3,7 @@
 import random
 import time
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import wait
 from functools import partial
 from itertools import islice
@@ -22,9 +22,8 @@ PATIENCE = 0.2  # How many seconds the next text may wait for the fit to the las
 _ROTATED_SHARE = 0.01  # Of a full sample, what each answer exchanges for unread texts.
 _BATCH_CHARACTERS = 800  # Few, because a fit has to wait for the end of the batch.
 _CATCH_UP_CHARACTERS = 8000
-_RANKED = 16
+_RANKED = 32
 _GROWTH_BEFORE_RANKING = 1.5
-_EARLIER_EVERY = 2  # Answers. Half as many as a check comes after.
 
 
 class Lesson(NamedTuple):
@@ -61,8 +60,9 @@ class Learner:
         self._fitted: _Fitted | None = None
         self._earlier: _Fitted | None = None  # From the first half of the answers.
         self._fit_seconds = 0.0
+        # Due after each fit, and before the next, so that quick answers cannot crowd them out.
+        self._chores: deque[Callable[[], object]] = deque()
         self._ranking: list[str] = []
-        self._ranked_by: Model | None = None
         self._ranked_among = 0
 
     # For any thread.
@@ -70,9 +70,10 @@ class Learner:
     def teach(self, lesson: Lesson) -> None:
         """Have the head fitted again. Where that is quick, this waits for it."""
         self.lesson = lesson
-        fitting = self.worker.submit(self._fit)
-        if self._fit_seconds < PATIENCE:
-            wait([fitting], PATIENCE)
+        if self._fit_seconds < PATIENCE or not self.worker.is_running:
+            wait([self.worker.submit(self._fit)], PATIENCE)
+        else:
+            self.worker.wake()
 
     def model(self, latest: bool = False) -> Model:
         """One that knows every type. Unless it is to be the `latest`, it may lack the last answers."""
@@ -123,15 +124,18 @@ class Learner:
 
     def _step(self) -> bool:
         """Do the most urgent thing, and say whether there was one."""
-        model = self._fitted and self._fitted.model
-        has_grown = len(self._sample) > _GROWTH_BEFORE_RANKING * self._ranked_among
+        if self._chores:
+            self._chores.popleft()()
+            return True
         if self._fit():
             return True
-        if model is not self._ranked_by or has_grown:
-            return self._rank()
-        if self._fit_earlier() or (self._has_room and self._read_more()):
+        has_grown = len(self._sample) > _GROWTH_BEFORE_RANKING * self._ranked_among
+        if not has_grown and self._read_more():
             return True
-        return len(self._sample) > self._ranked_among and self._rank()
+        if len(self._sample) > self._ranked_among:
+            self._rank()
+            return True
+        return False
 
     def _fit(self) -> bool:
         types, by_key, _ = self.lesson
@@ -141,19 +145,19 @@ class Learner:
         readings = self._readings(answers)
         began = time.perf_counter()
         self._fitted = _Fitted(self.task.fit(types, answers, readings, last and last.model), types, answers)
-        self._fit_seconds = time.perf_counter() - began
+        if last is not None and last.types == types:  # A first fit says nothing about the later ones.
+            self._fit_seconds = time.perf_counter() - began
         self._rotate()
+        self._chores = deque([self._rank, self._read_more, self._fit_earlier])
         return True
 
-    def _fit_earlier(self) -> bool:
+    def _fit_earlier(self) -> None:
         types, by_key, _ = self.lesson
-        count = len(by_key) // 2 // _EARLIER_EVERY * _EARLIER_EVERY
-        answers, last = list(islice(by_key.values(), count)), self._earlier
-        if last is not None and (last.types, last.answers) == (types, answers):
-            return False
-        model = self.task.fit(types, answers, self._readings(answers), last and last.model)
-        self._earlier = _Fitted(model, types, answers)
-        return True
+        half = len(by_key) // 4 * 2  # Rounded to pairs, so that only every fourth answer changes it.
+        answers, last = list(islice(by_key.values(), half)), self._earlier
+        if last is None or (last.types, last.answers) != (types, answers):
+            model = self.task.fit(types, answers, self._readings(answers), last and last.model)
+            self._earlier = _Fitted(model, types, answers)
 
     def _readings(self, answers: Sequence[Answer]) -> list[Reading]:
         """A resumed session, or another command, brings answers whose texts have not been read."""
@@ -164,16 +168,16 @@ class Learner:
             self._kept.update(zip(batch, self.task.read([items[key].text for key in batch]), strict=True))
         return [self._kept[key] for key in items]
 
-    def _rank(self, passed: Collection[str] = ()) -> bool:
-        self._fit()
+    def _rank(self, passed: Collection[str] = ()) -> None:
+        if self._fitted is None:
+            self._fit()
         assert self._fitted is not None
         model, (_, answers, skipped) = self._fitted.model, self.lesson
         done = {*answers, *skipped, *passed}
         keys = [key for key in self._sample if key not in done]
         ranks = model.rank([self._sample[key] for key in keys], _RANKED) if keys else []
         self._ranking = [keys[at] for at in ranks]
-        self._ranked_by, self._ranked_among = model, len(self._sample)
-        return True
+        self._ranked_among = len(self._sample)
 
     def _choose_afresh(self, at_random: bool, passed: Collection[str]) -> str | None:
         if all(key in passed for key in self._sample):
@@ -191,6 +195,8 @@ class Learner:
 
     def _read_more(self, passed: Collection[str] = ()) -> bool:
         """Add a batch of open texts to the sample. Others go to the back: an answer can be taken back."""
+        if not self._has_room:
+            return False
         _, answers, skipped = self.lesson
         batch: list[str] = []
         size = 0

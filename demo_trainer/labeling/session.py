@@ -20,7 +20,7 @@ from .tasks import Task
 
 CHECK_EVERY = 4  # Of so many texts, one is chosen at random.
 
-Reason = Literal["doubt", "random", "review", "opened"]
+Reason = Literal["doubt", "random", "review", "opened", "undone"]
 
 
 class Conflict(DemoTrainerError):
@@ -263,7 +263,7 @@ class Session:
                 else:  # Somebody has changed it since, and that stays.
                     after = None
             self._done[viewer].pop()
-            return self._show(viewer, item, "opened", after)
+            return self._show(viewer, item, "undone" if after else "opened", after)
 
     def refresh(self) -> None:
         """Take in the answers of another command on the same file."""

@@ -101,6 +101,8 @@ def _list_view(session: Session, hits: Sequence[Hit], count: int) -> View:
     rows = []
     for item, start, end in hits[:count]:
         key, first = item.key, max(0, start - _BEFORE_HIT)
+        if first and " " in item.text[first:start]:
+            first = item.text.index(" ", first) + 1
         last = max(end, first + _SNIPPET)
         spans = answers[key].spans if key in answers else ()
         states = {"unreviewed": unreviewed, "answered": answers, "skipped": skipped}

@@ -25,6 +25,14 @@ class Worker:
         self._jobs: SimpleQueue[tuple[Callable[[], object], Future] | None] | None = None
         self.failure: str | None = None  # Why the last step failed, if it did.
 
+    @property
+    def is_running(self) -> bool:
+        return self._jobs is not None
+
+    def wake(self) -> None:
+        """Have `step` called again."""
+        self.submit(lambda: None)
+
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()
         if self._jobs is None:

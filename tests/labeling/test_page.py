@@ -191,6 +191,17 @@ def test_search_edit_add_a_type_review_and_save(new_session, serve, visit, sugge
     assert (tmp_path / "model/model.safetensors").is_file()
 
 
+def test_enter_accepts_a_long_text_only_once_its_end_has_been_shown(new_session, serve, visit, suggested):
+    session = new_session(["Ana left.\n" * 15 + "Bye."])
+    page = visit(serve(session))
+    expect(page.locator("#accept")).to_contain_text("Read on")
+    press(page, "Enter")
+    expect(page.locator("#accept")).to_contain_text("Accept")
+    assert stored(session) == []
+    move(page, "Enter")
+    assert len(stored(session)) == 1
+
+
 def test_two_tabs_lose_nothing(new_session, serve, visit, suggested):
     session = new_session(TEXTS[:1])
     address = serve(session)

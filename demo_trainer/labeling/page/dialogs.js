@@ -71,5 +71,6 @@ function command([title, line]) {
     await navigator.clipboard.writeText(line);
     copy.textContent = "Copied";
   });
-  return element("div", { className: "command" }, element("h3", {}, title), element("code", {}, line), copy);
+  const words = line.split(/( )/).map((word) => (word === " " ? word : element("span", {}, word)));
+  return element("div", { className: "command" }, element("h3", {}, title), element("code", {}, ...words), copy);
 }

@@ -29,3 +29,8 @@ export const percent = (share) => Math.round(100 * share);
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+// In lower case. On a keyboard with other letters than Latin ones, a letter goes by its place.
+export function keyOf({ key = "", code }) {
+  return (/^[^ -~]$/.test(key) && code.startsWith("Key") ? code.slice(3) : key).toLowerCase();
+}

@@ -22,6 +22,11 @@ export class Draft {
     return this.#history.length > 0;
   }
 
+  // Whether it holds work of the user's that is not on disk.
+  get isUnsaved() {
+    return this.isChanged || this.question.reason === "undone";
+  }
+
   get selection() {
     if (!this.anchor) return null;
     const [anchor, focus] = [this.anchor, this.focus];
@@ -121,9 +126,8 @@ export class Draft {
     return true;
   }
 
-  // After the types have changed: keep the corrections, and take in what is suggested for a new type.
+  // Keep the corrections of an earlier draft of this text, and take in what is suggested for a new type.
   carryOver(earlier) {
-    if (!earlier.isChanged) return;
     const kept = earlier.spans.filter((span) => this.question.types.includes(span.type));
     const isNew = (span) => !earlier.question.types.includes(span.type);
     const hasRoom = (span) => this.kind === "classes" || !kept.some((other) => overlap(span, other));

@@ -1,6 +1,6 @@
 // The card: a text, its types, and what the mouse and the keyboard do to them.
 
-import { byId, coloured, element, percent } from "./dom.js";
+import { byId, coloured, element, keyOf, percent } from "./dom.js";
 import { draggedRange, drawText, isDoubtful, isRightToLeft, pieceAt, pieceInNextLine, placeMenu } from "./text.js";
 
 const DIGITS = "1234567890";
@@ -8,6 +8,7 @@ const REASONS = {
   doubt: ["Chosen to teach the model", "The model has the most to learn from this text."],
   random: ["Random check", "Random texts show how good the model really is."],
   review: ["Review", "You answered this before a type was added."],
+  undone: ["Taken back", "This is no longer stored. Accept it to store it again."],
   opened: ["", ""],
 };
 
@@ -16,6 +17,7 @@ const [text, menu, filter] = ["text", "menu", "filter"].map(byId);
 export class Editor {
   draft = null;
   #hasMenu = false;
+  #hasSeenEnd = false;
   #onChange;
   #onNewType;
 
@@ -23,6 +25,8 @@ export class Editor {
     this.#onChange = onChange;
     this.#onNewType = onNewType;
     text.addEventListener("mousedown", (event) => this.#onMouseDown(event));
+    text.addEventListener("scroll", () => this.#noteScroll());
+    new ResizeObserver(() => this.#noteScroll()).observe(text);
     filter.addEventListener("input", () => this.#drawTypes());
     filter.addEventListener("keydown", (event) => this.#onFilterKey(event));
     filter.addEventListener("blur", () => this.#closeFilter());
@@ -34,16 +38,34 @@ export class Editor {
   show(draft) {
     this.draft = draft;
     if (!draft) return;
-    const { id, offset, columns, reason, version, key } = draft.question;
+    const { id, offset, columns, reason, version } = draft.question;
     const facts = [["id", offset === null ? id : `${id}, from character ${offset.toLocaleString("en")}`], ...columns];
     const fact = ([name, value]) =>
       element("div", { title: value }, element("dt", {}, name), element("dd", { dir: "auto" }, value));
     byId("columns").replaceChildren(...facts.map(fact));
     const [textContent, title] = reason === "opened" && version ? ["Your earlier answer", ""] : REASONS[reason];
     Object.assign(byId("reason"), { textContent, title, className: reason });
-    text.dataset.key = key;
     text.scrollTop = 0;
+    this.#hasSeenEnd = draft.kind !== "spans"; // A text's class may be clear from its start.
     this.draw();
+    this.#noteScroll();
+  }
+
+  // Accepting would store suggestions that were never on the screen. Returns whether it scrolled instead.
+  readOn() {
+    this.#noteScroll();
+    if (this.#hasSeenEnd) return false;
+    text.scrollTop += 0.8 * text.clientHeight;
+    return true;
+  }
+
+  #noteScroll() {
+    const below = text.scrollHeight - text.scrollTop - text.clientHeight;
+    const hasMore = below > parseFloat(getComputedStyle(text).paddingBottom);
+    this.#hasSeenEnd ||= !hasMore;
+    text.classList.toggle("more", hasMore);
+    byId("accept").firstElementChild.textContent = this.#hasSeenEnd ? "Accept" : "Read on";
+    if (!menu.hidden) placeMenu(menu);
   }
 
   draw({ withMenu = false } = {}) {
@@ -67,7 +89,7 @@ export class Editor {
       if (type) this.#label(type);
       return true;
     }
-    if (event.key.toLowerCase() === "t") {
+    if (keyOf(event) === "t") {
       filter.hidden = false;
       filter.focus();
       return true;
@@ -83,7 +105,7 @@ export class Editor {
     else if (event.key === "Home" || event.key === "End") this.#moveToEdge(event.key === "Home" ? 1 : -1);
     else if (event.key === "Backspace" || event.key === "Delete") draft.remove();
     else if (event.key === "Escape") draft.deselect();
-    else if (event.key.toLowerCase() === "e") draft.setExact(!draft.isExact);
+    else if (keyOf(event) === "e") draft.setExact(!draft.isExact);
     // After the last entity, Tab leaves the text as usual.
     else if (!(event.key === "Tab" && event.target === text && draft.jump(event.shiftKey ? -1 : 1))) return false;
     this.draw();

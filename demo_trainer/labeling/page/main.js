@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { askForType, offerToSave, showHelp } from "./dialogs.js";
-import { byId, counted, element } from "./dom.js";
+import { byId, counted, element, keyOf } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { TextList } from "./lists.js";
@@ -35,7 +35,7 @@ async function move(name, fields = {}) {
   try {
     const reply = await call(name, { review: isReviewing, ...fields });
     const left = editor.draft;
-    if (left?.isChanged && name === "open") setAside.set(left.question.key, left);
+    if (left?.isUnsaved && name !== "answer" && name !== "skip") setAside.set(left.question.key, left);
     else if (left) setAside.delete(left.question.key);
     complain(null);
     show(reply);
@@ -54,7 +54,7 @@ async function move(name, fields = {}) {
 }
 
 function accept() {
-  if (!editor.draft) return;
+  if (!editor.draft || editor.readOn()) return;
   const { question, spans } = editor.draft;
   const marked = spans.map(({ start, end, type }) => [start, end, type]);
   move("answer", { key: question.key, spans: marked, types: question.types, version: question.version });
@@ -91,8 +91,7 @@ function removeType(name) {
 function toggleReview() {
   if (!status.unreviewed || isBusy) return;
   isReviewing = !isReviewing;
-  const left = editor.draft;
-  move("next").then(() => left?.isChanged && setAside.set(left.question.key, left));
+  move("next");
 }
 
 function save() {
@@ -106,7 +105,7 @@ function show({ question, status: latest }) {
   if (question) {
     draft = new Draft(question, latest.kind);
     const earlier = setAside.get(question.key);
-    if (earlier) {
+    if (earlier && (question.reason !== "undone" || earlier.question.reason === "undone")) {
       draft.carryOver(earlier);
       question.version = earlier.question.version; // The corrections began with that answer.
     }
@@ -129,9 +128,8 @@ function drawStatus() {
     element("span", { className: "file", title: "Every answer is written to this file at once." }, file),
   );
   byId("review").hidden = !unreviewed;
-  const noun = status.kind === "spans" ? "type" : "class";
-  byId("review-text").textContent = `${counted(unreviewed, "earlier answer")} to review for a new ${noun}.`;
-  byId("toggle-review").replaceChildren(isReviewing ? "Later " : "Review ", element("kbd", {}, "R"));
+  const review = isReviewing ? `Stop reviewing (${unreviewed} left)` : `Review ${counted(unreviewed, "earlier answer")}`;
+  byId("review").replaceChildren(review, element("kbd", {}, "R"));
   if (status.failure) complain(new Error(`The model cannot learn: ${status.failure}. Answers are still stored.`));
   drawQuality(status, { onRemove: removeType });
   drawActions();
@@ -193,9 +191,12 @@ const KEYS_WITH_CONTROL = { s: save, z: undo };
 
 function onKey(event) {
   if (!status || event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
-  const key = event.key.toLowerCase();
+  const key = keyOf(event);
   const isTyping = event.target.matches("input, select");
-  if (key === "escape") byId("text").focus();
+  if (key === "escape") {
+    event.preventDefault(); // It would empty a search field.
+    byId("text").focus();
+  }
   if (isTyping || (key === "enter" && event.target.matches("button"))) return;
 
   const hasControl = event.ctrlKey || event.metaKey;
@@ -213,7 +214,7 @@ const BUTTONS = {
   skip,
   undo,
   "undo-last": undo,
-  "toggle-review": toggleReview,
+  review: toggleReview,
   "show-save": save,
   "show-help": showHelp,
 };
@@ -221,13 +222,14 @@ for (const [id, action] of Object.entries(BUTTONS)) {
   byId(id).addEventListener("click", () => status && action());
 }
 // A double click would also accept the next text. And a clicked button must leave Enter to the text.
-byId("actions").addEventListener("click", (event) => event.detail > 1 && event.target.closest("#accept, #skip") && event.stopPropagation(), true);
+const isRepeated = (event) => event.detail > 1 && event.target.closest("#accept, #skip");
+byId("actions").addEventListener("click", (event) => isRepeated(event) && event.stopPropagation(), true);
 byId("actions").addEventListener("mousedown", (event) => event.preventDefault());
 for (const tab of document.querySelectorAll("[role=tab]")) {
   tab.addEventListener("click", () => status && showPanel(tab.dataset.panel));
 }
 document.addEventListener("keydown", onKey);
-addEventListener("beforeunload", (event) => editor.draft?.isChanged && event.preventDefault());
+addEventListener("beforeunload", (event) => editor.draft?.isUnsaved && event.preventDefault());
 
 showPanel("model");
 await move("next");

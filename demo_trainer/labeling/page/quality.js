@@ -20,7 +20,7 @@ function summary({ quality, kind }) {
   if (!score) {
     const waiting = texts < needs ? `after ${counted(needs - texts, "more random check")}` : "once a check has a label";
     return [
-      element("div", { className: "score" }, element("strong", { className: "none" }, "–"), `Its score comes ${waiting}`),
+      element("p", { id: "trend" }, element("b", {}, "No score yet"), `It comes ${waiting}.`),
       element("p", { className: "note" }, method),
     ];
   }
