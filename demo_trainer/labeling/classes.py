@@ -13,12 +13,14 @@ from torch import Tensor
 from ..checkpoints.published import default_device
 from ..classification.embedding import SentenceEncoder
 from ..classification.head import Head, fit_head
+from ..classification.pooling import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from ..classification.preparation import choose_classes
 from ..classification.trainer import PromptTrainer
 from ..classification.views import describe_classes, targets_of
 from ..data.schemes import Span
 from ..data.texts import LabelledText
 from ..errors import DemoTrainerError
+from ..modeling.languages import detect_language, model_for
 from ..prompting.config import PromptConfig
 from ..workflows.suggestion import rank_scores
 from .answers import Answer, Kind, Types
@@ -71,7 +73,8 @@ class ClassTask:
     @cached_property
     def _encoder(self) -> SentenceEncoder:
         any_classes = self._args.changed(label_words={"yes": "yes", "no": "no"})  # Its own head is not used.
-        encoder = SentenceEncoder(self._model, any_classes, None, None, None, None, None, None, ())
+        model = self._model or model_for(detect_language(self._texts), DEFAULT_ENCODER, MULTILINGUAL_ENCODER)
+        encoder = SentenceEncoder(model, any_classes, None, None, None, None, None, None, ())
         encoder.model.to(default_device())
         return encoder
 

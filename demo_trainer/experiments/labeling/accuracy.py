@@ -44,11 +44,16 @@ class RememberingTask(EntityTask):
 
 
 def load_samples(name: str, data_dir: str | None, split: str, pool_size: int, scored_size: int) -> Corpus:
-    """Fixed random samples of distinct sentences. Without a validation file, other training ones serve."""
+    """Fixed random samples of distinct sentences.
+
+    Without a validation file, other training sentences serve. For a test, validation ones fill a small pool.
+    """
     folder = corpus_folder("tagging", name, data_dir)
     if folder is None:
         raise DataError(f"{name} needs a data folder. Build one with `demo-trainer prepare-data`.")
     train = _shuffled(folder / "train.txt")
+    if split == "test" and len(train) < pool_size and (folder / "validation.txt").exists():
+        train += _shuffled(folder / "validation.txt")
     pool, path = train[:pool_size], folder / f"{split}.txt"
     others = _shuffled(path) if split == "test" or path.exists() else train[pool_size:]
     taken = {one.text for one in pool}
