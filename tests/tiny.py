@@ -81,7 +81,7 @@ def warm_start_settings(folder, name_encoder):
         "tokens_per_step": 150,
         "warmup_steps": 2,
     }
-    rates = {"learning_rate": 2e-2, "head_learning_rate": 5e-2, "rank": 8, "frozen_layers": 1}
+    rates = {"learning_rate": 2e-2, "head_learning_rate": 5e-2, "rank": 8, "strength": 1, "frozen_layers": 1}
     return {
         **{name: str(path) for name, path in paths.items()},
         **sizes,

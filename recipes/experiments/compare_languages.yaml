@@ -20,6 +20,9 @@ variants:
     title: "xlm-roberta-base without a warm start, word by word"
     model_name_or_path: FacebookAI/xlm-roberta-base
     score_in_training_precision: true
+cpu:
+  - {variant: standard}
+  - {variant: cold, split_seed: 11}
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}

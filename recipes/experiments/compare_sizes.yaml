@@ -17,7 +17,7 @@ variants:
 cpu:
   - {variant: head, dataset_name: [conll2003, wikigold, wnut17, bc5cdr, crossner_ai]}
   - {variant: head, dataset_name: mit_movie, test_file: train.txt}  # It has no validation file.
-  - {variant: layers, dataset_name: [conll2003, bc5cdr], sizes: "100 300 1000"}
+  - {variant: layers, dataset_name: conll2003, sizes: "100 300 1000"}
   - {variant: layers, dataset_name: mit_movie, test_file: train.txt, sizes: "100 300 1000"}
 smoke:
   - {variant: head, dataset_name: conll2003, sizes: "0 3", max_test_samples: 4}

@@ -48,6 +48,7 @@ class WarmStartConfig(TrainingArguments):
     foreign_names: bool = option(False, "Also ask for types by their names in other languages.")
     rank: int = option(32, "The adapter's rank.")
     frozen_layers: int = option(4, "How many of the lowest layers get no adapter.")
+    strength: float = option(0.625, "The saved adapter is scaled by this, which suits new types better.")
     tokens_per_step: int = option(500, "For each process.")
     head_learning_rate: float = option(2e-3, "The peak learning rate of the heads.")
     wording_weight: float = option(0.2, "The weight of the loss that ties a mention to its own wording.")
@@ -83,6 +84,7 @@ def train_warm_start(args: WarmStartConfig) -> Path:
         "steps": args.max_steps,
         "tokens_per_step": args.tokens_per_step * batches_per_step,
         "learning_rate": args.learning_rate,
+        "strength": args.strength,
         "corpora": {one.name: round(one.share / total_share, 4) for one in corpora},
     }
 
@@ -133,7 +135,9 @@ def _export(model: WarmStartModel, record: dict[str, Any], folder: Path) -> None
     """peft's own two files, in half precision, and ours beside them."""
     from peft import get_peft_model_state_dict
 
-    config = replace(model.encoder.peft_config["default"], base_model_name_or_path=record["base_model"])
+    trained = model.encoder.peft_config["default"]
+    alpha = record["strength"] * trained.lora_alpha
+    config = replace(trained, base_model_name_or_path=record["base_model"], lora_alpha=alpha)
     config.save_pretrained(str(folder))
     files = {WEIGHTS_FILE: get_peft_model_state_dict(model.encoder), HEADS_FILE: model.heads.state_dict()}
     for name, weights in files.items():
