@@ -14,6 +14,8 @@ from .layout import lay_out
 from .losses import label_masks, partial_cross_entropy
 
 _PENALTY = 0.005
+# A fit ends when a step gains less. One that goes on from an earlier solution has a user waiting for it.
+_TOLERANCE, _TOLERANCE_GOING_ON = 1e-5, 1e-3
 
 
 class Head(NamedTuple):
@@ -107,6 +109,7 @@ def fit_to_states(
     """
     states, size = evidence.states, len(labels.names)
     prior = (prior or Head(torch.zeros(size, states.shape[1]), torch.zeros(size))).to(states)
+    tolerance = _TOLERANCE if start is None else _TOLERANCE_GOING_ON
     start = (start or prior).to(states)
     if not len(states):
         return prior
@@ -128,17 +131,18 @@ def fit_to_states(
         return evidence.loss(logits) + _PENALTY / 2 * change.square().sum()
 
     with torch.autocast(states.device.type, enabled=False):
-        change = factors @ minimise(loss, to_factors @ torch.column_stack([first_weight, first_bias]))
+        first = to_factors @ torch.column_stack([first_weight, first_bias])
+        change = factors @ minimise(loss, first, tolerance)
         weight = change[:, :-1] / spread
         return Head(prior.weight + weight, prior.bias + change[:, -1] - weight @ mean)
 
 
 @torch.enable_grad()
-def minimise(loss: Callable[[Tensor], Tensor], first: Tensor) -> Tensor:
+def minimise(loss: Callable[[Tensor], Tensor], first: Tensor, tolerance: float = _TOLERANCE) -> Tensor:
     """By L-BFGS. scikit-learn's regression takes neither a prior nor units with several labels."""
     solution = first.detach().clone().requires_grad_()
     optimiser = torch.optim.LBFGS(
-        [solution], max_iter=100, history_size=10, tolerance_change=1e-5, line_search_fn="strong_wolfe"
+        [solution], max_iter=100, history_size=10, tolerance_change=tolerance, line_search_fn="strong_wolfe"
     )
 
     def evaluate() -> Tensor:
