@@ -47,6 +47,8 @@ def choose_steps(examples: Sequence[LabelledText], tokens_per_epoch: int, args: 
     """Choose between training the encoder and fitting the head alone. Longer texts get fewer steps."""
     if not examples:
         return Steps((), 1, reason="there are only descriptions")
+    if args.max_steps <= 0 and args.num_train_epochs == 0:
+        return Steps((), 1, reason="the settings ask for no step")
     per_epoch = args.steps_per_epoch(len(examples))
     tokens_per_step = tokens_per_epoch // (per_epoch * args.world_size)
     if args.max_steps > 0 or args.num_train_epochs >= 0:

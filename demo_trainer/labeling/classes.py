@@ -79,7 +79,15 @@ class ClassTask:
         return encoder
 
     def check_types(self, types: Types) -> None:
-        choose_classes([], list(types), _label_words(types))
+        choose_classes([], list(types), self.label_words(types))
+
+    def label_words(self, types: Types) -> Types:
+        """A class's own name is spelled out as words. A number says nothing, and is left out."""
+        given = {name: words for name, words in types.items() if words != [name]}
+        spelled: Types = {name: [] for name in types}
+        for one in describe_classes(list(types), given):
+            spelled[str(one.label)].append(one.texts[0])
+        return spelled
 
     def read(self, texts: Sequence[str]) -> list[ClassReading]:
         embeddings = self._encoder.embed([text.strip() for text in texts]).cpu()
@@ -94,7 +102,7 @@ class ClassTask:
         readings: Sequence[ClassReading],
         start: ClassModel | None,
     ) -> ClassModel:
-        descriptions = describe_classes(list(types), _label_words(types))
+        descriptions = describe_classes(list(types), self.label_words(types))
         if start is not None and list(start.types.items()) == list(types.items()):
             described = start.described
         else:
@@ -109,10 +117,8 @@ class ClassTask:
         """A new trainer fits the same head. It takes no step, so the encoder stays as it is."""
         if self._multi_label and not answers:
             raise DemoTrainerError("Answer at least one text first.")
-        words: Types = {name: [] for name in model.types}
-        for one in describe_classes(list(model.types), _label_words(model.types)):
-            words[str(one.label)].append(one.texts[0])
-        args = self._args.changed(output_dir=str(folder), overwrite_output_dir=True, label_words=words)
+        settings = {"label_words": self.label_words(model.types), "num_train_epochs": 0}
+        args = self._args.changed(output_dir=str(folder), overwrite_output_dir=True, **settings)
         support = [self._example(answer) for answer in answers]
         trainer = PromptTrainer(self._encoder.model.config.name_or_path, args, train_dataset=support or None)
         with trainer.training():
@@ -121,8 +127,3 @@ class ClassTask:
     def _example(self, answer: Answer) -> LabelledText:
         names = tuple(span.type for span in answer.spans)
         return LabelledText((answer.item.text.strip(),), names if self._multi_label else names[0])
-
-
-def _label_words(types: Types) -> Types:
-    """A class whose only word is its own name is left to `describe_classes`, which spells the name out."""
-    return {name: words for name, words in types.items() if words != [name]}

@@ -112,6 +112,9 @@ class EntityTask:
         if not types:
             raise DemoTrainerError("There must be at least one type.")
 
+    def label_words(self, types: Types) -> Types:
+        return types
+
     def read(self, texts: Sequence[str]) -> list[TaggedReading]:
         encoder, backend = self._loaded.encoder, self._loaded.backend
         tokenized = encoder.tokenize(texts)

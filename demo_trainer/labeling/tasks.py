@@ -39,6 +39,9 @@ class Task(Protocol):
     def check_types(self, types: Types) -> None:
         """Refuse what could not be learned. This one does not load the encoder."""
 
+    def label_words(self, types: Types) -> Types:
+        """What to give `train`, for it to start as this task does."""
+
     def read(self, texts: Sequence[str]) -> Sequence[Reading]: ...
 
     def fit(self, types: Types, answers: Sequence[Answer], readings: Sequence[Any], start: Any) -> Model:

@@ -126,7 +126,7 @@ def next_commands(session: Session, folder: Path, reading: Sequence[str]) -> lis
     train = ["train", "--train_file", _argument(session.store.path), "--output_dir", f"{model}-trained"]
     used = {span.type for answer in session.store.answers.values() for span in answer.spans}
     if any(words != [name] or name not in used for name, words in session.types.items()):
-        train += ["--label_words", json.dumps(session.types, ensure_ascii=False)]
+        train += ["--label_words", json.dumps(session.task.label_words(session.types), ensure_ascii=False)]
     if kind != "spans":
         train += ["--method", "contrastive", *(["--multi_label"] if kind == "classes" else [])]
     loader = "Tagger" if kind == "spans" else "Classifier"

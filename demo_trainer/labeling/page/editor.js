@@ -201,7 +201,7 @@ export class Editor {
       "button",
       { className: span && isClass && isDoubtful(span) ? "chip doubtful" : "chip" },
       element("bdi", {}, type),
-      isClass && span?.score && element("small", {}, `${percent(span.score)}%`),
+      isClass && element("small", {}, span && (span.score === null ? "✓" : `${percent(span.score)}%`)),
       DIGITS[index] && element("kbd", {}, DIGITS[index]),
     );
     chip.dataset.type = type;
