@@ -31,7 +31,9 @@ from transformers import pipeline
 folders, texts = json.load(sys.stdin)
 results = []
 for folder in folders:
-    tagger, fed = pipeline("token-classification", folder, aggregation_strategy="simple", device="cpu"), []
+    reads_text = json.load(open(f"{folder}/demonstration.json")).get("tokenization") == "text"
+    strategy = "simple" if reads_text else "first"  # As the card says.
+    tagger, fed = pipeline("token-classification", folder, aggregation_strategy=strategy, device="cpu"), []
     tagger.model.register_forward_pre_hook(
         lambda _, args, kwargs: fed.append(kwargs["input_ids"][0].tolist()), with_kwargs=True
     )

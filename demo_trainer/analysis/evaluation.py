@@ -96,11 +96,10 @@ def tag_with_progress(
 ) -> list[Tagged]:
     """By default, only a terminal shows the bar."""
     tagged: list[Tagged] = []
-    with tqdm(desc="Scoring", total=len(sentences), unit="text", disable=disable, leave=False) as bar:
+    with tqdm(desc="Scoring", total=len(sentences), unit="text", disable=disable) as bar:
         for start in range(0, len(sentences), _BETWEEN_UPDATES):
             tagged += tagger.tag_sentences(sentences[start : start + _BETWEEN_UPDATES])
             bar.update(len(tagged) - start)
-        bar.refresh()
     return tagged
 
 

@@ -8,10 +8,9 @@ runs:
   seed: 42
   test_file: test.txt
   max_test_samples: 300
-  output: raw_text
   decoder: spans
 variants:
-  standard: {title: The defaults, warm_start: auto, tokenization: text, demo_share: 0.25}
+  standard: {title: The defaults, output: raw_text, warm_start: auto, tokenization: text, demo_share: 0.25}
 show:
   scores: {tagger_f1: F1 of Tagger on raw text}
   columns: {words_f1: As words, pipeline_f1: The stock pipeline}

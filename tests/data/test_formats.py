@@ -348,7 +348,9 @@ def corpora_of_words(draw):
             spans += [Span(len(words), len(words) + len(own), type_)] if type_ else []
             words += own
         sentences.append(Sentence(tuple(words), tuple(spans)))
-    return draw(st.permutations(sentences))
+    return draw(
+        st.permutations(list({one.words: one for one in sentences}.values()))
+    )  # Prodigy's repeats join.
 
 
 @settings(max_examples=30)

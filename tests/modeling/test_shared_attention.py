@@ -73,6 +73,7 @@ def test_an_ordinary_call_still_has_full_attention(models):
 
 def test_the_tagger_never_feeds_the_demonstration_again(trained):
     tagger, widths = Tagger.from_pretrained(trained("bert", "shared")), []
+    tagger("A first call reads it.")
     tagger.model.get_input_embeddings().register_forward_pre_hook(
         lambda _, args: widths.append(args[0].shape[1])
     )

@@ -4,7 +4,13 @@ import sys
 from demo_trainer import Demonstration
 from tests import tiny
 from tests.processes import RECIPES
-from tests.tagging.test_stock_pipeline import check_contract, spaced
+from tests.tagging.test_stock_pipeline import check_contract
+
+
+def spaced(dataset):
+    """Without the words that have a mark inside, which the pipeline would cut."""
+    plain = (words for words in dataset["tokens"] if all(word.isalnum() or len(word) == 1 for word in words))
+    return [" ".join(words) for words in plain]
 
 
 def test_every_checkpoint_of_the_stock_trainer_keeps_the_contract(
