@@ -22,7 +22,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from demo_trainer import Tagger, load_corpus
 from demo_trainer.cli.main import main
-from demo_trainer.data.sentences import read_sentences
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.experiments.benchmark.serving import running_server
 
 TEXTS = ["🎉 Ana Berg flew to Oslo.", "Thanks,\nRaj Patel\nBerlin"]

@@ -10,8 +10,8 @@ import json
 
 from demo_trainer import load_corpus
 from demo_trainer.cli.errors import short_errors
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.sampling import fixed_sample
-from demo_trainer.data.sentences import read_sentences
 from demo_trainer.experiments.process import tune_process
 from demo_trainer.experiments.raw_text import measure_raw_text
 

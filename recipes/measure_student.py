@@ -10,8 +10,8 @@ from functools import partial
 
 from demo_trainer import Tagger, load_corpus
 from demo_trainer.cli.errors import short_errors
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.sampling import fixed_sample
-from demo_trainer.data.sentences import read_sentences
 from demo_trainer.experiments.benchmark.timing import interleaved, seconds
 from demo_trainer.experiments.process import tune_process
 from demo_trainer.tagging.metrics import score_spans

@@ -14,8 +14,9 @@ from ..classification.classifier import Classifier, label_of
 from ..classification.metrics import score_labels
 from ..classification.rows import check_scorable
 from ..data.labels import as_tuple
+from ..data.rows import read_sentences
 from ..data.schemes import Span
-from ..data.sentences import Sentence, read_sentences, span_types
+from ..data.sentences import Sentence, span_types
 from ..data.texts import LabelledText, read_texts
 from ..tagging.decoding import Tagged
 from ..tagging.metrics import score_tagged

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..data.formats.mentions import SEPARATOR, sheet_cells
 from ..data.inputs import FIELDS, Input, field_names
 from ..data.legend import Legend
-from ..data.sentences import find_column
+from ..data.rows import find_column
 from ..data.words import repair_surrogates
 from .writers import Prediction, as_cell, character_spans, chosen_labels, free_names
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..data.rows import read_sentences
 from ..data.schemes import OUTSIDE, TagReader, is_outside
-from ..data.sentences import Sentence, read_sentences
+from ..data.sentences import Sentence
 from ..errors import DataError
 from ..tagging.metrics import score_spans
 from ..tagging.tagger import Tagger

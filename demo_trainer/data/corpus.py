@@ -16,6 +16,16 @@ from .formats.detection import read_file
 from .formats.inline import read_inline
 from .formats.records import read_records
 from .report import ReadReport
+from .rows import (
+    IGNORED_COLUMN,
+    LABELLED_COLUMN,
+    LINES_COLUMN,
+    SPANS_COLUMN,
+    TEXT_COLUMN,
+    class_names,
+    memory_rows,
+    parse_rows,
+)
 from .schemes import (
     OUTSIDE,
     UNKNOWN,
@@ -26,20 +36,7 @@ from .schemes import (
     unstacked,
     without_prefixes,
 )
-from .sentences import (
-    IGNORED_COLUMN,
-    LABELLED_COLUMN,
-    LINES_COLUMN,
-    SPANS_COLUMN,
-    TEXT_COLUMN,
-    Sentence,
-    class_names,
-    memory_rows,
-    parse_rows,
-    span_types,
-    type_names,
-    with_types_renamed,
-)
+from .sentences import Sentence, span_types, type_names, with_types_renamed
 from .sources import DataSource, Source, choose_split
 
 _PART = 5000

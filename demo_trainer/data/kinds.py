@@ -9,8 +9,8 @@ from .files import parse_literal
 from .formats.sheet_columns import sheet_columns
 from .formats.sheets import sheet_tables
 from .labels import flag_columns
+from .rows import find_column
 from .schemes import are_tags
-from .sentences import find_column
 from .sources import Source
 from .tables import Table, UnclearSheet
 from .text_files import LABEL_COLUMNS, file_rows, predicted_column

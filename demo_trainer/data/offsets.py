@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from .alignment import Offsets
 from .files import Row
 from .report import ReadReport
+from .rows import GAPS_COLUMN, LINES_COLUMN, checked_spans
 from .schemes import Span, spans_to_tags
-from .sentences import GAPS_COLUMN, LINES_COLUMN, Sentence, checked_spans
+from .sentences import Sentence
 from .words import is_letter, repair_surrogates
 
 

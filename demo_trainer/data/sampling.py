@@ -10,8 +10,9 @@ from datasets import Dataset
 from ..errors import DataError, DemoTrainerError
 from .corpus import load_corpus
 from .labels import as_tuple
+from .rows import read_sentences
 from .schemes import Span
-from .sentences import Sentence, read_sentences
+from .sentences import Sentence
 from .sources import DataSource
 from .texts import holds_texts, read_texts
 

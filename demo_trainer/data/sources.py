@@ -27,7 +27,7 @@ from .files import (
     split_lines,
 )
 from .report import ReadReport
-from .sentences import is_dataset, memory_rows
+from .rows import is_dataset, memory_rows
 from .tables import IsHeader, Table, UnclearSheet, find_table, header_splits
 from .workbooks import Worksheet, read_worksheets
 

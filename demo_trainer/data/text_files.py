@@ -14,7 +14,7 @@ from .formats.sheet_columns import TEXT_NAMES, sheet_columns
 from .inputs import FIELDS
 from .legend import Legend
 from .report import ReadReport
-from .sentences import find_column
+from .rows import find_column
 from .sources import Source
 from .tables import Table
 

@@ -15,7 +15,7 @@ from .files import Row, without_garbage_collection
 from .inputs import FIELDS
 from .labels import Label, as_tuple, flag_columns, read_labels
 from .report import ReadReport
-from .sentences import find_column, memory_rows
+from .rows import find_column, memory_rows
 from .sources import DataSource, Source
 from .text_files import (
     columns_advice,

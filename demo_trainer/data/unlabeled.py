@@ -23,7 +23,8 @@ from .formats.sheet_columns import TEXT_NAMES
 from .formats.webanno import is_webanno
 from .inputs import from_table
 from .report import ReadReport
-from .sentences import TOKEN_COLUMNS, Sentence, memory_rows, row_words
+from .rows import TOKEN_COLUMNS, memory_rows, row_words
+from .sentences import Sentence
 from .sources import DataSource, Source, choose_split, first_of, lower_keys
 from .words import repair_surrogates, split_words, unspaced
 

@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from transformers import PreTrainedTokenizerFast
 
+from ..data.rows import class_names, read_sentences
 from ..data.rules import Rules
 from ..data.schemes import TAG_SCHEMES, TagReader, scheme_labels
-from ..data.sentences import class_names, read_sentences, span_types
+from ..data.sentences import span_types
 from ..data.words import WORD_PATTERNS, infer_word_splitting
 from ..errors import DemoTrainerError, check_choice
 from .decoding import Decoding

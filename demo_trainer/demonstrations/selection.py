@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..data.rows import read_sentences
 from ..data.schemes import Span
-from ..data.sentences import Sentence, read_sentences
+from ..data.sentences import Sentence
 from ..errors import DataError, check_choice
 
 SELECTIONS = ("frequent", "random")

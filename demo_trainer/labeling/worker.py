@@ -43,7 +43,8 @@ class Worker:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self._jobs = jobs = SimpleQueue()
+        self._jobs = SimpleQueue()
+        jobs = self._jobs
         thread = Thread(target=copy_context().run, args=(self._work, jobs), daemon=True)
         thread.start()
         try:

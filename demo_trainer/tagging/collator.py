@@ -12,7 +12,7 @@ import torch
 from transformers import PreTrainedTokenizerFast
 
 from ..data.files import Row
-from ..data.sentences import (
+from ..data.rows import (
     IGNORED_COLUMN,
     LABELLED_COLUMN,
     SPANS_COLUMN,
@@ -20,8 +20,8 @@ from ..data.sentences import (
     find_column,
     parse_rows,
     row_words,
-    span_types,
 )
+from ..data.sentences import span_types
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ..errors import DataError, DemoTrainerError, check_choice

@@ -10,17 +10,17 @@ from scipy.special import softmax
 from torch.utils.data import Dataset
 from transformers import EvalPrediction
 
-from ..data.sentences import (
+from ..data.rows import (
     SPANS_COLUMN,
     TAG_COLUMNS,
     TEXT_COLUMN,
-    Sentence,
     class_names,
     find_column,
     memory_rows,
     parse_rows,
     row_words,
 )
+from ..data.sentences import Sentence
 from ..errors import DataError
 from ..training.batches import FILLER
 from ..training.rows import Examples

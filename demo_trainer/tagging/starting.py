@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from ..data.label_words import LabelWords, WordsSource, read_label_words
-from ..data.sentences import Sentence, class_names, read_sentences, span_types
+from ..data.rows import class_names, read_sentences
+from ..data.sentences import Sentence, span_types
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.record import find_file
 from ..demonstrations.tokenization import FILE_NAME, has_marker

@@ -18,7 +18,8 @@ from transformers.trainer_utils import TrainOutput
 from ..checkpoints.run_record import RUN_FILE, RunRecord
 from ..data.batching import evenly_spread
 from ..data.label_words import WordsSource
-from ..data.sentences import Sentence, read_sentences, span_types
+from ..data.rows import read_sentences
+from ..data.sentences import Sentence, span_types
 from ..demonstrations.decoding import Decoding
 from ..demonstrations.demonstration import Demonstration
 from ..demonstrations.tokenizer import DemoTokenizer

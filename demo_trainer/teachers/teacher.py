@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from datasets import Dataset, Features, List, Value
 
+from ..data.rows import IGNORED_COLUMN
 from ..data.schemes import Span, spans_to_tags
-from ..data.sentences import IGNORED_COLUMN
 
 _FEATURES = {
     "tokens": List(Value("string")),

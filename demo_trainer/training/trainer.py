@@ -39,7 +39,7 @@ from ..checkpoints.card_files import CARD_FILE, write_card
 from ..checkpoints.ownership import TEMPORARY_FILE, check_room, remove_temporary_checkpoints
 from ..checkpoints.push import UNTRAINED_ADVICE, Destination
 from ..checkpoints.run_record import RUN_FILE, RunRecord, package_versions
-from ..data.sentences import memory_rows
+from ..data.rows import memory_rows
 from ..errors import DemoTrainerError
 from ..modeling.predictor import Predictor
 from .batches import Collate, global_loss, loader, train_loader

@@ -15,8 +15,8 @@ from ..classification.classifier import Classifier, label_of
 from ..data.alignment import in_characters
 from ..data.formats.inline import write_inline
 from ..data.labels import as_tuple
+from ..data.rows import read_sentences
 from ..data.schemes import Span
-from ..data.sentences import read_sentences
 from ..data.texts import holds_texts, read_texts
 from ..errors import DemoTrainerError
 from ..tagging.tagger import Tagger

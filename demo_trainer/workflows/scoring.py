@@ -14,7 +14,7 @@ from ..checkpoints.run_record import RunRecord
 from ..classification.classifier import Classifier, label_of
 from ..classification.metrics import score_labels
 from ..classification.rows import check_scorable
-from ..data.sentences import read_sentences
+from ..data.rows import read_sentences
 from ..data.texts import read_texts
 from ..prompting.config import PromptConfig
 from ..tagging.metrics import score_tagged

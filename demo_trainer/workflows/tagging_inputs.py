@@ -11,8 +11,8 @@ from ..data import embedded
 from ..data.corpus import load_corpus, to_dataset
 from ..data.label_words import read_label_words
 from ..data.merging import merge_corpora
+from ..data.rows import read_sentences
 from ..data.sampling import sample_k_shot
-from ..data.sentences import read_sentences
 from ..errors import DataError, DemoTrainerError, setting
 from ..tagging.config import DemoConfig
 from ..training.config import option

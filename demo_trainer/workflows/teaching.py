@@ -16,8 +16,9 @@ from ..checkpoints.checkpoints import is_resuming, resolve_checkpoint
 from ..checkpoints.run_record import RUN_FILE, RunRecord, Teaching, digest
 from ..data.batching import evenly_spread
 from ..data.label_words import WordsSource
+from ..data.rows import IGNORED_COLUMN, memory_rows, read_sentences
 from ..data.schemes import spans_to_tags
-from ..data.sentences import IGNORED_COLUMN, Sentence, memory_rows, read_sentences
+from ..data.sentences import Sentence
 from ..data.unlabeled import Passage, Text, build_pool, read_unlabeled
 from ..data.words import unspaced
 from ..errors import DemoTrainerError, setting

@@ -1,5 +1,5 @@
 from demo_trainer.analysis.agreement import compare_by_word
-from demo_trainer.data.sentences import read_sentences
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.experiments.raw_text import measure_raw_text
 from tests import tiny
 

@@ -6,7 +6,7 @@ import pytest
 
 from demo_trainer import load_corpus
 from demo_trainer.data.merging import merge_corpora
-from demo_trainer.data.sentences import read_sentences
+from demo_trainer.data.rows import read_sentences
 from tests.data.test_formats import mentions, read
 
 EXPORTS, SHEETS = Path(__file__).with_name("exports"), Path(__file__).with_name("sheets")

@@ -9,8 +9,8 @@ from demo_trainer.data.corpus import read_corpus
 from demo_trainer.data.formats.mentions import sheet_cells
 from demo_trainer.data.kinds import data_kind
 from demo_trainer.data.merging import merge_corpora, merge_texts
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.schemes import Span
-from demo_trainer.data.sentences import read_sentences
 from demo_trainer.data.spreadsheets import spreadsheet_cell, write_workbook
 from demo_trainer.data.texts import read_texts
 from tests.data.test_formats import as_csv, mentions, read

@@ -10,8 +10,8 @@ import pytest
 from demo_trainer import load_corpus
 from demo_trainer.cli.outputs import check_output
 from demo_trainer.data.kinds import data_kind
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.schemes import Span
-from demo_trainer.data.sentences import read_sentences
 from demo_trainer.errors import DataError, DemoTrainerError
 from demo_trainer.labeling.answers import checked_answer
 from demo_trainer.labeling.pool import PASSAGE_LENGTH, Item, read_pool

@@ -13,8 +13,9 @@ from safetensors.torch import load_file
 
 from demo_trainer import Classifier, Demonstration, DemoTrainer, Tagger, load_corpus
 from demo_trainer.analysis.evaluation import evaluate_tagger, uncovered_share
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.schemes import Span
-from demo_trainer.data.sentences import Sentence, read_sentences
+from demo_trainer.data.sentences import Sentence
 from demo_trainer.demonstrations.decoding import Decoding
 from demo_trainer.experiments.raw_text import as_prose
 from demo_trainer.tagging.decoding import Decoder, Tagged, new_decoding

@@ -5,7 +5,7 @@ from transformers import AutoModelForMaskedLM
 
 from demo_trainer import DemoTrainerError
 from demo_trainer.data.label_words import read_label_words
-from demo_trainer.data.sentences import read_sentences
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.teachers.cloze import Cloze, Mention
 from demo_trainer.teachers.label_words import (
     check_label_words,

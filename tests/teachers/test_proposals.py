@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from demo_trainer import DemoTrainer
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.data.rules import Rules
 from demo_trainer.data.schemes import Span
-from demo_trainer.data.sentences import read_sentences
 from demo_trainer.tagging.decoding import Decoder, new_decoding
 from demo_trainer.tagging.labels import LabelSet
 from demo_trainer.teachers.first_tagger import Reading, leave_out

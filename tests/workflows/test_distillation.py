@@ -20,7 +20,7 @@ from demo_trainer import (
 )
 from demo_trainer.cli.main import main
 from demo_trainer.data.embedded import embedded_path
-from demo_trainer.data.sentences import read_sentences
+from demo_trainer.data.rows import read_sentences
 from demo_trainer.teachers import proposals, voting
 from demo_trainer.teachers.cloze import Cloze
 from tests import tiny

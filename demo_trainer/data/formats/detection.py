@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from ...errors import DataError, check_choice
 from ..cells import Cells
 from ..files import Row
+from ..rows import class_names, find_column
 from ..schemes import are_tags, looks_like_tag
-from ..sentences import class_names, find_column
 from ..sources import Source
 from .brat import is_brat, read_brat
 from .columns import named_columns, read_columns, split_columns

@@ -9,8 +9,8 @@ from typing import Any
 from ...errors import DataError
 from ..files import Row, refusing
 from ..report import ReadReport
+from ..rows import TAG_COLUMNS
 from ..schemes import Span, are_tags, spans_to_tags, without_overlaps
-from ..sentences import TAG_COLUMNS
 from ..sources import first_of, lower_keys
 from .mentions import occurrences
 

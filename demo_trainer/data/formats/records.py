@@ -9,8 +9,8 @@ from ...errors import DataError
 from ..files import Row, parse_literal
 from ..offsets import Offsets, tagged_row
 from ..report import ReadReport
+from ..rows import LABELLED_COLUMN, TOKEN_COLUMNS
 from ..schemes import Span, are_tags
-from ..sentences import LABELLED_COLUMN, TOKEN_COLUMNS
 from ..sources import first_of, lower_keys
 from ..units import Annotated, Marked, in_characters
 from .dialects import plain_records

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ..sentences import find_column
+from ..rows import find_column
 from ..spreadsheets import WORKSHEET_TITLE
 from ..tables import Table, UnclearSheet
 from ..units import is_inside_word

@@ -13,8 +13,8 @@ from ..files import Row
 from ..legend import is_legend
 from ..offsets import tagged_row
 from ..report import ReadReport
+from ..rows import LABELLED_COLUMN
 from ..schemes import Span, are_tags
-from ..sentences import LABELLED_COLUMN
 from ..sources import Source
 from ..tables import Table, UnclearSheet
 from .columns import named_columns

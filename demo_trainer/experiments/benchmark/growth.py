@@ -21,8 +21,9 @@ from ...data.corpus import load_corpus
 from ...data.embedded import load_embedded
 from ...data.formats.inline import write_inline
 from ...data.inputs import Input
+from ...data.rows import read_sentences
 from ...data.schemes import Span, spans_to_tags
-from ...data.sentences import Sentence, read_sentences, span_types
+from ...data.sentences import Sentence, span_types
 from ...data.texts import load_texts
 from ..raw_text import as_prose
 

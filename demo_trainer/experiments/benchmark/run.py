@@ -15,8 +15,9 @@ from datasets import Dataset
 from transformers import PreTrainedModel
 
 from ...data.corpus import load_corpus
+from ...data.rows import read_sentences
 from ...data.sampling import fixed_sample, sample_k_shot
-from ...data.sentences import Sentence, read_sentences
+from ...data.sentences import Sentence
 from ...demonstrations.tokenizer import DemoTokenizer, load_tokenizer
 from ...errors import DemoTrainerError
 from ...modeling.shared_attention import ARCHITECTURES, supports_sharing

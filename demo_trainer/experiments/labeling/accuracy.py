@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ...data.corpus import load_corpus
-from ...data.sentences import Sentence, read_sentences, span_types
+from ...data.rows import read_sentences
+from ...data.sentences import Sentence, span_types
 from ...errors import DataError
 from ...labeling.answers import Answer, checked_answer
 from ...labeling.entities import EntityTask, TaggedReading

@@ -9,9 +9,10 @@ from datasets import Dataset
 
 from ...analysis.mistakes import count_outcomes
 from ...data.corpus import to_dataset
+from ...data.rows import read_sentences
 from ...data.sampling import fixed_sample, sample_k_shot
 from ...data.schemes import Span
-from ...data.sentences import Sentence, read_sentences, span_types
+from ...data.sentences import Sentence, span_types
 from ...errors import DataError
 from ...tagging.config import DemoConfig
 from ...tagging.metrics import score_spans

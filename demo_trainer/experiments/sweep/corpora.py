@@ -8,8 +8,9 @@ from datasets import Dataset
 
 from ...data.corpus import load_corpus
 from ...data.manifest import is_pinned
+from ...data.rows import read_sentences
 from ...data.sampling import fixed_sample, k_shot_indices, sample_k_shot
-from ...data.sentences import read_sentences, span_types
+from ...data.sentences import span_types
 from ...demonstrations.demonstration import Demonstration
 from ...demonstrations.modes import MODES
 from ...demonstrations.tokenizer import load_stock_tokenizer

@@ -19,8 +19,8 @@ from ...analysis.agreement import compare_by_word
 from ...analysis.words import NRB_TYPES, WordPrediction, predict_entity_words, score_targets
 from ...checkpoints.run_record import package_versions
 from ...data.manifest import is_pinned
+from ...data.rows import read_sentences
 from ...data.sampling import fixed_sample
-from ...data.sentences import read_sentences
 from ...data.unlabeled import read_unlabeled
 from ...errors import DataError
 from ...modeling.loading import DEFAULT_MODEL

@@ -12,8 +12,9 @@ from scipy.special import softmax
 from torch import Tensor
 
 from ...data.label_words import read_label_words
+from ...data.rows import read_sentences
 from ...data.sampling import fixed_sample, k_shot_indices
-from ...data.sentences import Sentence, read_sentences, span_types
+from ...data.sentences import Sentence, span_types
 from ...errors import DataError
 from ...modeling.names import NameEncoder
 from ...tagging.backends import StatesBackend

@@ -1,8 +1,9 @@
 """Training a warm start, and writing the folder that `warm_start` takes."""
 
+import copy
 import json
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -135,9 +136,9 @@ def _export(model: WarmStartModel, record: dict[str, Any], folder: Path) -> None
     """peft's own two files, in half precision, and ours beside them."""
     from peft import get_peft_model_state_dict
 
-    trained = model.encoder.peft_config["default"]
-    alpha = record["strength"] * trained.lora_alpha
-    config = replace(trained, base_model_name_or_path=record["base_model"], lora_alpha=alpha)
+    config: Any = copy.copy(model.encoder.peft_config["default"])
+    config.base_model_name_or_path = record["base_model"]
+    config.lora_alpha *= record["strength"]
     config.save_pretrained(str(folder))
     files = {WEIGHTS_FILE: get_peft_model_state_dict(model.encoder), HEADS_FILE: model.heads.state_dict()}
     for name, weights in files.items():
