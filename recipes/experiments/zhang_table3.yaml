@@ -8,6 +8,8 @@ runs:
 cpu:
   - {dataset_name: conll2003}
   - {dataset_name: [conll2000, ontonotes5], demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
+  # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
+  - {dataset_name: conll2003, demo_mode: [none, standard, no_labels, random_vocab], split_seed: [1, 2]}
 claims:
   - {text: A demonstration helps, corpus: conll2003, of: standard, over: none, headline: A demonstration helps on CoNLL03}
   - {text: A demonstration helps, corpus: ontonotes5, of: standard, over: none, headline: It helps on OntoNotes}
