@@ -24,7 +24,7 @@ from . import voting
 from .cloze import Cloze, Mention, load_cloze
 from .first_tagger import FirstTagger
 from .label_words import choose_label_words, tokens_of
-from .proposals import Proposal, doubted_words, propose, with_mention_vote
+from .proposals import Proposal, doubted_words, propose
 from .stages import Stages
 from .teacher import Judged, labelled_dataset
 from .trust import Trust, count, measure_trust
@@ -147,7 +147,7 @@ class ClozeTeacher:
                 for number, one in enumerate(readings, start):
                     if one.sentence.words != sentences[number].words:
                         _, self._cuts[str(number)] = one.sentence.written()
-                probabilities += [with_mention_vote(one, decoder, self.trust) for one in readings]
+                probabilities += [one.probabilities for one in readings]
                 bar.update(len(readings))
         believed = {type_: own for type_, own in rules.to_dict().items() if self.trust.believes_rules(type_)}
         proposals = propose(

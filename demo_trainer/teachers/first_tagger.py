@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from scipy.special import softmax
 
 from ..data.alignment import covering
 from ..data.batching import evenly_spread
 from ..data.sentences import Sentence
 from ..errors import DemoTrainerError, setting
 from ..modeling.loading import ModelSource
-from ..modeling.warm_start import OUTSIDE, WarmStart
 from ..tagging.backends import StatesBackend
 from ..tagging.config import DemoConfig
 from ..tagging.encoding import Tokenized
-from ..tagging.head import Evidence, Head
+from ..tagging.head import Evidence
 from ..tagging.labels import LabelSet
 from ..tagging.preparation import start_tagger
 from ..tagging.prior import fit_head
@@ -33,23 +31,19 @@ _MOST_CHECKED_SENTENCES = 200
 
 
 class Reading(NamedTuple):
-    """A row for each word of `sentence`.
+    """What the first tagger makes of a sentence.
 
     Attributes:
         sentence: What was read. Raw text is also cut where the tagger ends an entity inside a word.
-        probabilities: The tagger's.
-        mention_odds: The mention head's log-odds of being in a mention.
+        probabilities: A row for each of its words.
     """
 
     sentence: Sentence
     probabilities: np.ndarray
-    mention_odds: np.ndarray
 
 
 class _Fitted(NamedTuple):
     tagger: Tagger
-    states: StatesBackend
-    warm: WarmStart | None
     left_out: list[np.ndarray]
 
 
@@ -75,27 +69,16 @@ class FirstTagger:
         return self._fitted.tagger
 
     @property
-    def has_mention_head(self) -> bool:
-        return self._fitted.warm is not None
-
-    @property
     def left_out(self) -> list[np.ndarray]:
         """The probabilities for each sentence of `checked`, from a head that was fitted without it."""
         return self._fitted.left_out
 
     def read(self, sentences: Sequence[Sentence]) -> list[Reading]:
-        tagger, backend, warm, _ = self._fitted
-        layer = tagger.model.classifier  # type: ignore[union-attr]
-        head = Head(layer.weight.detach(), layer.bias.detach())
-        tokenized = tagger.encoder.tokenize(sentences)
-        states = map(torch.from_numpy, read_units(backend, tagger.encoder, tokenized, backend.width))
-        readings = []
-        for sentence, one, own in zip(sentences, tokenized, states, strict=True):
-            logits = head(own).numpy()
-            found = tagger.decoder.entities(softmax(logits, axis=1), one, rules=False)
+        tagger, readings = self.tagger, []
+        for sentence, (one, probabilities) in zip(sentences, tagger.read(sentences), strict=True):
+            found = tagger.decoder.entities(probabilities, one, rules=False)
             cut, _ = sentence.cut_for(list(found))
-            odds = one.by_word(_mention_odds(warm, own), cut.written()[1], 0)
-            readings.append(Reading(cut, word_probabilities(logits, one, cut, tagger.labels), odds))
+            readings.append(Reading(cut, word_probabilities(probabilities, one, cut, tagger.labels)))
         return readings
 
     @cached_property
@@ -113,11 +96,10 @@ class FirstTagger:
             trainer.progress.title = "First tagger"
             trainer.train()
         tagger = Tagger(trainer.model, trainer.processing_class)
-        states = StatesBackend(trainer.model, tagger.demonstration, tagger.precision)
         # A trainer is in reference cycles, which would keep these until the student needs their memory.
         trainer.accelerator.free_memory()
         trainer.optimizer = trainer.lr_scheduler = None
-        return _Fitted(tagger, states, trainer.warm, left_out)
+        return _Fitted(tagger, left_out)
 
 
 def leave_out(trainer: DemoTrainer, sentences: Sequence[Sentence]) -> list[np.ndarray]:
@@ -131,19 +113,17 @@ def leave_out(trainer: DemoTrainer, sentences: Sequence[Sentence]) -> list[np.nd
         nothing = Evidence(*(rows[:0] for rows in parts[0]))
         kept = [one for at, one in enumerate(parts) if at % _FOLDS != fold]
         heads.append(fit_head(Evidence.joined([nothing, *kept]), labels, trainer.prior))
-    return [
-        word_probabilities(heads[at % _FOLDS](states[at]).numpy(), tokenized[at], sentence, labels)
-        for at, sentence in enumerate(sentences)
-    ]
+    of_units = [heads[at % _FOLDS](own).softmax(dim=1).numpy() for at, own in enumerate(states)]
+    return [word_probabilities(*one, labels) for one in zip(of_units, tokenized, sentences, strict=True)]
 
 
 def word_probabilities(
-    logits: np.ndarray, tokenized: Tokenized, sentence: Sentence, labels: LabelSet
+    of_units: np.ndarray, tokenized: Tokenized, sentence: Sentence, labels: LabelSet
 ) -> np.ndarray:
     """A word's type is the mean opinion of its units. Whether it begins an entity is its first one's."""
     columns = labels.columns()
     same_type = columns @ columns.T + np.diag(1 - columns.sum(axis=1))
-    of_labels = softmax(logits.astype(float), axis=1) + 1e-30
+    of_labels = of_units.astype(float) + 1e-30
     of_types = of_labels @ same_type
     rows = np.eye(len(labels.names))[[labels.outside or 0] * len(sentence.words)]
     for row, word in zip(rows, sentence.written()[1], strict=True):
@@ -151,11 +131,3 @@ def word_probabilities(
         if first < last:
             row[:] = np.exp(np.log(of_types[first:last]).mean(axis=0)) * of_labels[first] / of_types[first]
     return rows / rows.sum(axis=1, keepdims=True)
-
-
-def _mention_odds(warm: WarmStart | None, states: torch.Tensor) -> np.ndarray:
-    if warm is None:
-        return np.zeros(len(states))
-    logits = Head(warm.heads["mention.weight"], warm.heads["mention.bias"])(states)
-    outside = softmax(logits.numpy(), axis=1)[:, OUTSIDE]
-    return np.log(1 - outside + 1e-4) - np.log(outside + 1e-4)

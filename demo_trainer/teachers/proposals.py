@@ -11,11 +11,8 @@ from ..data.rules import Rules
 from ..data.schemes import Span
 from ..data.sentences import Sentence
 from ..tagging.decoding import Decoder
-from .first_tagger import Reading
-from .trust import Trust
 from .voting import doubted
 
-_MENTION_VOTE = 0.5
 _LONGEST_REPEAT = 6
 
 
@@ -27,14 +24,6 @@ class Proposal(NamedTuple):
     end: int
     types: list[float]
     origin: str = "tagger"
-
-
-def with_mention_vote(reading: Reading, decoder: Decoder, trust: Trust) -> np.ndarray:
-    """The mention head raises or lowers the odds of every type against O."""
-    (yes, no), odds = trust.mention_weights(decoder.labels.types), reading.mention_odds[:, None]
-    votes = (odds.clip(min=0) * yes + odds.clip(max=0) * no) @ decoder.labels.columns().T
-    weights = reading.probabilities * np.exp(_MENTION_VOTE * votes)
-    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def find_repeats(

@@ -15,7 +15,7 @@ from ..training.waiting import patient_broadcast
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 3  # It adds where the first tagger cut words.
+FORMAT_VERSION = 3  # It adds where the first tagger cut words, and drops the trust in the mention head.
 
 _NAMES = ("spans", "types", "labels")
 
@@ -71,7 +71,8 @@ class Stages:
                 f"Resume with the original ones, or start a new run in another {setting('output_dir')}."
             )
         logger.info("Resuming with %s.", path)
-        return _from_version_1(result) if stored["format_version"] == 1 else result
+        migrate = {1: _from_version_1, 2: _from_version_2}.get(stored["format_version"])
+        return migrate(result) if migrate else result
 
 
 def _from_version_1(entries: list[Any]) -> dict[str, Any]:
@@ -80,3 +81,11 @@ def _from_version_1(entries: list[Any]) -> dict[str, Any]:
         "entries": [(one, None, not one) if isinstance(one, str) else one for one in entries],
         "trust": {},
     }
+
+
+def _from_version_2(result: Any) -> Any:
+    """The mention head had a vote on the spans, which are found by now."""
+    if isinstance(result, dict):
+        result["trust"].pop("mention_head", None)
+        result["trust"].pop("mention_precision", None)
+    return result

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..data.rules import Rules
-from ..data.sentences import Sentence
 from ..tagging.metrics import score_spans
 from .first_tagger import FirstTagger
 
 Counts = dict[str, list[int]]  # For each type, how often a source was right, and out of how many tries.
 
-_ALL_TYPES = ""
-_TITLES = {"tagger": "first tagger", "cloze": "cloze", "mention_head": "mention head", "rules": "rules"}
+_TITLES = {"tagger": "first tagger", "cloze": "cloze", "rules": "rules"}
 
 
 @dataclass
@@ -22,21 +20,17 @@ class Trust:
 
     tagger: Counts = field(default_factory=dict)  # Left-out mentions that it gave their type.
     cloze: Counts = field(default_factory=dict)  # Mentions that it gave their type.
-    mention_head: Counts = field(default_factory=dict)  # Words of mentions that it found.
-    mention_precision: Counts = field(default_factory=dict)  # Found words that are in a mention.
     rules: Counts = field(default_factory=dict)  # Matches that are labelled mentions.
     left_out_f1: float | None = None
 
     def tagger_weights(self, types: Sequence[str]) -> np.ndarray:
-        return _smoothed(self.tagger, types)
+        """Smoothed by Laplace's rule of succession."""
+        counts = (self.tagger.get(one, (0, 0)) for one in types)
+        return np.array([(right + 1) / (tries + 2) for right, tries in counts])
 
     def cloze_weights(self, types: Sequence[str]) -> np.ndarray:
         """Not smoothed: a cloze that gets no mention of a type right has no say about it."""
         return np.array([right / tries for right, tries in (self.cloze.get(one, (1, 1)) for one in types)])
-
-    def mention_weights(self, types: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """What its yes counts, and what its no counts for each type."""
-        return _smoothed(self.mention_precision, [_ALL_TYPES]), _smoothed(self.mention_head, types)
 
     def believes_rules(self, type_: str) -> bool:
         right, tries = self.rules.get(type_, (0, 0))
@@ -60,20 +54,13 @@ def count(outcomes: Iterable[tuple[str, bool]]) -> Counts:
     return counts
 
 
-def _smoothed(counts: Counts, types: Sequence[str]) -> np.ndarray:
-    """Laplace's rule of succession."""
-    return np.array(
-        [(right + 1) / (tries + 2) for right, tries in (counts.get(one, (0, 0)) for one in types)]
-    )
-
-
 def measure_trust(first: FirstTagger, rules: Rules) -> Trust:
     """All but the cloze's, which can only be judged beside the text's spans."""
     if not (sentences := first.checked):
         return Trust()
     labels, decoder = first.tagger.labels, first.tagger.decoder
     columns, pairs = labels.columns(), list(zip(sentences, first.left_out, strict=True))
-    trust = Trust(
+    return Trust(
         tagger=count(
             (type_, labels.types[(scores[start:end] @ columns).sum(axis=0).argmax()] == type_)
             for one, scores in pairs
@@ -87,19 +74,3 @@ def measure_trust(first: FirstTagger, rules: Rules) -> Trust:
         ),
         left_out_f1=score_spans(sentences, [decoder.decode(scores) for _, scores in pairs])["f1"],
     )
-    if first.has_mention_head:
-        words = [
-            (type_, odds > 0)
-            for reading in first.read(sentences)
-            for type_, odds in zip(_word_types(reading.sentence), reading.mention_odds, strict=True)
-        ]
-        trust.mention_head = count((type_, is_found) for type_, is_found in words if type_)
-        trust.mention_precision = count((_ALL_TYPES, bool(type_)) for type_, is_found in words if is_found)
-    return trust
-
-
-def _word_types(sentence: Sentence) -> list[str | None]:
-    types: list[str | None] = [None] * len(sentence.words)
-    for start, end, type_ in sentence.spans:
-        types[start:end] = [type_] * (end - start)
-    return types

@@ -7,20 +7,11 @@ from demo_trainer.data.rules import Rules
 from demo_trainer.data.schemes import Span
 from demo_trainer.tagging.decoding import Decoder, new_decoding
 from demo_trainer.tagging.labels import LabelSet
-from demo_trainer.teachers.first_tagger import Reading, leave_out
-from demo_trainer.teachers.proposals import Proposal, doubted_words, find_repeats, propose, with_mention_vote
-from demo_trainer.teachers.trust import Trust
+from demo_trainer.teachers.first_tagger import leave_out
+from demo_trainer.teachers.proposals import Proposal, doubted_words, find_repeats, propose
 from tests.tiny import config, row
 
 DECODER = Decoder(LabelSet(["O", "I-LOC", "I-PER"]), new_decoding("spans"))
-
-
-def test_the_mention_head_finds_a_span_and_vetoes_only_types_that_it_knows():
-    reading = Reading(
-        None, np.array([[0.7, 0.3, 0], [0.1, 0.9, 0], [0.1, 0, 0.9]]), np.array([9.0, -9.0, -9.0])
-    )
-    trust = Trust(mention_head={"LOC": [20, 20], "PER": [0, 20]}, mention_precision={"": [20, 20]})
-    assert with_mention_vote(reading, DECODER, trust).argmax(axis=1).tolist() == [1, 0, 2]
 
 
 def test_a_name_is_repeated_where_it_was_found_at_least_as_often_as_not():
