@@ -12,24 +12,17 @@ runs:  # Those of zhang_table4, whose records the first variant shares.
   max_bias_samples: 300
   precision: auto
   score_in_training_precision: true
-variants:  # Each adds one change to `tokens`.
+variants:  # Each adds to the one before it.
   ours: {title: "As in zhang_table4, on all five splits"}
-  tokens: &tokens {title: "The authors' tokens", word_splitting: whitespace}
-  whole_test: {<<: *tokens, title: "Those, and the whole test set", max_test_samples: null}
-  seeds: {<<: *tokens, title: "Those, and the mean of the paper's three seeds"}
+  tokens: &tokens {title: "The authors' tokens, and another training seed", word_splitting: whitespace, seed: 11}
+  whole_test: &whole {<<: *tokens, title: "Those, and the whole test set", max_test_samples: null}
   selected:
-    <<: *tokens
+    <<: *whole
     title: "Those, and the best checkpoint on 500 validation sentences"
     checkpoint_selection: validation
     max_validation_samples: 500
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}
-cpu:  # The cheapest first.
-  - {variant: ours}
-  - {variant: tokens}
-  - {variant: whole_test}
-  - {variant: seeds, seed: [11, 42, 55]}
-  - {variant: selected}
 smoke:
-  - {variant: selected, split_seed: 11, max_steps: 2, eval_every_epochs: 1, max_test_samples: 4}
+  - {variant: tokens, split_seed: 11, max_steps: 2, max_test_samples: 4}
