@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument(
         "--predict", type=int, default=500, help="Lines in the smaller file that is labelled."
     )
+    parser.add_argument("--dtype", help="As for demo-trainer predict; by default the model's own.")
     args = parser.parse_args()
     predicting = [part for part in ("predict", "document") if part in args.parts]
     if predicting and not args.model:
@@ -29,7 +30,7 @@ def main() -> None:
     if "sheet" in args.parts:
         works["Writing a sheet, one long text"] = measure_sheet(args.read)
     for part in predicting:
-        start, *works[part] = measure_predicting(args.model, args.predict, as_document=part == "document")
+        start, *works[part] = measure_predicting(args.model, args.predict, part == "document", args.dtype)
         for one in works[part]:
             one["seconds"] -= start["seconds"]
     rows = [

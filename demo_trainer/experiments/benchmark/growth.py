@@ -105,13 +105,16 @@ def _measure(
     return {"seconds": seconds, "megabytes": megabytes}
 
 
-def measure_predicting(model: str, size: int, as_document: bool = False) -> Iterator[dict[str, float]]:
+def measure_predicting(
+    model: str, size: int, as_document: bool = False, dtype: str | None = None
+) -> Iterator[dict[str, float]]:
     """The time and peak memory of the `predict` command on 1 sentence, `size` and ten times as many.
 
     Each is a line of its own, or they are one document of prose.
     """
     command = [sys.executable, "-m", "demo_trainer", "predict", model, "--format=jsonl"]
     command += ["--input_format=document"] if as_document else []
+    command += [f"--dtype={dtype}"] if dtype else []
     for count in (1, size, 10 * size):
         with TemporaryDirectory() as folder:
             path = Path(folder, "texts.txt")
