@@ -27,11 +27,12 @@ _STOCK = """
 import json, sys
 sys.modules["demo_trainer"] = None  # Any import of it now fails.
 from transformers import pipeline
+from transformers.utils import cached_file
 
 folders, texts = json.load(sys.stdin)
 results = []
 for folder in folders:
-    reads_text = json.load(open(f"{folder}/demonstration.json")).get("tokenization") == "text"
+    reads_text = json.load(open(cached_file(folder, "demonstration.json"))).get("tokenization") == "text"
     strategy = "simple" if reads_text else "first"  # As the card says.
     tagger, fed = pipeline("token-classification", folder, aggregation_strategy=strategy, device="cpu"), []
     tagger.model.register_forward_pre_hook(

@@ -29,11 +29,10 @@ show:
   scores: {f1: F1, nrb_f1: F1 on NRB, wts_f1: F1 on WTS, train_seconds: Seconds of training}
   columns: {wrong_type: Wrong type, wrong_boundaries: Wrong boundaries, missed: Missed, spurious: Spurious}
 cpu:
-  - {variant: [standard, given], split_seed: [11, 42], output: name_bias, max_bias_samples: 300}
+  - {variant: [standard, given], split_seed: 11, output: name_bias, max_bias_samples: 300}
   - variant: [standard, given]
     dataset_name: [wikigold, wnut17, bc5cdr, mit_movie, crossner_ai]
     split_seed: 11
     max_test_samples: 1000
-  - {variant: none, dataset_name: [conll2003, bc5cdr], max_test_samples: 1000}
 smoke:
   - {variant: standard, split_seed: 11, max_steps: 2, max_test_samples: 4, output: name_bias, max_bias_samples: 4}

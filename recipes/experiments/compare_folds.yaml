@@ -16,6 +16,6 @@ show:
   scores: {f1: F1 on test sentences, cv_f1: Estimate, cv_low: Lower end of its interval, cv_high: Upper end}
 cpu:
   - {dataset_name: tickets, test_file: test.jsonl}
-  - {dataset_name: [conll2003, mit_movie], test_file: test.txt, k_shot: 10, split_seed: [11, 42]}
+  - {dataset_name: [conll2003, mit_movie], test_file: test.txt, k_shot: 10, split_seed: 11}
 smoke:
   - {dataset_name: conll2003, test_file: test.txt, folds: 2, max_steps: 2, max_test_samples: 4}

@@ -4,7 +4,7 @@ report: comparison
 runs:
   dataset_name: [conll2002_es, resume_zh]
   k_shot: 5
-  split_seed: [11, 42]
+  split_seed: 11
   seed: 42
   test_file: test.txt
   max_test_samples: 500
@@ -20,9 +20,6 @@ variants:
     title: "xlm-roberta-base without a warm start, word by word"
     model_name_or_path: FacebookAI/xlm-roberta-base
     score_in_training_precision: true
-cpu:
-  - {variant: standard}
-  - {variant: cold, split_seed: 11}
 show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}

@@ -70,7 +70,7 @@ def test_the_papers_model_loads_whole_and_gets_the_same_ids(support, held_out, t
     assert "weights of the encoder" not in caplog.text
     texts = typed(held_out)[:2]
     ((ids, _),) = stock_pipeline([tmp_path], texts)
-    assert ids == fed_ids(Tagger.from_pretrained(tmp_path, device="cpu"), texts)
+    assert ids == fed_ids(Tagger.from_pretrained(tmp_path, device="cpu", dtype="float32"), texts)
 
 
 @pytest.mark.slow

@@ -47,13 +47,15 @@ def curve(results: Results) -> Iterator[Table | Plot]:
             title = results.experiment.variants[run.variant]["title"]
             found[subject(run.settings)][title] = record["scores"]
     sizes = sorted({size for own in found.values() for scores in own.values() for size in scores}, key=int)
+    titles = list(dict.fromkeys(title for own in found.values() for title in own))
     rows, panels = [], []
     for corpus, own in found.items():
         points = {title: [_points(scores.get(size)) for size in sizes] for title, scores in own.items()}
         rows += [
             [corpus, title, *("" if one is None else one for one in row)] for title, row in points.items()
         ]
-        series = {title: Series(row) for title, row in points.items()}
+        # Every panel has every variant, so that a variant keeps its colour.
+        series = {title: Series(points.get(title, [None] * len(sizes))) for title in titles}
         panels.append(Chart(corpus, sizes, series, "Labelled sentences", "F1"))
     yield Table("f1", "F1 by the number of labelled sentences.", ["Data", "Variant", *sizes], rows)
     yield Plot("f1", "F1 by the number of labelled sentences", panels)
