@@ -15,10 +15,10 @@ runs:  # Those of zhang_table4, whose records the first variant shares.
 variants:  # Each adds to the one before it.
   ours: {title: "As in zhang_table4, on all five splits"}
   tokens: &tokens {title: "The authors' tokens, and another training seed", word_splitting: whitespace, seed: 11}
-  whole_test: &whole {<<: *tokens, title: "Those, and the whole test set", max_test_samples: null}
   selected:
-    <<: *whole
-    title: "Those, and the best checkpoint on 500 validation sentences"
+    <<: *tokens
+    title: "Those, the best checkpoint on 500 validation sentences, and the whole test set"
+    max_test_samples: null
     checkpoint_selection: validation
     max_validation_samples: 500
 show:

@@ -7,7 +7,10 @@ runs:
   demo_mode: [none, standard, wrong_labels, no_labels, random_vocab, random_support]
 cpu:
   - {dataset_name: conll2003}
-  - {dataset_name: [conll2000, ontonotes5], demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
+  - {dataset_name: conll2000, demo_mode: [none, standard], demo_attention: shared, split_seed: [11, 42, 55]}
+  - {dataset_name: ontonotes5, demo_mode: none, split_seed: [11, 42, 55]}
+  # About what the authors' cut at 300 tokens leaves of the demonstration. Shared attention does not suit one so long.
+  - {dataset_name: ontonotes5, demo_mode: standard, max_length: 350, split_seed: [11, 42, 55]}
   # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
   - {dataset_name: conll2003, demo_mode: [none, standard, no_labels, random_vocab], split_seed: [1, 2]}
 claims:

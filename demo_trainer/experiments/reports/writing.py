@@ -34,7 +34,7 @@ _NOTATION = (
 )
 _CLAIM_HEADER = ["Claim", "Ours", "Pairs", "Paper", "Verdict", "Pairs needed"]
 _DIFFERENCES = (
-    "[Where we differ from Zhang et al.](differences.md) examines our two largest gaps: "
+    "[Where we differ from Zhang et al.](differences.md) examines two results that our cuts change: "
     "OntoNotes, and RoBERTa's lower scores."
 )
 _SMOKE = "**This is a smoke test, on a tiny random model and stand-in data. Its numbers mean nothing.**"
