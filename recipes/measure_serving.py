@@ -32,12 +32,12 @@ if __name__ == "__main__":
     with short_errors():
         texts = whole_texts(args.file)
         results: dict[str, object] = {"hardware": describe_hardware("cpu"), "backend": args.backend}
+        if "start" in args.parts:  # First, so that a missing export costs no measurements.
+            results["start"] = measure_start(args.model)
         if "throughput" in args.parts:
             results["throughput"] = measure_throughput(
                 args.model, texts, args.requests, args.rounds, args.backend
             )
         if "waits" in args.parts:
             results["waits"] = measure_waits(args.model, texts, args.seconds, args.backend)
-        if "start" in args.parts:
-            results["start"] = measure_start(args.model)
     print(json.dumps(results, indent=1))
