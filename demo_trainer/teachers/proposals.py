@@ -80,8 +80,9 @@ def doubted_words(
     """The sentence and index of each word that is in no proposal, but may be in an entity all the same.
 
     The missed entities are mostly among these. A student that learned them as O would miss still more.
+    A word next to a proposal is never doubted: it is all that teaches the student where a span ends.
     """
-    taken = {(one.sentence, at) for one in proposals for at in range(one.start, one.end)}
+    taken = {(one.sentence, at) for one in proposals for at in range(one.start - 1, one.end + 1)}
     columns = decoder.labels.columns()
     outside = {
         (number, at): 1 - inside
