@@ -39,5 +39,11 @@ def test_a_left_out_sentence_gets_no_help_from_its_own_labels(trained, tmp_path)
 def test_a_word_that_just_missed_being_proposed_is_doubted():
     outside = np.array([0.1, 0.6, *[0.95, 0.99] * 4])
     rows = np.stack([outside, 1 - outside, 0 * outside], axis=1)
-    assert doubted_words([rows[2:], rows], DECODER, [Proposal(1, 0, 1, [0.9, 0])]) == [(1, 1)]
+    assert doubted_words([rows[2:], rows], DECODER, [Proposal(0, 0, 1, [0.9, 0])]) == [(1, 0), (1, 1)]
     assert doubted_words([rows[:1]], DECODER, [Proposal(0, 0, 1, [0.9, 0])]) == []
+
+
+def test_the_words_next_to_a_span_teach_where_it_ends():
+    outside = np.array([0.6, 0.6, 0.1, 0.6, 0.6, *[0.99] * 20])
+    rows = np.stack([outside, 1 - outside, 0 * outside], axis=1)
+    assert doubted_words([rows], DECODER, [Proposal(0, 2, 3, [0.9, 0])]) == [(0, 0), (0, 4)]
