@@ -43,8 +43,8 @@ def planned(name, **changes):
 def test_a_corpus_keeps_its_own_grid_and_a_new_one_takes_none():
     runs = planned("compare_folds", dataset_name=["tickets", "mit_movie", "other"], seed=[7])
     found = [(one["dataset_name"], one.get("test_file"), one.get("k_shot"), one["seed"]) for one in runs]
-    movies = [("mit_movie", "test.txt", 10, 7)] * 2
-    assert found == [("tickets", "test.jsonl", None, 7), *movies, ("other", None, None, 7)]
+    movie = ("mit_movie", "test.txt", 10, 7)
+    assert found == [("tickets", "test.jsonl", None, 7), movie, ("other", None, None, 7)]
 
 
 def test_a_change_overrides_a_variant_and_a_config():
