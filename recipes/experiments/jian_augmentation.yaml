@@ -11,6 +11,8 @@ cpu:
   # The paper's other two splits, for the views that it finds more than a point behind.
   # They were added after the first three had been scored, and the intervals do not allow for that.
   - {task: mpqa, second_view: [synonym_replacement, eda, both], split_seed: [87, 100]}
+  # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
+  - {task: mpqa, method: lmbff_supcon, second_view: [random_insertion, random_deletion, both], split_seed: [87, 100, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}
 smoke:
   - {task: sst2}
 show:

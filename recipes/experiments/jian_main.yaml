@@ -12,6 +12,8 @@ cpu:
   - {task: trec, split_seed: 13, max_steps: 60, learning_rate: 2e-5, score_in_training_precision: false}
   - {task: trec, method: pet, split_seed: [21, 42, 87, 100], max_steps: 60, learning_rate: 2e-5}
   - {task: [subj, sst5, mnli, snli, qnli, qqp, rte, mrpc, mr, cr], method: pet, split_seed: 13, max_test_samples: 500}
+  # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
+  - {task: mpqa, split_seed: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}
 smoke:
   - {task: [sst2, mnli]}
 show:

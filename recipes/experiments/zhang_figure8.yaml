@@ -10,6 +10,8 @@ runs:
 cpu:
   - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [standard, wrong_labels, random_support], split_seed: [13, 21, 42, 87, 100]}
   - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [none, no_labels, random_vocab], split_seed: 13}
+  # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
+  - {model_name_or_path: FacebookAI/roberta-base, task: mpqa, demo_mode: [standard, wrong_labels, random_support], split_seed: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}
 smoke:
   - {model_name_or_path: FacebookAI/roberta-base, task: sst2}
 show:

@@ -10,6 +10,8 @@ paper:
   - {word_splitting: whitespace}  # The authors never split a word. For BERT's tokens that makes no difference.
 cpu:
   - {demo_attention: shared, split_seed: [11, 42, 55]}
+  # More splits than the paper has, to settle open claims. Their number was fixed before they were scored.
+  - {demo_mode: [none, standard], demo_attention: shared, split_seed: [87, 21, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13]}
 smoke:
   - {split_seed: 11, demo_mode: [none, standard], checkpoint_selection: validation, eval_every_epochs: 7}
 claims:
