@@ -36,8 +36,9 @@ def test_growth_is_measured_at_both_sizes(printed_by, trained, monkeypatch, caps
         assert command[:3] == [sys.executable, "-m", "demo_trainer"]
         main(command[3:])
         stops = sum(json.loads(line)["text"].count(".") for line in capsys.readouterr().out.splitlines())
-        return {"seconds": 5 + stops, "megabytes": 100 * stops}
+        return {"seconds": 5 + stops + next(cold_cache, 0), "megabytes": 100 * stops}
 
+    cold_cache = iter([30])
     monkeypatch.setattr(growth, "measure_command", in_this_process)
     printed = printed_by("measure_growth.py", "--read 3 --predict 2", trained())
     ((*reading, predicting, document),) = tables(printed)

@@ -115,12 +115,14 @@ def measure_predicting(
     command = [sys.executable, "-m", "demo_trainer", "predict", model, "--format=jsonl"]
     command += ["--input_format=document"] if as_document else []
     command += [f"--dtype={dtype}"] if dtype else []
-    for count in (1, size, 10 * size):
+    for at, count in enumerate((1, 1, size, 10 * size)):
         with TemporaryDirectory() as folder:
             path = Path(folder, "texts.txt")
             texts = as_prose(_sentences(count)) if as_document else _sentences(count)
             path.write_text(("\n\n" if as_document else "\n").join(one.text for one in texts), "utf-8")
-            yield {"sentences": count, **measure_command([*command, f"--file={path}"])}
+            measured = measure_command([*command, f"--file={path}"])
+        if at:  # The first call only fills the disk cache, which would count as the time to start.
+            yield {"sentences": count, **measured}
 
 
 def measure_command(command: Sequence[str]) -> dict[str, float]:
