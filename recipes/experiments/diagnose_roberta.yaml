@@ -25,4 +25,4 @@ show:
   scores: {f1: F1}
   columns: {precision: Precision, recall: Recall}
 smoke:
-  - {variant: tokens, split_seed: 11, max_steps: 2, max_test_samples: 4}
+  - {variant: selected, split_seed: 11, max_steps: 2}
