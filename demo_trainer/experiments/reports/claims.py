@@ -1,6 +1,6 @@
 """What each paper claims, as a difference between paired runs, and whether ours bear it out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -36,7 +36,7 @@ class Claim:
         paper: The paper's difference, if it gives one.
         headline: The claim in plain words, if it is a main finding of its paper.
         only: The settings that pick its runs out of the experiment's, as for `--only`.
-        pairs_per_split: How many pairs one more split adds: one for each task.
+        tasks: The number of pairs on each task, if the claim is about classification.
     """
 
     text: str
@@ -45,7 +45,20 @@ class Claim:
     alike: bool = False
     headline: str = ""
     only: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    pairs_per_split: int = 1
+    tasks: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def pairs_per_split(self) -> int:
+        return len(self.tasks) or 1
+
+    @property
+    def pairs(self) -> str:
+        """Their number. A task with most of them is named, because the verdict is mainly about it."""
+        total = self.found.pairs if self.found else 0
+        for task, count in self.tasks.items():
+            if count > total / 2:
+                return f"{total}, {'all' if count == total else count} on {task}"
+        return str(total)
 
     @property
     def verdict(self) -> str:
@@ -81,8 +94,7 @@ class Claim:
         return "" if self.paper is None else f"{self.paper:+.1f}".replace("-0.0", "0.0")
 
     def row(self) -> list[object]:
-        pairs = self.found.pairs if self.found else 0
-        return [self.text, self.found or "", pairs, self.stated, self.verdict, self.needed]
+        return [self.text, self.found or "", self.pairs, self.stated, self.verdict, self.needed]
 
 
 def _between_modes(
@@ -169,15 +181,15 @@ def _across_tasks(
         return 100 * record["scores"][task_preset(record["settings"]["task"]).metric]
 
     first, second = (results.by_split(score, **VARIANTS[one][1]) for one in (of, over))
-    tasks = list(dict.fromkeys(task for task, split in first if (task, split) in second))
+    tasks = Counter(task for task, split in first if (task, split) in second)
     known = (TABLES[results.experiment.show["paper"]].get(task, {}) for task in tasks)
     stated = [one[of] - one[over] for one in known if {of, over} <= one.keys()]
     scope = f", on {', '.join(tasks) if len(tasks) < 5 else f'{len(tasks)} tasks'}" if tasks else ""
     title = f"{text} ({VARIANTS[of][0]} - {VARIANTS[over][0]}{scope})"
     paper = fmean(stated) if stated else None
-    only = {"task": tasks, **_runs_of_variants(of, over)}
+    only = {"task": list(tasks), **_runs_of_variants(of, over)}
     found = paired_difference(first, second)
-    return Claim(title, found, paper, alike, headline, only, pairs_per_split=len(tasks))
+    return Claim(title, found, paper, alike, headline, only, tasks)
 
 
 def _runs_of_variants(of: str, over: str) -> dict[str, list[str]]:

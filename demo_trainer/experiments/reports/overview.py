@@ -17,7 +17,11 @@ _SCALES = {
     "cpu": "These runs are cut down for a CPU: fewer seeds and test rows, and no validation set.",
     "smoke": "These runs are a smoke test, and their numbers mean nothing.",
 }
-_HEADER = ["Main finding", "Paper", "Ours, with its 95% interval", "Verdict"]
+_FURTHER_SPLITS = (
+    "Some claims that the first runs left open were given more splits, and their number was fixed before "
+    "they were scored. The intervals do not allow for that second look, so a narrow verdict is weak evidence."
+)
+_HEADER = ["Main finding", "Paper", "Ours, with its 95% interval", "Pairs of runs", "Verdict"]
 
 
 def overview(every: Sequence[Results], claims: Sequence[tuple[Results, Claim]]) -> Iterator[str]:
@@ -27,19 +31,20 @@ def overview(every: Sequence[Results], claims: Sequence[tuple[Results, Claim]]) 
     for prefix, title in _PAPERS.items():
         if own := [claim for results, claim in claims if results.name.startswith(prefix)]:
             yield findings(title, own).markdown()
+    if every[0].scale == "cpu":
+        yield _FURTHER_SPLITS
     yield from _missing_runs(every)
 
 
 def findings(title: str, claims: Sequence[Claim]) -> Table:
     """A paper's main claims, and every other one that our runs go against."""
     verdicts = Counter(claim.verdict for claim in claims)
-    counts = [f"{verdicts['reproduced']} are reproduced", f"{verdicts['not reproduced']} are not"]
-    counts += [f"{verdicts['not run']} were not run"] if verdicts["not run"] else []
-    caption = (
-        f"{title}. Of {len(claims)} claims, {', '.join(counts)}, and {verdicts[UNDECIDED]} need more runs."
-    )
+    counts = [f"reproduce {verdicts['reproduced']}", f"do not reproduce {verdicts['not reproduced']}"]
+    counts += [f"did not run {verdicts['not run']}"] if verdicts["not run"] else []
+    undecided = f"have too few runs for {verdicts[UNDECIDED]}"
+    caption = f"{title}. Of {len(claims)} claims, we {', '.join(counts)}, and {undecided}."
     rows = [
-        [claim.headline or claim.text, claim.stated, claim.found or "", claim.verdict]
+        [claim.headline or claim.text, claim.stated, claim.found or "", claim.pairs, claim.verdict]
         for claim in claims
         if claim.headline or claim.verdict == "not reproduced"
     ]

@@ -1,6 +1,7 @@
 """Writing an experiment's report, and the page that sums all of them up."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +11,7 @@ from ...analysis.tables import Table
 from ...checkpoints.cards import escape
 from ...data.writing import write_whole
 from ..sweep.catalogue import Experiment
-from ..sweep.records import Records
+from ..sweep.records import Record, Records
 from . import bias, comparisons, modes, prompts
 from .claims import RULES, claims_of
 from .further_runs import further_runs
@@ -99,11 +100,19 @@ def _conditions(results: Results) -> list[str]:
         lines.append(f"Hardware: {escape(' and '.join(hardware))}.")
     if precisions := sorted({record["training"]["precision"] for record in records if "training" in record}):
         lines.append(f"Trained in {escape(' and '.join(precisions))}.")
-    others = {subject(one["settings"]) for one in records if experiment.is_papers and not one["papers_split"]}
-    if names := sorted(CORPORA.get(name, name) for name in others):
+    if experiment.is_papers and (names := sorted(_on_other_splits(records))):
         lines.append(f"**Not the paper's split:** {', '.join(names)}.")
     cuts = "\n".join(f"- {cut}." for cut in experiment.cuts(scale))
     return [*([_SMOKE] if scale == "smoke" else []), " ".join(lines), *([cuts] if cuts else [])]
+
+
+def _on_other_splits(records: Sequence[Record]) -> Iterator[str]:
+    """The corpora and tasks with a run on other data than the paper's."""
+    runs = Counter(subject(one["settings"]) for one in records)
+    others = Counter(subject(one["settings"]) for one in records if not one["papers_split"])
+    for name, count in others.items():
+        share = f" in {count} of its {runs[name]} runs" if count < runs[name] else ""
+        yield CORPORA.get(name, name) + share
 
 
 def _render(blocks: Sequence[Table | Plot], folder: Path, pattern: str) -> Iterator[str]:
